@@ -1,0 +1,5 @@
+clgauge_layer(cli
+  PUBLIC clgauge_support
+  PRIVATE CLI11::CLI11
+          clgauge_results
+)

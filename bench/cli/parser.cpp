@@ -1,0 +1,101 @@
+#include <cmath>
+
+#include <CLI/CLI.hpp>
+
+#include "cli/command.h"
+#include "support/text.h"
+#include "support/version.h"
+
+namespace clgauge::cli {
+namespace {
+
+CLI::Option* Add(CLI::App& app, const Option& option, bool* flag) {
+  return app.add_flag(option.names, *flag, option.help);
+}
+
+CLI::Option* Add(CLI::App& app, const Option& option, const Converter& convert) {
+  return app.add_option_function<std::string>(option.names, convert, option.help)->take_last();
+}
+
+CLI::Option* Add(CLI::App& app, const Option& option, std::vector<std::string>* list) {
+  const bool positional = !option.names.starts_with('-');
+  return app.add_option(option.names, *list, option.help)->allow_extra_args(positional);
+}
+
+CLI::Option* Add(CLI::App& app, const Option& option, std::string* text) {
+  return Add(app, option, [text](const std::string& value) { *text = value; })->default_str(*text);
+}
+
+CLI::Option* Add(CLI::App& app, const Option& option, std::filesystem::path* path) {
+  return Add(app, option, [path](const std::string& value) { *path = value; })->default_str(*path);
+}
+
+template <typename Number>
+CLI::Option* Add(CLI::App& app, const Option& option, Number* number) {
+  const auto require_positive = [](const std::string& text) {
+    const double value = std::strtod(text.c_str(), nullptr);
+    return value > 0 && std::isfinite(value) ? "" : fmt::format("'{}' is not a positive number", text);
+  };
+  CLI::Option* added =
+      app.add_option(option.names, *number, option.help)->take_last()->check(require_positive);
+  return *number > 0 ? added->capture_default_str() : added;
+}
+
+void Describe(CLI::App& app, const Subcommand& command) {
+  app.footer(command.examples);
+  for (const Option& option : command.options) {
+    CLI::Option* added =
+        std::visit([&](const auto& target) { return Add(app, option, target); }, option.target);
+    added->type_name(option.value_name)->required(option.required)->envname(option.variable);
+    if (option.hidden) added->group("");
+  }
+}
+
+}  // namespace
+
+Option FormatOption(Format* format, bool with_csv) {
+  std::map<std::string, Format> formats{
+      {"table", Format::kTable}, {"markdown", Format::kMarkdown}, {"json", Format::kJson}};
+  if (with_csv) formats["csv"] = Format::kCsv;
+  const std::string choices = with_csv ? "table, markdown, json or csv" : "table, markdown or json";
+  const auto convert = [=](const std::string& name) {
+    if (!formats.contains(name)) throw UsageError("--format: '{}' is not {}", name, choices);
+    *format = formats.at(name);
+  };
+  return {.names = "--format", .help = "One of " + choices, .target = convert, .value_name = "FORMAT"};
+}
+
+ExitStatus Dispatch(const std::vector<std::string>& arguments, const Subcommand& fallback,
+                    const std::vector<Subcommand>& subcommands) {
+  CLI::App app(fallback.summary, "clgauge");
+  app.set_version_flag("--version", [] { return "clgauge " + DescribeVersion(); });
+  app.get_formatter()->column_width(38);
+  app.require_subcommand(0, 1);
+  Describe(app, fallback);
+
+  // A subcommand is parsed as a program of its own, so that its words after "--" stay with it.
+  const auto named = std::ranges::find(subcommands, arguments.empty() ? "" : arguments[0], &Subcommand::name);
+  const Subcommand& command = named == subcommands.end() ? fallback : *named;
+  CLI::App own(command.summary, "clgauge " + command.name);
+  own.formatter(app.get_formatter());
+  if (&command != &fallback) Describe(own, command);
+  for (const Subcommand& listed : subcommands) {
+    if (!listed.summary.empty()) app.add_subcommand(listed.name, listed.summary);
+  }
+
+  CLI::App& parser = &command == &fallback ? app : own;
+  try {
+    parser.parse(std::vector(arguments.rbegin(), arguments.rend() - (&command == &fallback ? 0 : 1)));
+  } catch (const CLI::Success& request) {
+    parser.exit(request);
+    return ExitStatus::kSuccess;
+  } catch (const CLI::ParseError& error) {
+    throw UsageError("{}\nSee '{} --help'.", OneLine(error.what()), parser.get_name());
+  }
+  if (const auto misplaced = app.get_subcommands(); !misplaced.empty()) {
+    throw UsageError("'{}' must come first, before any option", misplaced[0]->get_name());
+  }
+  return command.run();
+}
+
+}  // namespace clgauge::cli

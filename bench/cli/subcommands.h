@@ -1,0 +1,10 @@
+#pragma once
+
+#include "cli/command.h"
+
+// Each is defined in the file of its name.
+namespace clgauge::cli {
+
+Subcommand Run();
+
+}  // namespace clgauge::cli

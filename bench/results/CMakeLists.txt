@@ -1,0 +1,1 @@
+clgauge_layer(results PUBLIC clgauge_support PRIVATE PkgConfig::rapidjson)

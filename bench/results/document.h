@@ -1,0 +1,78 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+// A Google Benchmark result, clgauge's own or any other project's. docs/results.md describes the file.
+namespace clgauge::results {
+
+// The scalar members of a JSON object.
+class Fields {
+ public:
+  using Value = std::variant<double, bool, std::string>;
+  using Map = std::map<std::string, Value, std::less<>>;
+
+  void Set(std::string_view key, Value value) {
+    values_.insert_or_assign(std::string(key), std::move(value));
+  }
+  void Erase(std::string_view key) { values_.erase(std::string(key)); }
+  void Merge(const Fields& other);  // `other` wins
+
+  bool Has(std::string_view key) const { return values_.contains(key); }
+  std::optional<double> Number(std::string_view key) const;  // nothing unless it is a finite number
+  std::string Text(std::string_view key) const;              // any value as text; empty if absent
+
+  Map::const_iterator begin() const { return values_.begin(); }
+  Map::const_iterator end() const { return values_.end(); }
+
+  bool operator==(const Fields&) const = default;
+
+ private:
+  Map values_;
+};
+
+enum class Outcome { kTimed, kFailed, kSkipped };
+
+// One repetition of a benchmark, or one aggregate of its repetitions.
+struct Row {
+  std::string name;       // the benchmark's, without an aggregate's suffix
+  std::string aggregate;  // "mean", "median", "stddev", "cv", "BigO"...; empty for a repetition
+  Outcome outcome = Outcome::kTimed;
+  std::string message;  // why it failed or was skipped
+  // Of one iteration. For an aggregate in percent, such as "cv", the fraction itself.
+  double real_seconds = 0;
+  double cpu_seconds = 0;
+  std::string time_unit = "ns";  // in which the file gives those times
+  Fields fields;                 // all else: iterations, counters, labels (keys.h)
+
+  bool IsTimedRepetition() const { return outcome == Outcome::kTimed && aggregate.empty(); }
+  bool operator==(const Row&) const = default;
+};
+
+// What a family's rows say, in plain words.
+struct Finding {
+  std::string family;
+  std::string question;
+  std::string text;
+
+  bool operator==(const Finding&) const = default;
+};
+
+struct Document {
+  Fields context;
+  std::vector<Row> rows;
+  std::vector<Finding> findings;
+
+  bool operator==(const Document&) const = default;
+};
+
+// Nothing for a unit other than ns, us, ms and s.
+std::optional<double> SecondsPerUnit(std::string_view time_unit);
+
+}  // namespace clgauge::results

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace clgauge::results {
+
+inline constexpr std::string_view kBaselineVariant = "tbb";
+inline constexpr std::string_view kRowNameSuffix = "/manual_time";
+
+// family/variant/axis:value/.../manual_time
+struct RowName {
+  using Axes = std::vector<std::pair<std::string, std::string>>;
+
+  std::string family;
+  std::string variant;
+  Axes axes;
+
+  // Nothing for a name of another form, such as most of other projects'.
+  static std::optional<RowName> Parse(std::string_view name);
+
+  std::string Text() const;
+  std::string PointText() const;  // "n:1024 mask:3"
+  std::optional<std::string> Value(std::string_view axis) const;
+
+  // Whether this row has each of these axes, at that value.
+  bool IsAt(const Axes& point) const;
+};
+
+}  // namespace clgauge::results

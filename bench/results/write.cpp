@@ -1,0 +1,95 @@
+#include "results/write.h"
+
+#include <algorithm>
+#include <set>
+
+#include "support/table.h"
+
+namespace clgauge::results {
+namespace {
+
+// The members of a row's JSON object that Row holds apart from its fields, in Google Benchmark's order.
+std::vector<std::pair<std::string, Fields::Value>> LeadingMembers(const Row& row) {
+  const bool is_aggregate = !row.aggregate.empty();
+  const bool is_time = row.fields.Text("aggregate_unit") != "percentage";
+  const double unit = is_time ? SecondsPerUnit(row.time_unit).value() : 1;
+  std::vector<std::pair<std::string, Fields::Value>> members{
+      {"name", is_aggregate ? row.name + '_' + row.aggregate : row.name},
+      {"run_name", row.name},
+      {"run_type", std::string(is_aggregate ? "aggregate" : "iteration")}};
+  if (is_aggregate) members.emplace_back("aggregate_name", row.aggregate);
+  if (row.outcome != Outcome::kTimed) {
+    const bool failed = row.outcome == Outcome::kFailed;
+    members.emplace_back(failed ? "error_occurred" : "skipped", true);
+    members.emplace_back(failed ? "error_message" : "skip_message", row.message);
+  }
+  members.emplace_back("real_time", row.real_seconds / unit);
+  members.emplace_back("cpu_time", row.cpu_seconds / unit);
+  members.emplace_back("time_unit", row.time_unit);
+  return members;
+}
+
+template <typename Members>
+void WriteMembers(JsonWriter& json, const Members& members) {
+  for (const auto& [key, value] : members) {
+    json.Key(key);
+    std::visit([&](const auto& scalar) { json.Value(scalar); }, value);
+  }
+}
+
+void WriteRow(JsonWriter& json, const Row& row) {
+  json.Object([&] {
+    WriteMembers(json, LeadingMembers(row));
+    WriteMembers(json, row.fields);
+  });
+}
+
+void WriteFinding(JsonWriter& json, const Finding& finding) {
+  json.Object([&] {
+    json.Field("family", finding.family);
+    json.Field("question", finding.question);
+    json.Field("text", finding.text);
+  });
+}
+
+}  // namespace
+
+std::string ToJson(const Document& document, JsonWriter::Layout layout) {
+  JsonWriter json(layout);
+  json.Object([&] {
+    json.Key("context").Object([&] { WriteMembers(json, document.context); });
+    json.Key("benchmarks").Array([&] {
+      for (const Row& row : document.rows) WriteRow(json, row);
+    });
+    if (document.findings.empty()) return;
+    json.Key("findings").Array([&] {
+      for (const Finding& finding : document.findings) WriteFinding(json, finding);
+    });
+  });
+  return json.Text();
+}
+
+std::string ToCsv(const Document& document) {
+  std::vector<std::string> keys{"name",           "iterations",       "real_time",        "cpu_time",
+                                "time_unit",      "bytes_per_second", "items_per_second", "label",
+                                "error_occurred", "error_message"};
+  std::vector<Fields> lines;
+  std::set<std::string> other_keys;
+  for (const Row& row : document.rows) {
+    Fields& line = lines.emplace_back(row.fields);
+    for (const auto& [key, value] : LeadingMembers(row)) line.Set(key, value);
+    for (const auto& [key, value] : line) other_keys.insert(key);
+  }
+  for (const std::string& key : keys) other_keys.erase(key);
+  keys.insert(keys.end(), other_keys.begin(), other_keys.end());
+
+  Table table;
+  for (const std::string& key : keys) table.columns.push_back({key});
+  for (const Fields& line : lines) {
+    std::vector<Cell>& cells = table.rows.emplace_back();
+    for (const std::string& key : keys) cells.emplace_back(line.Text(key));
+  }
+  return table.Csv();
+}
+
+}  // namespace clgauge::results

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <filesystem>
+#include <limits>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+// The one place that starts child processes. A child gets a process group of its own, which is killed
+// when the child ends, times out or goes out of scope. It also dies with the thread that started it.
+// Waiting for a child throws Interrupted after Ctrl-C.
+namespace clgauge {
+
+using Environment = std::map<std::string, std::string>;
+
+struct Command {
+  std::vector<std::string> words;   // the program, looked up on PATH unless it has a slash; then arguments
+  std::filesystem::path directory;  // empty: the current one
+  Environment environment;          // added to this process's
+};
+
+struct Exit {
+  int status = 0;
+  int signal = 0;
+  bool timed_out = false;
+
+  bool ok() const { return status == 0 && signal == 0 && !timed_out; }
+  std::string Describe() const;  // "exited with status 3", "was killed by signal 11 (Segmentation fault)"
+};
+
+struct Completed {
+  Exit exit;
+  std::string out;
+  std::string err;
+};
+
+inline constexpr double kNoTimeout = std::numeric_limits<double>::infinity();
+
+// Runs a command to its end, with no input. Throws UsageError if it cannot be started.
+Completed RunCommand(const Command& command, double timeout_seconds = kNoTimeout);
+
+// A child that reports in lines on a pipe of its own, which no driver's chatter can disturb.
+// Whatever it prints goes to this process's standard error.
+class ReportingChild {
+ public:
+  static constexpr int kReportDescriptor = 3;  // the pipe, as the child sees it
+
+  explicit ReportingChild(const Command& command);
+  ~ReportingChild();
+
+  // The next line. Nothing once the child has ended, or has been killed for being silent too long.
+  std::optional<std::string> ReadLine(double timeout_seconds);
+
+  // How it ended, once ReadLine() has returned nothing.
+  Exit exit() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+std::filesystem::path OwnExecutable();
+
+// Settings that make a child's timings steadier, leaving out those that the user has made.
+Environment SteadyTimingEnvironment();
+
+}  // namespace clgauge

@@ -1,0 +1,80 @@
+#include "support/text.h"
+
+#include <algorithm>
+#include <cctype>
+
+#include <boost/algorithm/string/case_conv.hpp>
+#include <boost/algorithm/string/join.hpp>
+#include <boost/algorithm/string/replace.hpp>
+#include <boost/algorithm/string/split.hpp>
+#include <boost/algorithm/string/trim.hpp>
+#include <boost/locale/utf.hpp>
+
+namespace clgauge {
+
+std::vector<std::string> Split(std::string_view text, char separator) {
+  std::vector<std::string> parts;
+  boost::split(parts, text, [separator](char c) { return c == separator; });
+  return parts;
+}
+
+std::string Join(std::span<const std::string> parts, std::string_view separator) {
+  return boost::join(std::vector(parts.begin(), parts.end()), std::string(separator));
+}
+
+std::string Trim(std::string_view text) { return boost::trim_copy(std::string(text)); }
+
+std::string Lowercase(std::string_view text) { return boost::to_lower_copy(std::string(text)); }
+
+std::string ValidUtf8(std::string_view text) {
+  namespace utf = boost::locale::utf;
+  std::string valid(text);
+  for (auto next = valid.begin(); next != valid.end();) {
+    const auto first = next;
+    const utf::code_point character = utf::utf_traits<char>::decode(next, valid.end());
+    if (character != utf::illegal && character != utf::incomplete) continue;
+    *first = '?';
+    next = first + 1;
+  }
+  return valid;
+}
+
+std::string OneLine(std::string_view text) {
+  std::string line = ValidUtf8(text);
+  std::ranges::replace_if(
+      line, [](unsigned char c) { return c < ' ' || c == 0x7f; }, ' ');
+  return line;
+}
+
+std::size_t DisplayWidth(std::string_view text) {
+  return static_cast<std::size_t>(std::ranges::count_if(text, boost::locale::utf::utf_traits<char>::is_lead));
+}
+
+std::string Wrap(std::string_view paragraph, std::string_view lead) {
+  constexpr std::size_t kColumns = 100;
+  const std::size_t indent = DisplayWidth(lead);
+  std::string lines(lead);
+  std::size_t column = indent;
+  for (const std::string& word : Split(OneLine(paragraph), ' ')) {
+    if (word.empty()) continue;
+    if (column > indent) {
+      const bool fits = column + 1 + DisplayWidth(word) <= kColumns;
+      lines += fits ? " " : "\n" + std::string(indent, ' ');
+      column = fits ? column + 1 : indent;
+    }
+    lines += word;
+    column += DisplayWidth(word);
+  }
+  return lines + '\n';
+}
+
+std::string ShellQuote(std::string_view word) {
+  const auto is_plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 ||
+           std::string_view("_-+=.,/:@%").find(static_cast<char>(c)) != std::string::npos;
+  };
+  if (!word.empty() && std::ranges::all_of(word, is_plain)) return std::string(word);
+  return "'" + boost::replace_all_copy(std::string(word), "'", R"('\'')") + "'";
+}
+
+}  // namespace clgauge

@@ -1,0 +1,22 @@
+find_package(GTest REQUIRED)
+find_path(RAPIDCHECK_INCLUDE_DIR rapidcheck/gtest.h REQUIRED)
+find_library(RAPIDCHECK_LIBRARY rapidcheck REQUIRED)
+include(GoogleTest)
+
+add_library(test_common STATIC common/program.cpp)
+target_include_directories(test_common SYSTEM PUBLIC ${RAPIDCHECK_INCLUDE_DIR})
+target_link_libraries(test_common PUBLIC clgauge_support GTest::gmock_main ${RAPIDCHECK_LIBRARY})
+target_compile_definitions(test_common PRIVATE CLGAUGE_PROGRAM="$<TARGET_FILE:clgauge>"
+                                               CLGAUGE_SOURCE="${PROJECT_SOURCE_DIR}")
+
+# clgauge_tests(FOLDER LIBRARY...) makes the program FOLDER_tests from that folder's *_test.cpp files.
+function(clgauge_tests folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*_test.cpp)
+  add_executable(${folder}_tests ${sources})
+  target_link_libraries(${folder}_tests PRIVATE test_common ${ARGN})
+  target_compile_options(${folder}_tests PRIVATE -O0)  # the code under test is optimised; this builds faster
+  gtest_discover_tests(${folder}_tests TEST_PREFIX ${folder}. DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES
+                       PROPERTIES ENVIRONMENT RC_PARAMS=seed=1 TIMEOUT 600)
+endfunction()
+
+clgauge_tests(support)

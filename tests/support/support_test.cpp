@@ -1,0 +1,92 @@
+#include <csignal>
+
+#include <gmock/gmock.h>
+
+#include "support/errors.h"
+#include "support/files.h"
+#include "support/json_writer.h"
+#include "support/process.h"
+#include "support/table.h"
+#include "support/text.h"
+#include "support/units.h"
+
+namespace clgauge {
+namespace {
+
+namespace fs = std::filesystem;
+using testing::HasSubstr;
+using testing::ThrowsMessage;
+
+TEST(Units, HaveThreeDigitsInBaseTen) {
+  EXPECT_EQ(FormatSeconds(12.34e-6), "12.3 µs");
+  EXPECT_EQ(FormatSeconds(0.9997), "1.00 s");
+  EXPECT_EQ(FormatScaled(4.231e12, "B/s"), "4.23 TB/s");
+  EXPECT_EQ(FormatScaled(585e9, "items/s"), "585 G items/s");
+  EXPECT_EQ(FormatRatio(9.996), "10.0×");
+  EXPECT_EQ(FormatPercent(0.003), "0.3%");
+}
+
+TEST(Table, KeepsNamesAsText) {
+  const Table table{.columns = {{"name"}, {"ratio", Align::kRight}}, .rows = {{"=a|<b>\x1b\"", "-1.5"}}};
+  EXPECT_EQ(table.Csv(), "\"name\",\"ratio\"\n\"'=a|<b> \"\"\",-1.5\n");
+  EXPECT_THAT(table.Markdown(), HasSubstr(R"(| =a\|\<b\> " | -1.5 |)"));
+  EXPECT_EQ(table.Aligned(), "name      ratio\n=a|<b> \"   -1.5\n");
+}
+
+TEST(JsonWriter, StaysStrict) {
+  JsonWriter json(JsonWriter::Layout::kOneLine);
+  json.Array([&] {
+    json.Value(std::numeric_limits<double>::quiet_NaN());
+    json.Value("a\x01\xff");
+    json.Value(3.0);
+  });
+  EXPECT_EQ(json.Text(), "[null,\"a\\u0001?\",3]\n");
+}
+
+TEST(Files, AreReplacedThroughLinksAndKeepTheirMode) {
+  const ScratchDirectory scratch;
+  const fs::path file = scratch.path() / "file";
+  ReplaceFile(file, "old");
+  fs::permissions(file, fs::perms::owner_all);
+  fs::create_symlink(file, scratch.path() / "link");
+  RequireWritable(file);
+  EXPECT_EQ(ReadFile(file), "old");
+  ReplaceFile(scratch.path() / "link", "new");
+  EXPECT_EQ(ReadFile(file), "new");
+  EXPECT_EQ(fs::status(file).permissions(), fs::perms::owner_all);
+  EXPECT_EQ(std::distance(fs::directory_iterator(scratch.path()), {}), 2);
+}
+
+TEST(Files, RefusalsNameTheFileAndTheCause) {
+  EXPECT_THAT([] { RequireWritable("/no/such/folder/a.json"); },
+              ThrowsMessage<UsageError>(HasSubstr("a.json: No such file")));
+  EXPECT_THAT([] { ReplaceFile("/dev/full", "text"); }, ThrowsMessage<UsageError>(HasSubstr("No space")));
+  EXPECT_THAT([] { ReadFile("/dev/zero", 1000); }, ThrowsMessage<UsageError>(HasSubstr("limit of 1.00 kB")));
+}
+
+TEST(Process, ReportsOutputAndHowItEnded) {
+  const Completed done = RunCommand(
+      {.words = {"sh", "-c", "echo $A; pwd >&2; exit 3"}, .directory = "/", .environment = {{"A", "a b"}}});
+  EXPECT_EQ(done.out, "a b\n");
+  EXPECT_EQ(done.err, "/\n");
+  EXPECT_EQ(done.exit.status, 3);
+  EXPECT_EQ(RunCommand({.words = {"sh", "-c", "kill -SEGV $$"}}).exit.signal, SIGSEGV);
+  EXPECT_TRUE(RunCommand({.words = {"sleep", "100"}}, 0.05).exit.timed_out);
+  EXPECT_THROW(RunCommand({.words = {"./no such program"}}), UsageError);
+}
+
+TEST(Process, ReportsOnItsOwnPipe) {
+  ReportingChild child({.words = {"sh", "-c", "echo one >&3; echo two >&3; sleep 100"}});
+  EXPECT_EQ(child.ReadLine(kNoTimeout), "one");
+  EXPECT_EQ(child.ReadLine(kNoTimeout), "two");
+  EXPECT_EQ(child.ReadLine(0.05), std::nullopt);
+  EXPECT_TRUE(child.exit().timed_out);
+}
+
+TEST(Text, SurvivesTheShell) {
+  const std::string word = "it's $(a) \"b\" *";
+  EXPECT_EQ(RunCommand({.words = {"sh", "-c", "printf %s " + ShellQuote(word)}}).out, word);
+}
+
+}  // namespace
+}  // namespace clgauge
