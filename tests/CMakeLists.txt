@@ -20,3 +20,4 @@ function(clgauge_tests folder)
 endfunction()
 
 clgauge_tests(support)
+clgauge_tests(results clgauge_results)

@@ -6,35 +6,39 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <variant>
 #include <vector>
 
 // A Google Benchmark result, clgauge's own or any other project's. docs/results.md describes the file.
 namespace clgauge::results {
 
-// The scalar members of a JSON object.
+// The scalar members of a JSON object, in the order of their keys. Set() and Erase() invalidate iterators.
 class Fields {
  public:
   using Value = std::variant<double, bool, std::string>;
-  using Map = std::map<std::string, Value, std::less<>>;
+  using Members = std::vector<std::pair<std::string, Value>>;
 
-  void Set(std::string_view key, Value value) {
-    values_.insert_or_assign(std::string(key), std::move(value));
-  }
-  void Erase(std::string_view key) { values_.erase(std::string(key)); }
+  Fields() = default;
+  explicit Fields(Members members);  // in any order; of two with one key, the first is kept
+
+  void Set(std::string_view key, Value value);
+  void Erase(std::string_view key);
   void Merge(const Fields& other);  // `other` wins
 
-  bool Has(std::string_view key) const { return values_.contains(key); }
+  bool Has(std::string_view key) const { return Find(key) != end(); }
   std::optional<double> Number(std::string_view key) const;  // nothing unless it is a finite number
   std::string Text(std::string_view key) const;              // any value as text; empty if absent
 
-  Map::const_iterator begin() const { return values_.begin(); }
-  Map::const_iterator end() const { return values_.end(); }
+  Members::const_iterator begin() const { return members_.begin(); }
+  Members::const_iterator end() const { return members_.end(); }
 
   bool operator==(const Fields&) const = default;
 
  private:
-  Map values_;
+  Members::const_iterator Find(std::string_view key) const;
+
+  Members members_;  // not a tree: a store holds millions, and a node for each would dominate its loading
 };
 
 enum class Outcome { kTimed, kFailed, kSkipped };
