@@ -1,5 +1,8 @@
 add_subdirectory(support)
 add_subdirectory(results)
+add_subdirectory(opencl)
+add_subdirectory(harness)
+add_subdirectory(families)
 add_subdirectory(cli)
 
 add_executable(clgauge main.cpp)

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace clgauge::opencl {
+
+// Everything that decides what the compiler makes.
+struct Source {
+  std::string text;
+  std::string options;
+
+  std::string Hash() const;
+};
+
+// Gives a file's text by its relative name, or nothing if there is no such file.
+using FileLookup = std::function<std::optional<std::string>(const std::string& name)>;
+
+// Joins the files, and puts included ones in place of their #include lines, so that one text holds all that
+// a hash must cover and no path reaches the compiler. #line marks keep its messages at the right lines.
+// An include that `lookup` lacks is left to the compiler. Throws UsageError if one of `files` is missing.
+std::string JoinSources(const std::vector<std::string>& files, const FileLookup& lookup);
+
+}  // namespace clgauge::opencl
