@@ -3,6 +3,7 @@ add_subdirectory(results)
 add_subdirectory(opencl)
 add_subdirectory(harness)
 add_subdirectory(families)
+add_subdirectory(tracking)
 add_subdirectory(cli)
 
 add_executable(clgauge main.cpp)

@@ -21,3 +21,4 @@ endfunction()
 
 clgauge_tests(support)
 clgauge_tests(results clgauge_results)
+clgauge_tests(tracking clgauge_tracking)

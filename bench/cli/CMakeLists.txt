@@ -2,4 +2,5 @@ clgauge_layer(cli
   PUBLIC clgauge_support
   PRIVATE CLI11::CLI11
           clgauge_results
+          clgauge_tracking
 )

@@ -1,0 +1,1 @@
+clgauge_layer(tracking PUBLIC clgauge_results)
