@@ -20,11 +20,14 @@ using results::Outcome;
 using results::Row;
 using RowGroup = std::span<const Row* const>;  // of one name
 
+constexpr double kQuartileRangePerDeviation = 1.349;
+
 bool IsUsable(double seconds) { return seconds > 0 && std::isfinite(seconds); }
 
 // A failure outranks a time, and a time outranks a skip.
 void TakeOutcome(RowTimes& times, Outcome outcome, const std::string& message) {
-  if (times.outcome == Outcome::kFailed || (times.outcome == Outcome::kTimed && outcome == Outcome::kSkipped)) {
+  if (times.outcome == Outcome::kFailed ||
+      (times.outcome == Outcome::kTimed && outcome == Outcome::kSkipped)) {
     return;
   }
   times.outcome = outcome;
@@ -60,7 +63,8 @@ template <typename Key, typename Visit>
 void ForEachGroup(std::span<const Row*> rows, Key key, Visit visit) {
   if (!std::ranges::is_sorted(rows, {}, key)) std::ranges::stable_sort(rows, {}, key);
   for (auto first = rows.begin(); first != rows.end();) {
-    const auto last = std::find_if(first, rows.end(), [&](const Row* row) { return key(row) != key(*first); });
+    const auto last =
+        std::find_if(first, rows.end(), [&](const Row* row) { return key(row) != key(*first); });
     visit(std::span(first, last));
     first = last;
   }
@@ -69,8 +73,10 @@ void ForEachGroup(std::span<const Row*> rows, Key key, Visit visit) {
 void TakeSetup(RowTimes& times, const results::Fields& fields) {
   times.clock = fields.Text(row_key::kClock);
   times.ceiling_fraction = fields.Number(row_key::kCeilingFraction);
+  times.spread = fields.Number(row_key::kSpread).value_or(0) / kQuartileRangePerDeviation;
   results::Fields::Members setup;
-  for (const auto key : {row_key::kBuildOptions, row_key::kGlobalSize, row_key::kLocalSize, row_key::kSourceHash}) {
+  for (const auto key :
+       {row_key::kBuildOptions, row_key::kGlobalSize, row_key::kLocalSize, row_key::kSourceHash}) {
     if (fields.Has(key)) setup.emplace_back(key, fields.Text(key));
   }
   times.setup = results::Fields(std::move(setup));
@@ -84,14 +90,15 @@ RowTimes ReduceRow(std::span<const Row*> rows) {
   TakeSetup(times, (*std::ranges::find(rows, Outcome::kTimed, &Row::outcome))->fields);
   const auto process = [](const Row* row) { return row->fields.Number(row_key::kProcess).value_or(0); };
   ForEachGroup(rows, process, [&](RowGroup one_process) {
-    times.repetition_spread = std::max(times.repetition_spread, AddProcess(one_process, times.seconds));
+    times.spread = std::max(times.spread, AddProcess(one_process, times.seconds));
   });
   return times;
 }
 
 bool VariesByRun(std::string_view key) {
-  constexpr std::array<std::string_view, 6> kKeys{
-      context_key::kDate, context_key::kIncomplete, context_key::kDoubts, "executable", "mhz_per_cpu", "load_avg"};
+  constexpr std::array<std::string_view, 6> kKeys{context_key::kDate,   context_key::kIncomplete,
+                                                  context_key::kDoubts, "executable",
+                                                  "mhz_per_cpu",        "load_avg"};
   return key.starts_with(context_key::kCeilingPrefix) || std::ranges::find(kKeys, key) != kKeys.end();
 }
 
@@ -117,7 +124,7 @@ void Measurements::Add(const Measurements& more) {
       if (added.outcome == Outcome::kTimed) times = added;
     } else if (added.clock == times.clock) {
       times.seconds.insert(times.seconds.end(), added.seconds.begin(), added.seconds.end());
-      times.repetition_spread = std::max(times.repetition_spread, added.repetition_spread);
+      times.spread = std::max(times.spread, added.spread);
     }
   }
 }
@@ -164,9 +171,9 @@ Differences Changed(const results::Fields& before, const results::Fields& after)
 }
 
 bool IsSameDevice(const results::Fields& one, const results::Fields& other) {
-  return std::ranges::all_of(
-      std::array{context_key::kPlatform, context_key::kDevice, context_key::kCpuModel, context_key::kCpuCount},
-      [&](std::string_view key) { return one.Text(key) == other.Text(key); });
+  return std::ranges::all_of(std::array{context_key::kPlatform, context_key::kDevice, context_key::kCpuModel,
+                                        context_key::kCpuCount},
+                             [&](std::string_view key) { return one.Text(key) == other.Text(key); });
 }
 
 }  // namespace clgauge::tracking

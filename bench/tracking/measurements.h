@@ -16,11 +16,11 @@ struct RowTimes {
   // One for each process: the median of its repetitions. Empty unless the outcome is kTimed, and empty too
   // if the clock read zero.
   std::vector<double> seconds;
-  // The standard deviation of the repetitions' logarithms within a process. Zero for single repetitions.
-  double repetition_spread = 0;
+  // The relative standard deviation within a process, of repetitions or else iterations. Zero if unknown.
+  double spread = 0;
   results::Outcome outcome = results::Outcome::kTimed;  // one failure anywhere makes it kFailed
   std::string message;
-  std::string clock;       // times from different clocks must not be compared; empty in other projects' files
+  std::string clock;      // times from different clocks must not be compared; empty in other projects' files
   results::Fields setup;  // what was run: the kernel's hash, its build options, the launch's sizes
   std::optional<double> ceiling_fraction;
 
