@@ -16,6 +16,7 @@ namespace clgauge {
 
 // Kernels index with 32-bit integers, so no size and no buffer goes beyond this.
 inline constexpr std::int64_t kLargestIndex = std::numeric_limits<std::int32_t>::max();
+inline constexpr std::int64_t kLargestSide = 46340;  // of a square with no more elements than that
 
 // A whole number, a word or, in a user's kernel, a fraction.
 class AxisValue {

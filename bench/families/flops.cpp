@@ -1,0 +1,101 @@
+#include "reference/flops.h"
+
+#include "families/reals.h"
+#include "harness/family.h"
+
+namespace clgauge::families::flops {
+namespace {
+
+using reference::flops::Chains;
+
+DefaultPoints PointsFor(const Device& device) {
+  // Most GPUs are many times slower in double precision.
+  const std::size_t singles = device.is_cpu() ? 1 << 18 : 1 << 22;
+  return {.key = {{{"type", "f32"}, {"n", singles}}, {{"type", "f64"}, {"n", singles / 2}}}};
+}
+
+Problem ProblemAt(const Point& at, const Device& /*device*/) {
+  return WithReal(at, [n = at.Size("n")]<typename Real>(Real) {
+    const auto oracle = [](const Arrays& inputs) {
+      return std::vector{ExpectEach<Real>("sums", [seeds = inputs.In<Real>("seeds")](std::size_t i) {
+        const double sum = Chains<Real>::Oracle(seeds[i]);
+        return Expected{sum, Chains<Real>::kTolerance * sum};
+      })};
+    };
+    return Problem{.buffers = {Input<Real>("seeds", n, Uniform<Real>(1, 2)), Output<Real>("sums", n)},
+                   .oracle = oracle,
+                   .work = {.flops = static_cast<double>(Chains<Real>::kFlopsPerSeed * n),
+                            .precision = std::is_same_v<Real, float> ? Precision::kF32 : Precision::kF64,
+                            .sets_ceiling = true}};
+  });
+}
+
+template <typename Real>
+Method InLanes(std::size_t width, std::size_t n, const Device& device) {
+  using Job = Chains<Real>;
+  const std::size_t group = std::min<std::size_t>(device.is_cpu() ? 16 : 64, device.max_group_size);
+  return {.program = {RealsOptions<Real>(device, width) +
+                      Defines({{"CHAINS", Job::kChains}, {"STEPS", Job::kSteps}})},
+          .steps = {Launch{"chains",
+                           {RoundUp(DivideUp(n, width), group)},
+                           {group},
+                           {"seeds", "sums", Int(n), ScalarOf(Job::kFactor), ScalarOf(Job::kTerm)}}}};
+}
+
+Method InScalars(const Point& at, const Device& device) {
+  return WithReal(at, [&]<typename Real>(Real) { return InLanes<Real>(1, at.Size("n"), device); });
+}
+
+Method Tuned(const Point& at, const Device& device) {
+  return WithReal(at, [&]<typename Real>(Real) {
+    // A GPU's lanes are its work-items, but some have instructions that take a pair of values.
+    return InLanes<Real>(device.is_cpu() ? VectorWidth<Real>(device) : 2, at.Size("n"), device);
+  });
+}
+
+Method Tbb(const Point& at, const Device& /*device*/) {
+  return WithReal(at, []<typename Real>(Real) {
+    return HostMethod([](const Arrays& buffers) {
+      Chains<Real>::Tbb(buffers.In<Real>("seeds"), buffers.Out<Real>("sums"));
+    });
+  });
+}
+
+std::string Peak(const Readings& readings) {
+  const auto singles = readings.Last("tuned", {{"type", "f32"}});
+  const auto doubles = readings.Last("tuned", {{"type", "f64"}});
+  if (!singles && !doubles) return "";
+  if (singles && doubles) {
+    return fmt::format("The device reaches {} in f32 and {} in f64.", singles->RateText(),
+                       doubles->RateText());
+  }
+  return fmt::format("The device reaches {} in {}.", (singles ? singles : doubles)->RateText(),
+                     singles ? "f32" : "f64");
+}
+
+}  // namespace
+
+Family Describe() {
+  return {
+      .name = "flops",
+      .question = "What arithmetic rate does the device really give, and what do explicit vectors add?",
+      .reading =
+          "The kernel is independent multiply-adds, of two operations each, with almost no memory traffic. "
+          "Its "
+          "best rate is the compute ceiling that other families are held against. A GPU fills its lanes with "
+          "work-items, so expect scalar to match tuned there. On a CPU, the gap shows how much of the "
+          "vectorising the driver leaves to you.",
+      .axes = {TypeAxis(),
+               {.name = "n", .meaning = "seeds, each the start of 12,288 multiply-adds", .growth = 1}},
+      .points = PointsFor,
+      .problem = ProblemAt,
+      .variants = {{"scalar", "One seed for each work-item, in scalar code.", InScalars},
+                   {"tuned", "A vector of seeds for each work-item, as wide as the device's own.", Tuned},
+                   {"tbb", "The same chains on all threads, in the host's widest vectors.", Tbb}},
+      .finding = {Peak,
+                  Contrast("tuned", "scalar", "explicit vectors fill lanes that the driver leaves empty",
+                           {{"type", "f32"}})},
+  };
+}
+
+}  // namespace clgauge::families::flops

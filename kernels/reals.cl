@@ -1,0 +1,21 @@
+// Reals is WIDTH values of the type REAL: a vector, or a plain scalar if WIDTH is 1.
+
+#ifdef cl_khr_fp64
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#endif
+
+// WIDE(vload) is vload16, if WIDTH is 16.
+#define WIDE(name) JOIN_EXPANDED(name, WIDTH)
+#define JOIN_EXPANDED(name, width) JOIN(name, width)
+#define JOIN(name, width) name##width
+
+#if WIDTH == 1
+typedef REAL Reals;
+#else
+typedef WIDE(REAL) Reals;
+#endif
+
+typedef union {
+  Reals all;
+  REAL each[WIDTH];
+} Lanes;
