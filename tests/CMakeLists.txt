@@ -20,5 +20,6 @@ function(clgauge_tests folder)
 endfunction()
 
 clgauge_tests(support)
+clgauge_tests(reference clgauge_reference PkgConfig::highway)
 clgauge_tests(results clgauge_results)
 clgauge_tests(tracking clgauge_tracking)
