@@ -6,6 +6,9 @@
 
 #include "reals.cl"
 
+// A function of its own, because LLVM splits 512-bit vectors in two unless some call passes one.
+Reals advance(Reals x, REAL factor, REAL term) { return x * factor + term; }
+
 kernel void chains(global const REAL* seeds, global REAL* sums, uint n, REAL factor, REAL term) {
   const size_t first = get_global_id(0) * WIDTH;
   Lanes seed;
@@ -17,7 +20,7 @@ kernel void chains(global const REAL* seeds, global REAL* sums, uint n, REAL fac
 #pragma unroll 16  // on a GPU, counting the steps takes issue slots from the arithmetic
   for (int step = 0; step < STEPS; ++step) {
 #pragma unroll
-    for (int i = 0; i < CHAINS; ++i) x[i] = x[i] * factor + term;
+    for (int i = 0; i < CHAINS; ++i) x[i] = advance(x[i], factor, term);
   }
 
   Lanes sum = {0};
