@@ -11,6 +11,9 @@ namespace {
 ExitStatus Main(const std::vector<std::string>& arguments) try {
   const std::vector<cli::Subcommand> subcommands{
       // In the order of the help.
+      cli::Compare(),
+      cli::Ab(),
+      cli::Bisect(),
   };
   return cli::Dispatch(arguments, cli::Run(), subcommands);
 } catch (const Interrupted&) {

@@ -6,5 +6,8 @@
 namespace clgauge::cli {
 
 Subcommand Run();
+Subcommand Compare();
+Subcommand Ab();
+Subcommand Bisect();
 
 }  // namespace clgauge::cli

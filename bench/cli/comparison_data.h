@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+
+#include "support/json_writer.h"
+#include "tracking/comparison.h"
+
+// A comparison for programs to read: every row, with times in seconds.
+namespace clgauge::cli {
+
+// The members "rows" and "changed" of an open object.
+void WriteComparisonMembers(JsonWriter& json, const tracking::Comparison& comparison);
+
+std::string ComparisonCsv(const tracking::Comparison& comparison);
+
+}  // namespace clgauge::cli
