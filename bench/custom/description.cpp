@@ -1,0 +1,65 @@
+#include "custom/description.h"
+
+#include <algorithm>
+
+#include "custom/number_type.h"
+#include "custom/wording.h"
+#include "support/text.h"
+
+namespace clgauge::custom {
+namespace {
+
+constexpr std::size_t kMostPoints = 4096;
+
+AxisValue ParseValue(const Param& param, const std::string& text) {
+  if (param.values.empty() || !param.values.front().is_word()) {
+    const Axis any_number{
+        .name = param.name, .least = -kLargestExact, .most = kLargestExact, .takes_fractions = true};
+    return any_number.Parse(text);
+  }
+  if (!IsWord(text)) throw UsageError("{} is a word of letters, digits and _, not '{}'", param.name, text);
+  return text;
+}
+
+}  // namespace
+
+std::vector<std::string> Value::FieldNames() const {
+  std::vector<std::string> names;
+  for (const auto& [name, settings] : fields) {
+    if (!name.empty()) names.push_back(name);
+  }
+  return names;
+}
+
+void Description::Set(std::string_view assignment) {
+  const std::vector<std::string> sides = Split(assignment, '=');
+  if (sides.size() != 2) throw UsageError("--set takes PARAM=VALUE[,VALUE...], not '{}'", assignment);
+  const auto param = std::ranges::find(params, Trim(sides[0]), &Param::name);
+  if (param == params.end()) {
+    throw UsageError("--set: {} has no param '{}'; it has {}", name, sides[0], ListNames(params));
+  }
+  std::vector<AxisValue> values;
+  for (const std::string& text : Split(sides[1], ',')) {
+    const AxisValue value = ParseValue(*param, Trim(text));
+    if (std::ranges::count(values, value) == 0) values.push_back(value);
+  }
+  param->values = values;
+  param->formula.reset();
+  param->is_axis = true;
+}
+
+Points Description::AllPoints() const {
+  std::vector<Sweep> sweeps;
+  std::size_t count = 1;
+  for (const Param& param : params) {
+    if (!param.is_axis) continue;
+    sweeps.push_back({param.name, param.values});
+    count *= param.values.size();
+    if (count > kMostPoints) {
+      throw Mistake(param.place, "the lists make more than {} combinations; shorten them", kMostPoints);
+    }
+  }
+  return Grid(sweeps);
+}
+
+}  // namespace clgauge::custom

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <memory>
+
+#include "custom/plan.h"
+
+namespace clgauge::custom {
+
+// The description's checks. Empty if it has none. It warns of a check that the untouched input would pass.
+Oracle DescribedOracle(const std::shared_ptr<const Plan>& plan, Workbench& workbench);
+
+// Host memory that DescribedOracle() takes.
+std::size_t OracleBytes(const Plan& plan);
+
+// Holds every buffer that the launches may write against what they write as described, within `tolerance`
+// of the buffer's typical magnitude or the number's own.
+Oracle UnchangedResultOracle(const std::shared_ptr<const Plan>& plan, Workbench& workbench, double tolerance);
+
+}  // namespace clgauge::custom

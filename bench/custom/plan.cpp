@@ -1,0 +1,145 @@
+#include "custom/plan.h"
+
+#include <algorithm>
+
+#include "custom/buffers.h"
+#include "support/text.h"
+
+namespace clgauge::custom {
+namespace {
+
+Program ProgramOf(const Description& description, Calculator& calculator) {
+  Program program{.options = calculator.Substitute(description.options), .folder = description.folder};
+  for (const Setting& source : description.sources) {
+    program.files.push_back(calculator.Substitute(source));
+    const std::filesystem::path path = description.folder / program.files.back();
+    if (std::error_code error; !std::filesystem::is_regular_file(path, error)) {
+      throw Mistake(source.place, "there is no file {}; a path is relative to the description", path.string());
+    }
+  }
+  return program;
+}
+
+// About a hundred roundings of a float. Integers must be exact.
+double DefaultTolerance(NumberType type) {
+  if (!type.is_floating()) return 0;
+  if (type.bytes == sizeof(double)) return 1e-12;
+  return type.bytes == sizeof(float) ? 1e-5 : 2e-3;
+}
+
+std::size_t ExpectedCount(const PlannedCheck& check, const Plan& plan, Calculator& calculator) {
+  const CheckEntry& entry = check.entry;
+  const std::size_t in_buffer = plan.BufferNamed(check.buffer).count * check.field.lanes;
+  std::size_t available = in_buffer;
+  if (check.file) available = check.file->count() * check.field.lanes;
+  if (!entry.reference.empty()) {
+    available = plan.BufferNamed(check.reference.final_names.at(entry.buffer.text)).count * check.field.lanes;
+  }
+  const bool one_by_one = entry.reduction == Reduction::kNone;
+  if (!entry.count) {
+    if (!one_by_one || available == in_buffer) return available;
+    throw Mistake(entry.buffer.place, "it has {} numbers, but {} are expected; 'count' checks a first part",
+                  in_buffer, available);
+  }
+  const std::size_t count = calculator.Whole(*entry.count);
+  if (entry.expect && !one_by_one) return count;
+  const std::size_t most = one_by_one ? std::min(available, in_buffer) : available;
+  if (count > most) throw Mistake(entry.count->place, "this comes to {}, but there are {} numbers", count, most);
+  return count;
+}
+
+void CompleteCheck(PlannedCheck& check, const Plan& plan, const Description& description, Calculator& calculator) {
+  const CheckEntry& entry = check.entry;
+  const ElementType& type = plan.types.at(check.buffer);
+  check.field = FieldAt(entry.buffer.place, type, entry.field);
+  if (entry.file) {
+    const ElementType field_alone{check.field.number.Name(), check.field.number.bytes * check.field.lanes,
+                                  {{"", {check.field.number, check.field.lanes}}}};
+    check.file.emplace(description.folder / calculator.Substitute(*entry.file), entry.file->place,
+                       type.is_struct() ? field_alone : type);
+  }
+  check.count = ExpectedCount(check, plan, calculator);
+  check.relative_tolerance = entry.relative_tolerance ? calculator.NonNegative(*entry.relative_tolerance)
+                                                      : DefaultTolerance(check.field.number);
+  if (entry.absolute_tolerance) check.absolute_tolerance = calculator.NonNegative(*entry.absolute_tolerance);
+}
+
+// A check reads a swapped buffer by its partner's layout, so they must agree.
+void RequireLikeSwaps(const Plan& plan, const std::vector<RunEntry>& runs) {
+  for (const RunEntry& run : runs) {
+    RequireLikeSwaps(plan, run.body);
+    for (const auto& [one, other] : run.swaps) {
+      if (!plan.types.contains(one.text) || !plan.types.contains(other.text)) continue;  // in no pass
+      if (plan.types.at(one.text).bytes == plan.types.at(other.text).bytes) continue;
+      throw Mistake(one.place, "{} and {} have elements of different sizes; swap like buffers", one.text, other.text);
+    }
+  }
+}
+
+// The ceiling whose share of writes is nearest to the buffers'.
+Traffic TrafficOf(const Plan& plan) {
+  double read = 0;
+  double written = 0;
+  for (const Buffer& buffer : plan.buffers) {
+    const auto use = plan.schedule.uses.find(buffer.name);
+    if (use == plan.schedule.uses.end()) continue;
+    if (buffer.fill) read += static_cast<double>(buffer.bytes());
+    if (use->second.may_be_written) written += static_cast<double>(buffer.bytes());
+  }
+  const double share = written / (read + written);
+  if (share < 1.0 / 6) return Traffic::kRead;
+  if (share < 5.0 / 12) return Traffic::kTriad;
+  return share < 3.0 / 4 ? Traffic::kCopy : Traffic::kWrite;
+}
+
+Precision PrecisionOf(const Plan& plan) {
+  for (const auto& [buffer, type] : plan.types) {
+    for (const auto& [name, field] : type.fields) {
+      if (field.number.is_floating() && field.number.bytes == sizeof(double)) return Precision::kF64;
+    }
+  }
+  return Precision::kF32;
+}
+
+Work WorkOf(const Description& description, const Plan& plan, Calculator& calculator) {
+  Work work;
+  if (description.bytes) work.bytes = calculator.NonNegative(*description.bytes);
+  if (description.flops) work.flops = calculator.NonNegative(*description.flops);
+  if (work.bytes > 0) work.traffic = TrafficOf(plan);
+  if (work.flops > 0) work.precision = PrecisionOf(plan);
+  return work;
+}
+
+}  // namespace
+
+const Buffer& Plan::BufferNamed(const std::string& name) const {
+  return *std::ranges::find(buffers, name, &Buffer::name);
+}
+
+Method Plan::AsWritten() const {
+  return {.program = inspector.program(), .steps = {schedule.launches.begin(), schedule.launches.end()}};
+}
+
+Plan MakePlan(const Description& description, const Point& at, Workbench& workbench) {
+  Calculator calculator(NamesAt(description, at));
+  Plan plan{.names = calculator.names(), .inspector = Inspector(workbench, ProgramOf(description, calculator))};
+  plan.schedule = MakeSchedule(description.runs, description, plan.names, plan.inspector);
+  if (std::ranges::none_of(plan.schedule.launches, &Launch::timed)) {
+    throw Mistake(description.runs.front().place, "no launch is timed, so there is nothing to measure");
+  }
+  for (const CheckEntry& entry : description.checks) {
+    PlannedCheck check{.entry = entry, .buffer = plan.schedule.final_names.at(entry.buffer.text)};
+    check.reference = MakeSchedule(entry.reference, description, plan.names, plan.inspector);
+    plan.checks.push_back(std::move(check));
+  }
+  for (const BufferEntry& entry : description.buffers) AddBuffer(entry, description, calculator, plan);
+  RequireLikeSwaps(plan, description.runs);
+  for (PlannedCheck& check : plan.checks) {
+    RequireLikeSwaps(plan, check.entry.reference);
+    CompleteCheck(check, plan, description, calculator);
+  }
+  plan.work = WorkOf(description, plan, calculator);
+  return plan;
+}
+
+}  // namespace clgauge::custom
