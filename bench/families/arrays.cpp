@@ -1,0 +1,139 @@
+#include "reference/arrays.h"
+
+#include "families/group_size.h"
+#include "harness/family.h"
+
+namespace clgauge::families::arrays {
+namespace {
+
+using reference::arrays::Shape;
+using std::uint32_t;
+
+Shape ShapeAt(const Point& at, const Device& device) {
+  return {.length = static_cast<uint32_t>(at.Size("length")), .updates = device.is_simulator ? 32U : 2048U};
+}
+
+DefaultPoints PointsFor(const Device& device) {
+  const Sweep items{"items", {device.is_cpu() ? 1 << 12 : 1 << 18}};
+  const Sweep index{"index", {"uniform", "random"}};
+  return {.key = Grid({items, index, {"length", {256}}}), .further = Grid({items, index, {"length", {16}}})};
+}
+
+Problem ProblemAt(const Point& at, const Device& device) {
+  const std::size_t items = at.Size("items");
+  const Shape shape = ShapeAt(at, device);
+  const auto seed = [uniform = at.Word("index") == "uniform"](std::size_t /*item*/, std::uint64_t bits) {
+    return uniform ? 1 : bits;
+  };
+  const auto oracle = [=](const Arrays& inputs) {
+    std::vector<uint32_t> checksums(items);
+    const auto seeds = inputs.In<uint32_t>("seeds");
+    const auto keys = inputs.In<uint32_t>("keys");
+    reference::ForRanges(items, 64, [&](std::size_t begin, std::size_t end) {
+      for (std::size_t i = begin; i < end; ++i)
+        checksums[i] = reference::arrays::Oracle(shape, seeds[i], keys[i]);
+    });
+    return std::vector{ExpectEach<uint32_t>("checksums", [checksums = std::move(checksums)](std::size_t i) {
+      return Expected{static_cast<double>(checksums[i])};
+    })};
+  };
+  return {.buffers = {Input<uint32_t>("seeds", items, seed),
+                      Input<uint32_t>("keys", items, Uniform<uint32_t>(0, UINT32_MAX)),
+                      Output<uint32_t>("checksums", items)},
+          .oracle = oracle,
+          .work = {.items = static_cast<double>(items) * shape.updates},
+          .oracle_bytes = items * sizeof(uint32_t)};
+}
+
+// A CPU runs a group's work-items in turn, so a wider table would only spread each array over more lines.
+std::size_t FullGroup(const Device& device) { return GroupThatFits(device, device.is_cpu() ? 16 : 128); }
+
+std::size_t TableColumns(const Point& at, const Device& device) {
+  return GroupThatFits(device, FullGroup(device), at.Size("length") * sizeof(uint32_t));
+}
+
+Method Launching(const std::string& kernel, std::size_t group, const Point& at, const Device& device,
+                 const std::vector<Buffer>& scratch = {}) {
+  const std::size_t items = at.Size("items");
+  const Shape shape = ShapeAt(at, device);
+  std::vector<Argument> arguments{"seeds", "keys", "checksums", Int(items), Int(shape.updates)};
+  for (const Buffer& buffer : scratch) arguments.emplace_back(buffer.name);
+  return {.program = {Defines({{"LENGTH", shape.length}, {"COLUMNS", TableColumns(at, device)}})},
+          .buffers = scratch,
+          .steps = {Launch{kernel, {RoundUp(items, group)}, {group}, arguments}}};
+}
+
+Method InGlobal(const Point& at, const Device& device) {
+  return Launching("in_global", FullGroup(device), at, device,
+                   {Scratch<uint32_t>("arrays", at.Size("items") * at.Size("length"))});
+}
+
+Method InPrivate(const Point& at, const Device& device) {
+  return Launching("in_private", FullGroup(device), at, device);
+}
+
+Method InLocal(const Point& at, const Device& device) {
+  return Launching("in_local", TableColumns(at, device), at, device);
+}
+
+Method Tbb(const Point& at, const Device& device) {
+  return HostMethod([shape = ShapeAt(at, device)](const Arrays& buffers) {
+    reference::arrays::Tbb(shape, buffers.In<uint32_t>("seeds"), buffers.In<uint32_t>("keys"),
+                           buffers.Out<uint32_t>("checksums"));
+  });
+}
+
+Sentence Placement(const std::string& index) {
+  return [index](const Readings& readings) -> std::string {
+    const auto local = readings.Pair("local", "private", {{"index", index}});
+    if (!local) return "";
+    const auto& [in_local, in_private] = *local;
+    const std::size_t length = in_private.Size("length");
+    std::string text = fmt::format("At {} indices into {} elements, local is {} private", index, length,
+                                   DescribeSpeedup(in_local.Rate() / in_private.Rate()));
+    if (const auto in_global = readings.Last("global", {{"index", index}, {"length", length}})) {
+      text +=
+          fmt::format(", and global is {} private", DescribeSpeedup(in_global->Rate() / in_private.Rate()));
+    }
+    return text + ".";
+  };
+}
+
+std::string Advice(const Readings& readings) {
+  const auto pair = readings.Pair("local", "private", {{"index", "random"}});
+  if (!pair) return "";
+  if (readings.on_cpu()) return "On a CPU all three are ordinary memory, and only their layout differs.";
+  if (pair->first.Rate() < kNoticeable * pair->second.Rate())
+    return "Local memory does not pay for this array.";
+  return "An array that neighbouring work-items index differently belongs in local memory.";
+}
+
+}  // namespace
+
+Family Describe() {
+  return {
+      .name = "arrays",
+      .question = "Where should a work-item's array live?",
+      .reading =
+          "Each work-item adds to an array of its own, and the rates count those updates. A private array "
+          "with a computed index cannot stay in registers: a GPU keeps it in global memory, where it is "
+          "cheap "
+          "only while neighbours use the same index and the arrays fit in cache. Local memory takes any "
+          "index "
+          "at one price, but long arrays leave room for few work-items.",
+      .axes = {{.name = "items", .meaning = "work-items, each with its own array", .growth = 1},
+               {.name = "index",
+                .meaning = "whether all work-items use the same index at a step, or each its own",
+                .words = {"uniform", "random"}},
+               {.name = "length", .meaning = "32-bit elements in each array", .most = 4096}},
+      .points = PointsFor,
+      .problem = ProblemAt,
+      .variants = {{"global", "The array is the work-item's slice of a buffer.", InGlobal},
+                   {"private", "The array is a variable of the kernel.", InPrivate},
+                   {"local", "The array is a column of the group's table in local memory.", InLocal},
+                   {"tbb", "Each thread runs 32 items at once, in vectors where their indices agree.", Tbb}},
+      .finding = {Placement("random"), Placement("uniform"), Advice},
+  };
+}
+
+}  // namespace clgauge::families::arrays
