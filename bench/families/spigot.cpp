@@ -1,0 +1,128 @@
+#include "reference/spigot.h"
+
+#include "families/group_size.h"
+#include "harness/family.h"
+#include "support/units.h"
+
+namespace clgauge::families::spigot {
+namespace {
+
+using std::int32_t;
+
+constexpr std::size_t kArrayBytes = 2801 * sizeof(int32_t);
+
+// Each gives four digits. A simulator would take seconds for one work-item's 800.
+std::size_t Passes(const Device& device) { return device.is_simulator ? 3 : 200; }
+
+DefaultPoints PointsFor(const Device& device) {
+  if (device.is_cpu()) return {.key = Grid({{"items", {1, 64}}})};
+  return {.key = Grid({{"items", {1, 16384}}}), .further = Grid({{"items", {32, 1024}}})};
+}
+
+Problem ProblemAt(const Point& at, const Device& device) {
+  const std::size_t items = at.Size("items");
+  const std::size_t passes = Passes(device);
+  const auto first = [](std::size_t /*item*/, std::uint64_t /*bits*/) {
+    return reference::spigot::kFirstTerm;
+  };
+  const auto oracle = [passes](const Arrays& /*inputs*/) {
+    return std::vector{ExpectEach<int32_t>("digits", [pi = reference::spigot::Oracle(passes)](std::size_t i) {
+      return Expected{static_cast<double>(pi[i % pi.size()])};
+    })};
+  };
+  return {.buffers = {Input<int32_t>("first", items, first), Output<int32_t>("digits", items * passes)},
+          .oracle = oracle,
+          .work = {.items = static_cast<double>(items)}};
+}
+
+Launch LaunchOf(const std::string& kernel, std::size_t group, const Point& at, const Device& device) {
+  const std::size_t items = at.Size("items");
+  return {kernel, {RoundUp(items, group)}, {group}, {"first", "digits", Int(items), Int(Passes(device))}};
+}
+
+// A CPU gives each group to one core, and so needs many small ones.
+std::size_t WantedGroup(const Device& device) { return device.is_cpu() ? 1 : 64; }
+
+Method InPrivate(const Point& at, const Device& device) {
+  return {.steps = {LaunchOf("in_private", GroupThatFits(device, WantedGroup(device)), at, device)}};
+}
+
+Method InLocal(const Point& at, const Device& device) {
+  const std::size_t group = GroupThatFits(device, WantedGroup(device), kArrayBytes);
+  Launch launch = LaunchOf("in_local", group, at, device);
+  launch.arguments.emplace_back(LocalMemory{group * kArrayBytes});
+  return {.steps = {launch}};
+}
+
+Method Tbb(const Point& /*at*/, const Device& /*device*/) {
+  return HostMethod([](const Arrays& buffers) {
+    reference::spigot::Tbb(buffers.In<int32_t>("first"), buffers.Out<int32_t>("digits"));
+  });
+}
+
+std::string OneWorkItem(const Readings& readings) {
+  const auto pair = readings.Pair("private", "tbb", {{"items", 1}});
+  if (!pair) return "";
+  return fmt::format("One work-item takes {}, which is {} one CPU thread.",
+                     FormatSeconds(pair->first.seconds),
+                     DescribeSpeedup(pair->second.seconds / pair->first.seconds));
+}
+
+std::string CostOfFewItems(const Readings& readings) {
+  const std::vector<Reading> series = readings.Series("private");
+  if (series.size() < 2) return "";
+  const double gain = series.back().Rate() / series.front().Rate();
+  const std::size_t few = series.front().Size("items");
+  const std::size_t many = series.back().Size("items");
+  if (gain < kNoticeable) return fmt::format("{} work-items make digits no faster than {}.", many, few);
+  return fmt::format("Too few work-items cost {}: {} of them make digits that much faster than {}.",
+                     FormatRatio(gain), many, few);
+}
+
+// At the fewest work-items, where the room in local memory does not yet limit how many run at once.
+std::string CostOfArray(const Readings& readings) {
+  const std::vector<Reading> series = readings.Series("local");
+  if (series.empty()) return "";
+  const auto fewest = readings.Pair("local", "private", {{"items", series.front().Size("items")}});
+  const auto most = readings.Pair("local", "private");
+  if (!fewest) return "";
+  const auto gain = [](const auto& pair) { return pair.first.Rate() / pair.second.Rate(); };
+  std::string text = fmt::format("{}: local is {} private ({})",
+                                 gain(*fewest) < kNoticeable ? "The private array is not the cause"
+                                                             : "The private array has a cost of its own",
+                                 DescribeSpeedup(gain(*fewest)), fewest->first.Where());
+  if (most->first.Size("items") > fewest->first.Size("items")) {
+    text += fmt::format(", and {} it with {} work-items", DescribeSpeedup(gain(*most)),
+                        most->first.Size("items"));
+    if (!readings.on_cpu() && gain(*most) * kNoticeable < 1)
+      text += ", of which it has room for few at a time";
+  }
+  return text + ".";
+}
+
+}  // namespace
+
+Family Describe() {
+  return {
+      .name = "spigot",
+      .question = "Why is a serial program no faster on a GPU?",
+      .reading =
+          "Each work-item computes 800 digits of pi in an int[2801], in 281,400 steps that each wait for the "
+          "one before. The rates count whole runs. Go down one variant's rows for the cost of too few "
+          "work-items: the time stays level until the device is full. Go across, from private to local, for "
+          "the cost of the array.",
+      .axes = {{.name = "items",
+                .meaning = "work-items, each of which computes all of the digits",
+                .most = 1 << 22,
+                .growth = 1,
+                .test_values = {1, 3, 67}}},
+      .points = PointsFor,
+      .problem = ProblemAt,
+      .variants = {{"private", "The array is a variable of the kernel.", InPrivate},
+                   {"local", "The array is in local memory, in groups small enough for that.", InLocal},
+                   {"tbb", "Each lane of each thread's vectors does one run.", Tbb}},
+      .finding = {OneWorkItem, CostOfFewItems, CostOfArray},
+  };
+}
+
+}  // namespace clgauge::families::spigot
