@@ -1,0 +1,154 @@
+#include "reference/contention.h"
+
+#include "families/group_size.h"
+#include "harness/family.h"
+
+namespace clgauge::families::contention {
+namespace {
+
+// The values are whole numbers from 1 to this, and few enough that floats hold every sum exactly, in any
+// order. So one lost addition fails the check.
+constexpr std::size_t kLargestValue = 4;
+constexpr std::size_t kMostValues = (1 << 24) / kLargestValue;
+
+// Each float add that succeeds makes all others in flight start again, and a GPU has thousands in flight.
+constexpr std::size_t kFloatValuesOnGpu = 1 << 13;
+
+DefaultPoints PointsFor(const Device& device) {
+  Sweep n{"n", {kFloatValuesOnGpu, kMostValues}};
+  if (device.is_cpu()) n.values = {1 << 20};
+  return {.key = Grid({n, {"slots", {1, 4096}}}), .further = Grid({n, {"slots", {64}}})};
+}
+
+bool FloatsFinish(const Point& at, const Device& device) {
+  return device.is_cpu() || at.Size("n") <= kFloatValuesOnGpu;
+}
+
+template <typename T>
+Buffer Totals(const std::string& name, std::size_t slots) {
+  return InOut<T>(name, slots, [](std::size_t /*slot*/, std::uint64_t /*bits*/) { return 0; });
+}
+
+template <typename T>
+Oracle ExactTotals(const std::string& name, std::size_t slots) {
+  return [=](const Arrays& inputs) {
+    return std::vector{ExpectEach<T>(
+        name, [totals = reference::contention::Oracle(inputs.In<float>("values"), slots)](std::size_t slot) {
+          return Expected{totals[slot]};
+        })};
+  };
+}
+
+Problem ProblemAt(const Point& at, const Device& /*device*/) {
+  const std::size_t n = at.Size("n");
+  return {.buffers = {Input<float>("values", n, Uniform<std::size_t>(1, kLargestValue + 1)),
+                      Totals<float>("totals", at.Size("slots"))},
+          .oracle = ExactTotals<float>("totals", at.Size("slots")),
+          .work = {.items = static_cast<double>(n)}};
+}
+
+std::size_t Group(const Device& device) { return GroupThatFits(device, 256); }
+
+Program ProgramFor(const Device& device) { return {Defines({{"GROUP", Group(device)}})}; }
+
+Launch OnePerValue(const std::string& kernel, const std::string& totals, const Point& at,
+                   const Device& device) {
+  const std::size_t n = at.Size("n");
+  return {kernel,
+          {RoundUp(n, Group(device))},
+          {Group(device)},
+          {"values", totals, Int(n), Int(at.Size("slots"))}};
+}
+
+Method GlobalFloat(const Point& at, const Device& device) {
+  return {.program = ProgramFor(device), .steps = {OnePerValue("global_float", "totals", at, device)}};
+}
+
+Method GlobalInt(const Point& at, const Device& device) {
+  return {.program = ProgramFor(device),
+          .buffers = {Totals<std::uint32_t>("whole_totals", at.Size("slots"))},
+          .steps = {OnePerValue("global_int", "whole_totals", at, device)},
+          .oracle = ExactTotals<std::uint32_t>("whole_totals", at.Size("slots"))};
+}
+
+Method ReduceFirst(const Point& at, const Device& device) {
+  constexpr std::size_t kValuesPerItem = 32;
+  constexpr std::size_t kMostBands = 256;  // one group sums all of their results in a column
+  const std::size_t n = at.Size("n");
+  const std::size_t slots = at.Size("slots");
+  const std::size_t group = Group(device);
+  const std::size_t columns = std::min({std::bit_ceil(slots), std::size_t{32}, group});
+  const auto sum = [&](const std::string& from, std::size_t count, const std::string& to, std::size_t bands) {
+    const std::size_t band_rows = DivideUp(DivideUp(count, slots), bands);
+    return Launch{"sum_bands",
+                  {DivideUp(slots, columns) * group, bands},
+                  {group, 1},
+                  {from, to, Int(count), Int(slots), Int(columns), Int(band_rows)}};
+  };
+  const std::size_t bands =
+      std::min(kMostBands, DivideUp(DivideUp(n, slots), group / columns * kValuesPerItem));
+  if (bands == 1) return {.program = ProgramFor(device), .steps = {sum("values", n, "totals", 1)}};
+  return {.program = ProgramFor(device),
+          .buffers = {Scratch<float>("sums", bands * slots)},
+          .steps = {sum("values", n, "sums", bands), sum("sums", bands * slots, "totals", 1)}};
+}
+
+Method Tbb(const Point& /*at*/, const Device& /*device*/) {
+  return HostMethod([](const Arrays& buffers) {
+    reference::contention::Tbb(buffers.In<float>("values"), buffers.Out<float>("totals"));
+  });
+}
+
+std::string CostOfSharing(const Readings& readings) {
+  const auto most = readings.Last("global_int");
+  if (!most) return "";
+  const Reading fewest = readings.Series("global_int", {{"n", most->Size("n")}}).front();
+  if (fewest.Size("slots") == most->Size("slots")) return "";
+  return fmt::format("Integer atomics run at {} on {} slots, which is {} on {}.", most->RateText(),
+                     most->Size("slots"), DescribeSpeedup(most->Rate() / fewest.Rate()),
+                     fewest.Size("slots"));
+}
+
+// Contrast() at the fewest slots that ran, where contention is worst.
+Sentence WhereWorst(const std::string& cure, const std::string& slow, const std::string& why) {
+  return [=](const Readings& readings) -> std::string {
+    const std::vector<Reading> series = readings.Series(slow);
+    if (series.empty()) return "";
+    return Contrast(cure, slow, why, {{"slots", series.front().Size("slots")}})(readings);
+  };
+}
+
+}  // namespace
+
+Family Describe() {
+  return {
+      .name = "contention",
+      .question = "What do many atomic adds to few slots cost, in integers and in floats?",
+      .reading =
+          "Value i is added to slot i % slots, and the rates count values. Atomic adds to one slot take "
+          "turns, "
+          "so fewer slots are slower. A float add is a loop that starts again whenever another work-item got "
+          "there first. On a GPU its time grows as the square of n, so there it runs only at the small n, at "
+          "which the other variants take little more than their launch.",
+      .axes = {{.name = "n",
+                .meaning = "values to add",
+                .most = kMostValues,
+                .growth = 2,
+                .test_values = {1, 131, 8209}},
+               {.name = "slots", .meaning = "totals that they are added to", .most = 1 << 20}},
+      .points = PointsFor,
+      .problem = ProblemAt,
+      .variants = {{"global_float", "A compare-and-swap loop for each value.", GlobalFloat, {}, FloatsFinish},
+                   {"global_int", "An integer atomic add for each value.", GlobalInt},
+                   {"reduce_first", "Groups sum their own floats, and a second launch sums the groups'.",
+                    ReduceFirst},
+                   {"tbb", "Each thread sums its share in vectors, and adds to the totals once.", Tbb}},
+      .finding = {CostOfSharing,
+                  WhereWorst("global_int", "global_float",
+                             "a float add starts again whenever the sum has changed"),
+                  WhereWorst("reduce_first", "global_int",
+                             "work-items that keep their own sums need not take turns")},
+  };
+}
+
+}  // namespace clgauge::families::contention
