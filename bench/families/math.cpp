@@ -1,0 +1,181 @@
+#include "reference/math.h"
+
+#include "families/group_size.h"
+#include "harness/family.h"
+#include "results/keys.h"
+#include "support/text.h"
+#include "support/units.h"
+
+namespace clgauge::families::math {
+namespace {
+
+using reference::math::Function;
+using reference::math::Functions;
+using reference::math::Ulp;
+
+constexpr std::string_view kErrorKey = "error_ulp";
+
+// Arguments are multiples of 2^-22 from 0.5 to 3.125, so floats hold them exactly however they are computed.
+constexpr double kSpacing = 0x1p-12;
+constexpr std::size_t kDistinctInputs = 4096;  // then they repeat, which keeps the oracle cheap
+
+// OpenCL gives native_ functions no bound. This is that of its half_ functions, and no less near a zero.
+constexpr double kFastTolerance = 0x1p-10;
+
+std::size_t Calls(const Device& device) { return device.is_simulator ? 8 : 512; }
+
+float Argument(std::size_t i, std::uint64_t /*bits*/) {
+  return static_cast<float>(0.5 +
+                            0x1p-22 * static_cast<double>(RandomBits(0, i % kDistinctInputs) % (10 << 20)));
+}
+
+const Function& FunctionAt(const Point& at) {
+  return *std::ranges::find(Functions(), at.Word("fn"), &Function::name);
+}
+
+std::vector<std::string> FunctionNames() {
+  std::vector<std::string> names;
+  for (const Function& function : Functions()) names.emplace_back(function.name);
+  return names;
+}
+
+// The error that one call may have, as a share of its value and as an amount.
+struct Accuracy {
+  double ulp = 0;
+  double absolute = 0;
+};
+
+Check CheckValues(const Function& function, Accuracy accuracy, std::span<const float> in) {
+  const auto judge = [=](const HostArray& got) {
+    const auto values = got.As<const float>();
+    RequireEach("values", values, [&](std::size_t i) {
+      const double exact = function.exact(in[i]);
+      return Expected{exact, accuracy.ulp * Ulp(exact) + accuracy.absolute};
+    });
+    double worst = 0;
+    for (std::size_t i = 0; i < std::min(in.size(), kDistinctInputs); ++i) {
+      const double exact = function.exact(in[i]);
+      if (exact != 0) worst = std::max(worst, std::abs(values[i] - exact) / Ulp(exact));
+    }
+    results::Fields fields;
+    fields.Set(kErrorKey, worst);
+    fields.Set(results::row_key::kLabel, fmt::format("error {} ULP", FormatNumber(worst)));
+    return fields;
+  };
+  return {.buffer = "values", .judge = judge};
+}
+
+Check CheckSums(const Function& function, Accuracy accuracy, std::span<const float> in, std::size_t calls) {
+  std::vector<Expected> sums(std::min(in.size(), kDistinctInputs));
+  const auto terms = static_cast<double>(calls);
+  reference::ForRanges(sums.size(), 64, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t i = begin; i < end; ++i) {
+      const auto [value, magnitude] = reference::math::Oracle(function, in[i], kSpacing, calls);
+      // A ULP is at most two roundoffs, and each addition rounds once.
+      sums[i] = {value,
+                 (2 * accuracy.ulp + terms) * kRoundoff<float> * magnitude + terms * accuracy.absolute};
+    }
+  });
+  return ExpectEach<float>("sums", [sums = std::move(sums)](std::size_t i) { return sums[i % sums.size()]; });
+}
+
+Oracle Within(Accuracy accuracy, const Point& at, const Device& device) {
+  return [accuracy, function = FunctionAt(at), calls = Calls(device)](const Arrays& inputs) {
+    const auto in = inputs.In<float>("in");
+    return std::vector{CheckValues(function, accuracy, in), CheckSums(function, accuracy, in, calls)};
+  };
+}
+
+DefaultPoints PointsFor(const Device& device) {
+  const std::vector<std::string> names = FunctionNames();
+  return {.key = Grid({{"n", {device.is_cpu() ? 1 << 13 : 1 << 21}}, {"fn", {names.begin(), names.end()}}})};
+}
+
+Problem ProblemAt(const Point& at, const Device& device) {
+  const std::size_t n = at.Size("n");
+  return {.buffers = {Input<float>("in", n, Argument), Output<float>("values", n), Output<float>("sums", n)},
+          .oracle = Within({.ulp = FunctionAt(at).allowed_ulp}, at, device),
+          .work = {.items = static_cast<double>(n * Calls(device))}};
+}
+
+Method Calling(std::string_view prefix, const Point& at, const Device& device) {
+  const std::size_t n = at.Size("n");
+  const std::size_t group = GroupThatFits(device, 256);
+  const std::string name = at.Word("fn");
+  return {.program = {fmt::format("-DFUNCTION={}{}", prefix, name == "div" ? "quotient" : name)},
+          .steps = {Launch{"evaluate",
+                           {RoundUp(n, group)},
+                           {group},
+                           {"in", "values", "sums", Int(n), Int(Calls(device)), Float(kSpacing)}}}};
+}
+
+Oracle Roughly(const Point& at, const Device& device) {
+  return Within({.ulp = kFastTolerance / (2 * kRoundoff<float>), .absolute = kFastTolerance}, at, device);
+}
+
+Method Precise(const Point& at, const Device& device) { return Calling("", at, device); }
+
+Method Relaxed(const Point& at, const Device& device) {
+  Method method = Calling("", at, device);
+  method.program.options += " -cl-fast-relaxed-math";
+  method.oracle = Roughly(at, device);
+  return method;
+}
+
+Method Native(const Point& at, const Device& device) {
+  Method method = Calling("native_", at, device);
+  method.oracle = Roughly(at, device);
+  return method;
+}
+
+// "native speeds up exp 2.10× (error 3.10 ULP, from 1.20), but not sqrt, div."
+Sentence Trade(const std::string& variant) {
+  return [variant](const Readings& readings) -> std::string {
+    const auto error = [](const Reading& row) {
+      return FormatNumber(row.fields.Number(kErrorKey).value_or(NAN));
+    };
+    std::vector<std::string> faster;
+    std::vector<std::string> others;
+    for (const std::string& name : FunctionNames()) {
+      const auto pair = readings.Pair(variant, "precise", {{"fn", name}});
+      if (!pair) continue;
+      const auto& [fast, precise] = *pair;
+      const double gain = fast.Rate() / precise.Rate();
+      if (gain < kNoticeable) {
+        others.push_back(name);
+      } else {
+        faster.push_back(fmt::format("{} {} (error {} ULP, from {})", name, FormatRatio(gain), error(fast),
+                                     error(precise)));
+      }
+    }
+    if (faster.empty())
+      return others.empty() ? "" : fmt::format("{} gains nothing for {}.", variant, Join(others, ", "));
+    return fmt::format("{} speeds up {}{}{}.", variant, Join(faster, ", "),
+                       others.empty() ? "" : "; it gains nothing for ", Join(others, ", "));
+  };
+}
+
+}  // namespace
+
+Family Describe() {
+  return {
+      .name = "math",
+      .question = "What do built-in functions cost, and how much accuracy do the fast ones lose?",
+      .reading =
+          "The rates count calls, each with two additions around it. The error is the largest seen for 4096 "
+          "arguments from 0.5 to 3, in units in the last place (ULP) of a float. Fast functions tend to keep "
+          "a "
+          "fixed absolute error, which is many ULP where the result is small, as log's is near 1. Rows of "
+          "precise must meet OpenCL's bounds, and the others must be right to ten bits.",
+      .axes = {{.name = "n", .meaning = "work-items, each of which makes 512 calls", .growth = 1},
+               {.name = "fn", .meaning = "the function, in single precision", .words = FunctionNames()}},
+      .points = PointsFor,
+      .problem = ProblemAt,
+      .variants = {{"precise", "The ordinary built-in, or the / operator.", Precise},
+                   {"relaxed", "The same source, built with -cl-fast-relaxed-math.", Relaxed},
+                   {"native", "The native_ function, whose accuracy is the device's choice.", Native}},
+      .finding = {Trade("native"), Trade("relaxed")},
+  };
+}
+
+}  // namespace clgauge::families::math
