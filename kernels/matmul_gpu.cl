@@ -3,10 +3,14 @@
 // A group computes TILE by TILE elements of C, in steps of DEPTH along k. Each work-item keeps ITEM_ROWS by
 // ITEM_COLUMNS sums in registers, so a value read from local memory feeds eight or more multiply-adds. No
 // load is waited for: the next tiles, and the next factors, are fetched while the present ones are in use.
+// With SLICES at 2, two work-items share each set of sums and take half of each step. That keeps twice as
+// many in flight when the matrix has few tiles.
 
 #define GROUP_WIDTH (TILE / ITEM_COLUMNS)
 #define GROUP_HEIGHT (TILE / ITEM_ROWS)
-#define GROUP_SIZE (GROUP_WIDTH * GROUP_HEIGHT)
+#define SLICE_SIZE (GROUP_WIDTH * GROUP_HEIGHT)
+#define SLICE_DEPTH (DEPTH / SLICES)
+#define GROUP_SIZE (SLICES * SLICE_SIZE)
 #define TILE_QUADS (DEPTH * TILE / 4)
 #define ITEM_QUADS (TILE_QUADS / GROUP_SIZE)
 
@@ -51,7 +55,9 @@ typedef struct {
   float b[ITEM_COLUMNS];
 } Factors;
 
-int item_index(void) { return get_local_id(1) * GROUP_WIDTH + get_local_id(0); }
+int slice(void) { return SLICES > 1 ? get_local_id(2) : 0; }
+int index_in_slice(void) { return get_local_id(1) * GROUP_WIDTH + get_local_id(0); }
+int item_index(void) { return slice() * SLICE_SIZE + index_in_slice(); }
 
 void fetch(global const float4* a, global const float4* b, int step, Share* share) {
 #pragma unroll
@@ -70,13 +76,14 @@ void publish(const Share* share, local Tiles* tiles) {
 
 // Neighbouring work-items take neighbouring quads, so they meet in no bank of local memory.
 void read_factors(local const Tiles* tiles, int k, Factors* factors) {
+  const int start = (slice() * SLICE_DEPTH + k) * TILE / 4;
 #pragma unroll
   for (int i = 0; i < ITEM_ROWS / 4; ++i) {
-    vstore4(tiles->a[k * TILE / 4 + i * GROUP_HEIGHT + get_local_id(1)], i, factors->a);
+    vstore4(tiles->a[start + i * GROUP_HEIGHT + get_local_id(1)], i, factors->a);
   }
 #pragma unroll
   for (int j = 0; j < ITEM_COLUMNS / 4; ++j) {
-    vstore4(tiles->b[k * TILE / 4 + j * GROUP_WIDTH + get_local_id(0)], j, factors->b);
+    vstore4(tiles->b[start + j * GROUP_WIDTH + get_local_id(0)], j, factors->b);
   }
 }
 
@@ -93,6 +100,23 @@ void accumulate(const Factors* factors, float sums[ITEM_ROWS][ITEM_COLUMNS]) {
   }
 }
 
+// Adds the second slice's sums to the first one's, through TILE * TILE floats of local memory.
+void join_slices(float sums[ITEM_ROWS][ITEM_COLUMNS], local float* exchange) {
+  exchange += index_in_slice();
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (slice() == 1) {
+#pragma unroll
+    for (int i = 0; i < ITEM_ROWS * ITEM_COLUMNS; ++i)
+      exchange[i * SLICE_SIZE] = sums[i / ITEM_COLUMNS][i % ITEM_COLUMNS];
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (slice() == 0) {
+#pragma unroll
+    for (int i = 0; i < ITEM_ROWS * ITEM_COLUMNS; ++i)
+      sums[i / ITEM_COLUMNS][i % ITEM_COLUMNS] += exchange[i * SLICE_SIZE];
+  }
+}
+
 // One float at a time. Vector stores would tie the sums to adjacent registers, and slow the main loop.
 void write_sums(float sums[ITEM_ROWS][ITEM_COLUMNS], global float* c, int n) {
 #pragma unroll
@@ -106,7 +130,7 @@ void write_sums(float sums[ITEM_ROWS][ITEM_COLUMNS], global float* c, int n) {
   }
 }
 
-kernel __attribute__((reqd_work_group_size(GROUP_WIDTH, GROUP_HEIGHT, 1))) void multiply(
+kernel __attribute__((reqd_work_group_size(GROUP_WIDTH, GROUP_HEIGHT, SLICES))) void multiply(
     global const float4* restrict a_tiles, global const float4* restrict b_tiles, global float* restrict c,
     int n) {
   local Tiles tiles[2];  // one is read while the other is written, so a step needs only one barrier
@@ -123,7 +147,7 @@ kernel __attribute__((reqd_work_group_size(GROUP_WIDTH, GROUP_HEIGHT, 1))) void 
   for (int step = 0; step < steps; ++step) {
     fetch(a, b, min(step + 1, steps - 1), &share);
 #pragma unroll
-    for (int k = 1; k < DEPTH; ++k) {
+    for (int k = 1; k < SLICE_DEPTH; ++k) {
       read_factors(&tiles[step % 2], k, &factors[k % 2]);
       accumulate(&factors[(k - 1) % 2], sums);
     }
@@ -131,5 +155,6 @@ kernel __attribute__((reqd_work_group_size(GROUP_WIDTH, GROUP_HEIGHT, 1))) void 
     read_factors(&tiles[(step + 1) % 2], 0, &factors[0]);
     accumulate(&factors[1], sums);
   }
-  write_sums(sums, c, n);
+  if (SLICES > 1) join_slices(sums, (local float*)tiles);
+  if (slice() == 0) write_sums(sums, c, n);
 }

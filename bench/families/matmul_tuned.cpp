@@ -13,6 +13,7 @@ struct Shape {
   std::size_t tile_columns;
   std::size_t part_rows;
   std::size_t part_columns;
+  std::size_t slices = 1;  // how many work-items share each part, along k
 };
 
 // A GPU runs groups in rounds, here of two on each compute unit, and a round that is almost empty takes as
@@ -25,18 +26,19 @@ const Shape& BestFit(std::span<const Shape> shapes, std::size_t n, const Device&
 }
 
 Method OnGpu(std::size_t n, const Device& device) {
-  constexpr std::size_t kDepth = 8;
-  constexpr std::array kShapes = {Shape{128, 128, 8, 16}, Shape{64, 64, 8, 8}};
-  // The large shape gains 4% and needs 200 registers. Only NVIDIA's devices say that they have as many.
+  constexpr std::array kShapes = {Shape{128, 128, 8, 16}, Shape{64, 64, 8, 8, 2}};
+  // The large shape gains 6%, but needs 200 registers. No query tells of those, except NVIDIA's.
   const bool has_registers = device.nvidia_compute_capability >= 35;
   const Shape& shape = has_registers ? BestFit(kShapes, n, device) : kShapes.back();
 
   const std::size_t tile = shape.tile_rows;
   const std::size_t lines = RoundUp(n, tile);
-  const std::size_t depth = RoundUp(n, kDepth);
+  const std::size_t step = 8 * shape.slices;
+  const std::size_t depth = RoundUp(n, step);
   const std::size_t pack_rows = std::min<std::size_t>(32, DivideUp(device.max_group_size, 8));
   return {.program = {Defines({{"TILE", tile},
-                               {"DEPTH", kDepth},
+                               {"DEPTH", step},
+                               {"SLICES", shape.slices},
                                {"ITEM_ROWS", shape.part_rows},
                                {"ITEM_COLUMNS", shape.part_columns}}),
                       {"matmul_gpu.cl"}},
@@ -46,8 +48,8 @@ Method OnGpu(std::size_t n, const Device& device) {
                            {8, pack_rows},
                            {"a", "b", "a_tiles", "b_tiles", Int(n)}},
                     Launch{"multiply",
-                           {lines / shape.part_columns, lines / shape.part_rows},
-                           {tile / shape.part_columns, tile / shape.part_rows},
+                           {lines / shape.part_columns, lines / shape.part_rows, shape.slices},
+                           {tile / shape.part_columns, tile / shape.part_rows, shape.slices},
                            {"a_tiles", "b_tiles", "c", Int(n)}}}};
 }
 
