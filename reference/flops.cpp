@@ -68,9 +68,9 @@ HWY_EXPORT(RunDoubles);
 
 template <typename Real>
 double Chains<Real>::Oracle(Real seed) {
-  static const long double kGrowth = std::pow(static_cast<long double>(kFactor), kSteps);
+  static const long double growth = std::pow(static_cast<long double>(kFactor), kSteps);
   const long double mean_start = seed + (kChains - 1) / 2.0L;
-  return static_cast<double>(kChains * (mean_start * kGrowth + kTerm * (kGrowth - 1) / (kFactor - 1)));
+  return static_cast<double>(kChains * (mean_start * growth + kTerm * (growth - 1) / (kFactor - 1)));
 }
 
 template <typename Real>

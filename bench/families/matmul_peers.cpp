@@ -30,11 +30,11 @@ Function* Load(const char* library, const char* name) {
 Method Clblast(const Point& at, const Device& /*device*/) {
   const std::size_t n = at.Size("n");
   const auto multiply = [n](cl_command_queue queue, const std::map<std::string, cl_mem>& buffers) {
-    static const auto kSgemm =
+    static const auto sgemm =
         Load<decltype(CLBlastSgemmWithTempBuffer)>(CLGAUGE_CLBLAST, "CLBlastSgemmWithTempBuffer");
     const CLBlastStatusCode status =
-        kSgemm(CLBlastLayoutRowMajor, CLBlastTransposeNo, CLBlastTransposeNo, n, n, n, 1, buffers.at("a"), 0,
-               n, buffers.at("b"), 0, n, 0, buffers.at("c"), 0, n, &queue, nullptr, buffers.at("padded"));
+        sgemm(CLBlastLayoutRowMajor, CLBlastTransposeNo, CLBlastTransposeNo, n, n, n, 1, buffers.at("a"), 0,
+              n, buffers.at("b"), 0, n, 0, buffers.at("c"), 0, n, &queue, nullptr, buffers.at("padded"));
     if (status != CLBlastSuccess) throw Error("CLBlast failed with status {}", static_cast<int>(status));
   };
   // Room for all three matrices, padded to its largest tiles, so that it allocates nothing while it is timed.

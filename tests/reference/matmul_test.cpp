@@ -69,16 +69,16 @@ TEST(Matmul, TbbIsRightPastOnePanelInEachInstructionSet) {
 }
 
 RC_GTEST_PROP(MatmulOracle, NamesOneCorruptedElement, ()) {
-  static const Example kExample(257);
-  static const Matrix kProduct = Product(kExample.factors);
-  const auto index = *rc::gen::resize(100, rc::gen::inRange<std::size_t>(0, kProduct.size()));
-  Matrix corrupted = kProduct;
+  static const Example example(257);
+  static const Matrix product = Product(example.factors);
+  const auto index = *rc::gen::resize(100, rc::gen::inRange<std::size_t>(0, product.size()));
+  Matrix corrupted = product;
   corrupted[index] += *rc::gen::element(0.001F, -0.001F, 1e6F, INFINITY, NAN);  // a typical element is 5
 
-  const auto mismatch = kExample.oracle.FirstMismatch(corrupted);
+  const auto mismatch = example.oracle.FirstMismatch(corrupted);
   RC_ASSERT(mismatch.has_value());
   RC_ASSERT(mismatch->index == index);
-  RC_ASSERT(std::abs(mismatch->wanted - kProduct[index]) <= mismatch->tolerance);
+  RC_ASSERT(std::abs(mismatch->wanted - product[index]) <= mismatch->tolerance);
 }
 
 TEST(MatmulOracle, RejectsTwoNeighboursSwappedInAnyRow) {
