@@ -4,6 +4,7 @@ add_subdirectory(opencl)
 add_subdirectory(harness)
 add_subdirectory(families)
 add_subdirectory(tracking)
+add_subdirectory(report)
 add_subdirectory(cli)
 
 add_executable(clgauge main.cpp)

@@ -13,7 +13,10 @@ ExitStatus Main(const std::vector<std::string>& arguments) try {
       // In the order of the help.
       cli::Compare(),
       cli::Ab(),
+      cli::Record(),
+      cli::History(),
       cli::Bisect(),
+      cli::Report(),
   };
   return cli::Dispatch(arguments, cli::Run(), subcommands);
 } catch (const Interrupted&) {

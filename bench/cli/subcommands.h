@@ -8,6 +8,9 @@ namespace clgauge::cli {
 Subcommand Run();
 Subcommand Compare();
 Subcommand Ab();
+Subcommand Record();
+Subcommand History();
 Subcommand Bisect();
+Subcommand Report();
 
 }  // namespace clgauge::cli

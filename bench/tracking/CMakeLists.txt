@@ -1,1 +1,1 @@
-clgauge_layer(tracking PUBLIC clgauge_results)
+clgauge_layer(tracking PUBLIC clgauge_results PRIVATE TBB::tbb)

@@ -1,6 +1,5 @@
 #include "tracking/checkout.h"
 
-#include <algorithm>
 #include <cstdlib>
 #include <thread>
 
@@ -8,6 +7,7 @@
 
 #include "support/terminal.h"
 #include "support/text.h"
+#include "tracking/last_lines.h"
 
 namespace clgauge::tracking {
 namespace {
@@ -34,16 +34,6 @@ Environment BuildEnvironment(const fs::path& tree) {
     environment["CMAKE_BUILD_PARALLEL_LEVEL"] = std::to_string(std::thread::hardware_concurrency());
   }
   return environment;
-}
-
-std::string LastLines(const std::string& output) {
-  constexpr std::size_t kShown = 15;
-  const std::vector<std::string> lines = Split(Trim(output), '\n');
-  std::string text;
-  for (std::size_t i = lines.size() - std::min(lines.size(), kShown); i < lines.size(); ++i) {
-    if (!lines[i].empty()) text += "\n  " + OneLine(lines[i]);
-  }
-  return text;
 }
 
 Executable CopyOf(const fs::path& program) {

@@ -17,28 +17,17 @@ Completed TryGit(const fs::path& directory, const std::vector<std::string>& argu
   return RunCommand(OutsideGitHooks(words, directory));
 }
 
-struct Listed {
-  Commit commit;
-  std::vector<std::string> parents;
-};
-
-constexpr std::string_view kListFormat = "--format=%H%x00%P%x00%s";
-
-std::vector<Listed> ParseList(const std::string& output) {
-  std::vector<Listed> list;
-  for (const std::string& line : Split(output, '\n')) {
-    const std::vector<std::string> fields = Split(line, '\0');
-    if (fields.size() == 3) list.push_back({{fields[0], OneLine(fields[2])}, Split(fields[1], ' ')});
-  }
-  return list;
-}
-
 // The commits that `selection` names to git rev-list, parents first.
-std::vector<Listed> List(const fs::path& root, const std::vector<std::string>& selection) {
-  std::vector<std::string> arguments{"rev-list", "--topo-order", "--reverse", std::string(kListFormat)};
+std::vector<Commit> List(const fs::path& root, const std::vector<std::string>& selection) {
+  std::vector<std::string> arguments{"rev-list", "--topo-order", "--reverse", "--format=%H%x00%s%x00%P"};
   arguments.insert(arguments.end(), selection.begin(), selection.end());
   arguments.emplace_back("--");
-  return ParseList(Git(root, arguments));
+  std::vector<Commit> commits;
+  for (const std::string& line : Split(Git(root, arguments), '\n')) {
+    const std::vector<std::string> fields = Split(line, '\0');
+    if (fields.size() == 3) commits.push_back({fields[0], OneLine(fields[1]), Split(fields[2], ' ')});
+  }
+  return commits;
 }
 
 bool IsFullHash(std::string_view text) {
@@ -86,7 +75,7 @@ std::optional<Commit> Repository::TryResolve(std::string_view revision) const {
       TryGit(root_, {"rev-parse", "--verify", "--end-of-options", fmt::format("{}^{{commit}}", revision)});
   const std::string hash = Trim(git.out);
   if (!git.exit.ok() || !IsFullHash(hash)) return std::nullopt;
-  return List(root_, {"--no-walk", hash}).at(0).commit;
+  return List(root_, {"--no-walk", hash}).at(0);
 }
 
 Commit Repository::Resolve(std::string_view revision) const {
@@ -99,25 +88,21 @@ std::vector<Commit> Repository::Range(std::string_view range) const {
   if (dots == std::string_view::npos) return {Resolve(range)};
   if (range.find("...") == dots) throw UsageError("'{}': write a range with two dots, as A..B", range);
   const auto end = [this](std::string_view name) { return Resolve(name.empty() ? "HEAD" : name).hash; };
-  std::vector<Commit> commits;
-  for (Listed& listed : List(root_, {'^' + end(range.substr(0, dots)), end(range.substr(dots + 2))})) {
-    commits.push_back(std::move(listed.commit));
-  }
-  return commits;
+  return List(root_, {'^' + end(range.substr(0, dots)), end(range.substr(dots + 2))});
 }
 
 std::vector<Commit> Repository::Line(const Commit& ancestor, const Commit& descendant) const {
-  const std::vector<Listed> between = List(root_, {"--ancestry-path", '^' + ancestor.hash, descendant.hash});
+  const std::vector<Commit> between = List(root_, {"--ancestry-path", '^' + ancestor.hash, descendant.hash});
   std::set<std::string> on_a_path{ancestor.hash};
-  for (const Listed& listed : between) on_a_path.insert(listed.commit.hash);
+  for (const Commit& commit : between) on_a_path.insert(commit.hash);
 
   std::vector<Commit> line;
   std::string wanted = descendant.hash;
-  for (auto listed = between.rbegin(); listed != between.rend(); ++listed) {
-    if (listed->commit.hash != wanted) continue;
-    line.push_back(listed->commit);
+  for (auto commit = between.rbegin(); commit != between.rend(); ++commit) {
+    if (commit->hash != wanted) continue;
+    line.push_back(*commit);
     wanted =
-        *std::ranges::find_if(listed->parents, [&](const auto& hash) { return on_a_path.contains(hash); });
+        *std::ranges::find_if(commit->parents, [&](const auto& hash) { return on_a_path.contains(hash); });
   }
   std::ranges::reverse(line);
   return line;
@@ -129,10 +114,8 @@ std::vector<Commit> Repository::InAncestryOrder(const std::vector<std::string>& 
   if (wanted.empty()) return {};
   std::vector<std::string> selection{"--ignore-missing"};
   selection.insert(selection.end(), wanted.begin(), wanted.end());
-  std::vector<Commit> commits;
-  for (Listed& listed : List(root_, selection)) {
-    if (wanted.contains(listed.commit.hash)) commits.push_back(std::move(listed.commit));
-  }
+  std::vector<Commit> commits = List(root_, selection);
+  std::erase_if(commits, [&](const Commit& commit) { return !wanted.contains(commit.hash); });
   return commits;
 }
 

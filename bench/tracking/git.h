@@ -13,9 +13,10 @@ namespace clgauge::tracking {
 struct Commit {
   std::string hash;
   std::string subject;
+  std::vector<std::string> parents;
 
   std::string Describe() const;  // "1a2b3c4 Tile the transpose"
-  bool operator==(const Commit&) const = default;
+  bool operator==(const Commit& other) const { return hash == other.hash; }
 };
 
 std::string ShortHash(std::string_view hash);

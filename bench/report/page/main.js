@@ -1,0 +1,66 @@
+// Draws the page from the element #data, anew whenever the filter or the theme changes. The data:
+//   runs: [{device, file, context, findings: [{family, question, text}],
+//           rows: [{name, family, variant, axes: [[axis, value]], seconds | failed | skipped, fields}]}]
+//   histories: [{device, summary, runs: [{name, subject, date}], tracks: [{name, seconds: [number | null]}],
+//                events: [{run, place, notes, changes: [{track: index | null, ratio, size, standing}]}]}]
+//   version, phases, left_out
+// The address may give a start: report.html?filter=stencil&theme=dark
+
+// A name matches if it has all the words of one of the alternatives, which commas divide.
+function matcher(filter) {
+  const alternatives = filter.toLowerCase().split(',').map((words) => words.match(/\S+/g)).filter(Boolean);
+  return (name) => !alternatives.length ||
+      alternatives.some((words) => words.every((word) => name.toLowerCase().includes(word)));
+}
+
+function filteredRuns(runs, matches) {
+  return runs.map((run, index) => {
+    const rows = run.rows.filter((row) => matches(row.name));
+    const hasNamesake = runs.some((other) => other !== run && other.device === run.device);
+    const isUnnamed = !run.context.cl_device && !run.context.cpu_model;
+    return {...run, index, rows, allRows: run.rows, families: groupBy(rows, (row) => row.family),
+      name: isUnnamed ? run.file : hasNamesake ? `${run.device} (${run.file})` : run.device};
+  });
+}
+
+function render(data, filter) {
+  resetCharts();
+  const matches = matcher(filter);
+  const runs = filteredRuns(data.runs, matches);
+  const [findings, ...charts] = runSections(runs, data.phases);
+  const histories = data.histories.map((history, index) => historySection(history, index, matches));
+  const sections = [findings, ...histories, ...charts].filter(Boolean);
+  const link = (selector, id, text) => el(selector, {href: `#${id}`, title: text}, text);
+
+  document.title = `clgauge: ${runs.map((run) => run.name).join(', ')}`;
+  document.getElementById('contents').replaceChildren(el('div', sections.map(({id, title, links = []}) =>
+    [link('a', id, title), links.map(([target, text]) => link('a.minor', target, text))])));
+  document.getElementById('report').replaceChildren(el('div',
+      columns(runs, deviceCard),
+      data.left_out > 0 && el('p.note.doubtful', `Files that could not be used, and are left out: ${data.left_out}`),
+      sections.map(({id, title, aside, content}) => el('section', {id}, el('div.title', el('h2', title), aside), content)),
+      !sections.length && el('p.empty', 'No row matches the filter.'),
+      el('footer.muted', `Made by clgauge ${data.version}`)));
+}
+
+addEventListener('DOMContentLoaded', () => {
+  const data = JSON.parse(document.getElementById('data').textContent);
+  const start = new URLSearchParams(location.search);
+  const filter = document.getElementById('filter');
+  const root = document.documentElement;
+  const prefersDark = matchMedia('(prefers-color-scheme: dark)');
+  const useTheme = (isDark) => {
+    root.classList.toggle('dark', isDark);
+    render(data, filter.value);
+  };
+
+  let typing;
+  filter.value = start.get('filter') ?? '';
+  filter.oninput = () => {
+    clearTimeout(typing);
+    typing = setTimeout(() => render(data, filter.value), 120);
+  };
+  prefersDark.onchange = () => useTheme(prefersDark.matches);
+  document.getElementById('theme').onclick = () => useTheme(!root.classList.contains('dark'));
+  useTheme(start.has('theme') ? start.get('theme') === 'dark' : prefersDark.matches);
+});

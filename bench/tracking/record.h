@@ -1,0 +1,49 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "tracking/checkout.h"
+
+namespace clgauge::tracking {
+
+struct RecordRequest {
+  std::filesystem::path store;
+  std::string label;
+  Recipe recipe;
+  std::vector<std::string> flags;  // for the benchmark
+};
+
+struct RecordTally {
+  int recorded = 0;
+  int already_there = 0;
+  int unbuildable = 0;
+  int failed = 0;  // left no result, or one with a failed row
+};
+
+// Builds and runs each revision, and adds one file to the store for each result. A file appears whole or not
+// at all, and none is ever changed. Notes each outcome on standard error.
+class Recorder {
+ public:
+  // Throws UsageError if the store cannot be written.
+  Recorder(Repository repository, RecordRequest request);
+
+  // Throws BuildFailure and RunFailure.
+  RecordTally RecordWorkingTree();
+
+  // Goes past commits that do not build or run. Unless `again`, it leaves out those that the store has from
+  // the same command on this machine, or under this label on any.
+  RecordTally RecordCommits(const std::vector<Commit>& commits, bool again);
+
+ private:
+  bool IsRecorded(const Commit& commit, const std::vector<std::filesystem::path>& files) const;
+  void Measure(const Executable& executable, const Commit& commit, bool dirty, RecordTally& tally) const;
+
+  Repository repository_;
+  RecordRequest request_;
+  Builder builder_;
+  std::string recording_;  // the value of kRecordingKey
+};
+
+}  // namespace clgauge::tracking
