@@ -1,0 +1,48 @@
+#include "families/memory_bound.h"
+
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+namespace clgauge::families {
+
+std::size_t LargeCount(const Device& device) {
+  constexpr std::size_t kOnGpus = std::size_t{1} << 30;
+  const std::size_t wanted = device.is_cpu() ? std::bit_ceil(BeyondCacheBytes(device) / 2) : kOnGpus;
+  // Some families take several such arrays, or twice the size.
+  const std::size_t room = std::min(device.max_buffer_bytes / 2, device.global_memory_bytes / 8);
+  return std::bit_floor(std::min(wanted, room)) / sizeof(float);
+}
+
+std::size_t LargeSide(const Device& device) {
+  return std::size_t{1} << (std::bit_width(LargeCount(device)) / 2);
+}
+
+std::size_t GroupSize(const Device& device, std::size_t wanted) {
+  return std::bit_floor(std::min(wanted, device.max_group_size));
+}
+
+Launch Cover(std::string kernel, const Extent& items, const Extent& group, std::vector<Argument> arguments) {
+  Extent global(items.size());
+  std::transform(items.begin(), items.end(), group.begin(), global.begin(), RoundUp);
+  return {std::move(kernel), global, group, std::move(arguments)};
+}
+
+std::size_t CpuItems(const Device& device, std::size_t floats) {
+  constexpr std::size_t kLeastFloats = 1 << 12;
+  return std::min(4 * device.compute_units, DivideUp(floats, kLeastFloats));
+}
+
+bool WantsStreamingStores(const Device& device, std::size_t bytes) {
+  return device.is_cpu() && bytes > device.cache_bytes;
+}
+
+Launch CoverWithQuads(std::string kernel, std::size_t n, std::size_t rows, const Device& device,
+                      std::vector<Argument> arguments) {
+  const bool skewed = n % 4 != 0;  // a row's quads then start up to three cells before it
+  const std::size_t across = GroupSize(device, 64);
+  return Cover(std::move(kernel), {DivideUp(skewed ? n + 3 : n, 4), DivideUp(n, rows)},
+               {across, GroupSize(device, 128) / across}, std::move(arguments));
+}
+
+}  // namespace clgauge::families

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "harness/case.h"
+
+// Sizes and shapes that the families limited by memory share.
+namespace clgauge::families {
+
+inline constexpr std::size_t kLineFloats = 16;  // LINE in kernels/cache_line.cl
+
+// A power of two: the floats in each of two arrays that together are far too large for the device's caches,
+// as far as its memory allows. On a GPU, a pass over them also dwarfs the launch.
+std::size_t LargeCount(const Device& device);
+
+// A power of two: the side of a square of about that many.
+std::size_t LargeSide(const Device& device);
+
+// The largest power of two, up to `wanted`, that the device takes as a group's size.
+std::size_t GroupSize(const Device& device, std::size_t wanted = 256);
+
+// A launch of at least `items` work-items, in whole groups.
+Launch Cover(std::string kernel, const Extent& items, const Extent& group, std::vector<Argument> arguments);
+
+// How many work-items a CPU kernel should share `floats` of work among: a few for each core, which evens out
+// their progress, but none with too little to pay for its start.
+std::size_t CpuItems(const Device& device, std::size_t floats);
+
+// Whether to set STREAMING_STORES of kernels/cache_line.cl, for a kernel that touches this many bytes.
+bool WantsStreamingStores(const Device& device, std::size_t bytes);
+
+// For kernels/grid_quads.cl: the work-items that cover an n x n grid, in blocks of `rows` quads.
+Launch CoverWithQuads(std::string kernel, std::size_t n, std::size_t rows, const Device& device,
+                      std::vector<Argument> arguments);
+
+}  // namespace clgauge::families

@@ -1,0 +1,202 @@
+#include "reference/stream.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <numeric>
+
+#include <fmt/format.h>
+
+#include "families/memory_bound.h"
+#include "harness/family.h"
+#include "support/units.h"
+
+namespace clgauge::families::stream {
+namespace {
+
+using Word = std::uint32_t;
+
+constexpr float kScale = 0.7F;
+constexpr std::size_t kQuadsInFlight = 4;
+
+// A read has one array, so it takes twice the size to leave a CPU's cache.
+std::size_t BeyondCache(const Device& device) { return LargeCount(device) * (device.is_cpu() ? 2 : 1); }
+
+// A read repeats a small array until the launch no longer matters. An odd count loses no bits of the sum.
+std::size_t Passes(std::size_t n, const Device& device) {
+  const std::size_t most = device.is_simulator ? 3 : 65535;  // which any launch's second dimension can hold
+  return std::min(BeyondCache(device) / n, most) | 1;
+}
+
+DefaultPoints PointsFor(const Device& device) {
+  DefaultPoints points{.key =
+                           Grid({{"op", {"read", "write", "copy", "triad"}}, {"n", {BeyondCache(device)}}})};
+  for (const std::size_t n : {1 << 12, 1 << 16, 1 << 20, 1 << 22, 1 << 24}) {
+    if (n < BeyondCache(device)) points.further.push_back({{"op", "read"}, {"n", n}});
+  }
+  return points;
+}
+
+Work Moving(std::size_t elements, Traffic traffic) {
+  return {.bytes = static_cast<double>(elements * sizeof(float)), .traffic = traffic, .sets_ceiling = true};
+}
+
+Problem Read(std::size_t n, std::size_t passes) {
+  const auto oracle = [passes](const Arrays& inputs) {
+    const auto in = inputs.In<Word>("in");
+    const Word total = std::reduce(in.begin(), in.end()) * static_cast<Word>(passes);
+    return std::vector{
+        ExpectEach<Word>("total", [total](std::size_t) { return Expected{static_cast<double>(total)}; })};
+  };
+  return {.buffers = {Input<Word>("in", n, [](std::size_t, std::uint64_t bits) { return bits; }),
+                      InOut<Word>("total", 1, [](std::size_t, std::uint64_t) { return 0; })},
+          .oracle = oracle,
+          .work = Moving(n * passes, Traffic::kRead)};
+}
+
+Problem Write(std::size_t n) {
+  const auto oracle = [](const Arrays& /*inputs*/) {
+    return std::vector{ExpectEach<Word>("out", [](std::size_t i) {
+      return Expected{static_cast<double>(reference::stream::Scramble(static_cast<Word>(i)))};
+    })};
+  };
+  return {.buffers = {Output<Word>("out", n)}, .oracle = oracle, .work = Moving(n, Traffic::kWrite)};
+}
+
+Problem Copy(std::size_t n) {
+  const auto oracle = [](const Arrays& inputs) {
+    return std::vector{
+        ExpectEach<float>("out", [in = inputs.In<float>("in")](std::size_t i) { return Expected{in[i]}; })};
+  };
+  return {.buffers = {Input<float>("in", n, Uniform(0.0F, 1.0F)), Output<float>("out", n)},
+          .oracle = oracle,
+          .work = Moving(2 * n, Traffic::kCopy)};
+}
+
+Problem Triad(std::size_t n) {
+  const auto oracle = [](const Arrays& inputs) {
+    return std::vector{
+        ExpectEach<float>("a", [b = inputs.In<float>("b"), c = inputs.In<float>("c")](std::size_t i) {
+          const double value = b[i] + double{kScale} * c[i];
+          return Expected{value, 2 * kRoundoff<float> * value};  // the product and the sum are rounded
+        })};
+  };
+  return {.buffers = {Input<float>("b", n, Uniform(0.0F, 1.0F)), Input<float>("c", n, Uniform(0.0F, 1.0F)),
+                      Output<float>("a", n)},
+          .oracle = oracle,
+          .work = Moving(3 * n, Traffic::kTriad)};
+}
+
+Problem ProblemAt(const Point& at, const Device& device) {
+  const std::size_t n = at.Size("n");
+  const std::string op = at.Word("op");
+  if (op == "read") return Read(n, Passes(n, device));
+  if (op == "write") return Write(n);
+  return op == "copy" ? Copy(n) : Triad(n);
+}
+
+// Launches the point's kernel, `OP_shape`. A read takes more arguments.
+Method Launching(const Point& at, const Device& device, const std::string& shape, const Extent& items,
+                 const Extent& group, const std::vector<Argument>& for_read) {
+  const std::size_t n = at.Size("n");
+  const std::string op = at.Word("op");
+  std::vector<Argument> arguments{"in", "total", Int(n)};
+  arguments.insert(arguments.end(), for_read.begin(), for_read.end());
+  if (op == "write") arguments = {"out", Int(n)};
+  if (op == "copy") arguments = {"in", "out", Int(n)};
+  if (op == "triad") arguments = {"b", "c", "a", Int(n), Float(kScale)};
+  const auto bytes = static_cast<std::size_t>(ProblemAt(at, device).work.bytes);
+  return {.program = {Defines({{"QUADS_IN_FLIGHT", kQuadsInFlight},
+                               {"STREAMING_STORES", WantsStreamingStores(device, bytes)}})},
+          .steps = {Cover(op + "_" + shape, items, group, arguments)}};
+}
+
+Method Plain(const Point& at, const Device& device) {
+  constexpr std::size_t kReadsPerItem = 64;
+  const std::size_t n = at.Size("n");
+  const std::size_t group = GroupSize(device);
+  if (at.Word("op") != "read") return Launching(at, device, "plain", {n}, {group}, {});
+  return Launching(at, device, "plain", {DivideUp(n, kReadsPerItem), Passes(n, device)}, {group, 1},
+                   {Int(group * kReadsPerItem)});
+}
+
+Method Tuned(const Point& at, const Device& device) {
+  constexpr std::size_t kBlocksPerGroup = 4;
+  const std::size_t n = at.Size("n");
+  const bool reads = at.Word("op") == "read";
+  const std::size_t passes = reads ? Passes(n, device) : 1;
+  if (device.is_cpu())
+    return Launching(at, device, "lines", {CpuItems(device, n * passes)}, {1}, {Int(passes)});
+  const std::size_t group = GroupSize(device);
+  const std::size_t blocks = DivideUp(n, 4 * group * kQuadsInFlight) * passes;
+  const std::size_t items = reads ? DivideUp(blocks, kBlocksPerGroup) * group : DivideUp(n, 4);
+  return Launching(at, device, "quads", {items}, {group}, {Int(passes), Int(kBlocksPerGroup)});
+}
+
+Method Tbb(const Point& at, const Device& device) {
+  namespace host = reference::stream;
+  return HostMethod([op = at.Word("op"), passes = Passes(at.Size("n"), device)](const Arrays& buffers) {
+    if (op == "read") buffers.Out<Word>("total")[0] += host::TbbRead(buffers.In<Word>("in"), passes);
+    if (op == "write") host::TbbWrite(buffers.Out<Word>("out"));
+    if (op == "copy") host::TbbCopy(buffers.In<float>("in"), buffers.Out<float>("out"));
+    if (op == "triad")
+      host::TbbTriad(buffers.In<float>("b"), buffers.In<float>("c"), kScale, buffers.Out<float>("a"));
+  });
+}
+
+bool IsBeyondCache(const Point& at, const Device& device) { return at.Size("n") == BeyondCache(device); }
+
+std::string Bandwidths(const Readings& readings) {
+  std::vector<std::string> rates;
+  std::size_t n = 0;
+  for (const char* op : {"read", "write", "copy", "triad"}) {
+    if (const auto row = readings.Last("tuned", {{"op", op}})) {
+      rates.push_back(fmt::format("{} at {}", op, row->RateText()));
+      n = row->Size("n");
+    }
+  }
+  if (rates.empty()) return {};
+  return fmt::format("Over arrays of {}, tuned runs {}.", FormatBytes(static_cast<double>(n * sizeof(float))),
+                     fmt::join(rates, ", "));
+}
+
+std::string CacheGain(const Readings& readings) {
+  const std::vector<Reading> reads = readings.Series("tuned", {{"op", "read"}});
+  if (reads.size() < 2) return {};
+  const auto bytes = [](const Reading& row) {
+    return FormatBytes(static_cast<double>(row.Size("n") * sizeof(Word)));
+  };
+  return fmt::format("Reading {} again and again is {} reading {}.", bytes(reads.front()),
+                     DescribeSpeedup(reads.front().Rate() / reads.back().Rate()), bytes(reads.back()));
+}
+
+}  // namespace
+
+Family Describe() {
+  return {
+      .name = "stream",
+      .question = "What bandwidth does memory really give?",
+      .reading =
+          "The best rate of each operation on arrays beyond the caches is the memory ceiling, which other "
+          "families "
+          "are held against. Rates count the bytes that the program reads and writes. A read of a small "
+          "array is "
+          "repeated within one launch, so its rate falls in steps as n outgrows each cache.",
+      .axes = {{.name = "op",
+                .meaning = "sum an array, fill one, copy one, or compute a = b + scale * c",
+                .words = {"read", "write", "copy", "triad"}},
+               {.name = "n", .meaning = "4-byte elements in each array", .test_values = {1, 3, 131, 9001}}},
+      .points = PointsFor,
+      .problem = ProblemAt,
+      .variants =
+          {{"plain", "Each access moves one 4-byte element.", Plain, {}, IsBeyondCache},
+           {"tuned",
+            "16-byte accesses on a GPU; on a CPU, long runs of whole cache lines and streaming stores.",
+            Tuned},
+           {"tbb", "Each thread walks four streams in vectors, with streaming stores.", Tbb}},
+      .finding = {Bandwidths, CacheGain,
+                  Contrast("tuned", "plain", "wide accesses keep more bytes on their way at once",
+                           {{"op", "copy"}})},
+  };
+}
+
+}  // namespace clgauge::families::stream
