@@ -1,0 +1,13 @@
+#pragma once
+
+#include "harness/case.h"
+#include "harness/point.h"
+
+// The parts that `end_to_end` builds on. Each takes a point with `n`, the number of options.
+namespace clgauge::families::black_scholes {
+
+Problem ProblemAt(const Point& at, const Device& device);
+Method Tuned(const Point& at, const Device& device);
+Method Tbb(const Point& at, const Device& device);
+
+}  // namespace clgauge::families::black_scholes
