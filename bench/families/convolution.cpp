@@ -1,0 +1,140 @@
+#include "reference/convolution.h"
+
+#include <cmath>
+#include <functional>
+#include <numeric>
+
+#include "families/memory_bound.h"
+#include "harness/family.h"
+
+namespace clgauge::families::convolution {
+namespace {
+
+namespace host = reference::convolution;
+
+constexpr std::size_t kSmallSide = 1024;
+
+DefaultPoints PointsFor(const Device& device) {
+  return {.key = Grid({{"n", {kSmallSide, LargeSide(device)}}, {"mask", {3}}}),
+          .further = {{{"n", LargeSide(device)}, {"mask", 7}}}};
+}
+
+host::Filter FilterOf(const Point& at, const Arrays& buffers) {
+  return {.n = static_cast<std::ptrdiff_t>(at.Size("n")),
+          .mask = static_cast<std::ptrdiff_t>(at.Size("mask")),
+          .image = buffers.In<float>("image"),
+          .weights = buffers.In<float>("weights")};
+}
+
+std::vector<Check> Checks(const host::Filter& filter) {
+  const HostArray exact(filter.image.size_bytes());
+  host::Oracle(filter, exact.As<float>());
+  // Pixels are below 1, so no partial sum exceeds the weights' magnitudes. In any order, a term passes
+  // through at most one rounding for each weight, and the oracle adds its own.
+  const double magnitude = std::transform_reduce(filter.weights.begin(), filter.weights.end(), 0.0,
+                                                 std::plus(), [](float weight) { return std::abs(weight); });
+  const double tolerance = static_cast<double>(filter.weights.size() + 1) * kRoundoff<float> * magnitude;
+  return {ExpectEach<float>("out", [=](std::size_t i) { return Expected{exact.As<float>()[i], tolerance}; })};
+}
+
+Problem ProblemAt(const Point& at, const Device& /*device*/) {
+  const std::size_t pixels = at.Size("n") * at.Size("n");
+  const std::size_t weights = at.Size("mask") * at.Size("mask");
+  return {.buffers = {Input<float>("image", pixels, Uniform(0.0F, 1.0F)),
+                      Input<float>("weights", weights, Uniform(-1.0F, 1.0F)), Output<float>("out", pixels)},
+          .oracle = [at](const Arrays& inputs) { return Checks(FilterOf(at, inputs)); },
+          .work = {.bytes = static_cast<double>(2 * pixels * sizeof(float)),
+                   .flops = static_cast<double>(2 * pixels * weights),
+                   .traffic = Traffic::kCopy,
+                   .precision = Precision::kF32},
+          .oracle_bytes = pixels * sizeof(float)};
+}
+
+// More rows at once share more loads, which a mask needs once arithmetic limits it. They must fit in
+// registers.
+std::size_t RowsAtOnce(const Point& at, const Device& device) {
+  if (at.Size("mask") <= 3) return device.is_cpu() ? 1 : 4;
+  if (device.is_cpu()) return device.float_vector_width >= kLineFloats ? 2 : 1;
+  return at.Size("n") % 4 == 0 ? 4 : 8;  // skewed rows take more loads each
+}
+
+Program ProgramFor(const Point& at, const Device& device) {
+  const std::size_t n = at.Size("n");
+  const std::size_t rows = RowsAtOnce(at, device);
+  const bool lines_align = rows == 1 || n % kLineFloats == 0;
+  return {Defines(
+      {{"MASK", at.Size("mask")},
+       {"ROWS", rows},
+       {"SKEW", n % 4},
+       {"STREAMING_STORES", lines_align && WantsStreamingStores(device, 2 * n * n * sizeof(float))}})};
+}
+
+Method Naive(const Point& at, const Device& device) {
+  const std::size_t n = at.Size("n");
+  return {.program = ProgramFor(at, device),
+          .steps = {Cover("naive", {n, n}, {16, GroupSize(device) / 16},
+                          {"image", "weights", "out", Int(n), Int(at.Size("mask"))})}};
+}
+
+Method Tuned(const Point& at, const Device& device) {
+  const std::size_t n = at.Size("n");
+  const std::vector<Argument> arguments{"image", "weights", "out", Int(n)};
+  return {.program = ProgramFor(at, device),
+          .steps = {device.is_cpu()
+                        ? Launch{"filter_lines", {CpuItems(device, n * n)}, {1}, arguments}
+                        : CoverWithQuads("filter_quads", n, RowsAtOnce(at, device), device, arguments)}};
+}
+
+auto Calling(void (*filter)(const host::Filter&, std::span<float>)) {
+  return [filter](const Point& at, const Device& /*device*/) {
+    return HostMethod(
+        [=](const Arrays& buffers) { filter(FilterOf(at, buffers), buffers.Out<float>("out")); });
+  };
+}
+
+bool IsSmall(const Point& at, const Device& /*device*/) { return at.Size("n") <= kSmallSide; }
+bool UnlessLargeMaskOnCpu(const Point& at, const Device& device) {
+  return !device.is_cpu() || at.Size("mask") <= 3;
+}
+
+}  // namespace
+
+Family Describe() {
+  const Point small_mask{{"mask", 3}};
+  return {
+      .name = "convolution",
+      .question = "What should a 3×3 mask cost?",
+      .reading =
+          "Rates count one read and one write of every pixel. A 3×3 mask has so little arithmetic that it "
+          "should cost "
+          "no more than a copy, while a 7×7 one takes 49 multiply-adds a pixel and nears the compute ceiling "
+          "too. The "
+          "share of the ceiling is by whichever limit is tighter.",
+      .axes = {{.name = "n",
+                .meaning = "pixels along each side of the image",
+                .most = kLargestSide,
+                .growth = 2,
+                .test_values = {1, 3, 131}},
+               {.name = "mask",
+                .meaning = "weights along each side of the mask",
+                .most = host::kLargestMask,
+                .test_values = {3, 6}}},
+      .points = PointsFor,
+      .problem = ProblemAt,
+      .variants = {{"naive",
+                    "One pixel for each work-item, with a load and a check of the border for each weight.",
+                    Naive,
+                    {},
+                    UnlessLargeMaskOnCpu},
+                   {"tuned",
+                    "The mask's size is a constant, and neighbouring pixels share their loads in registers.",
+                    Tuned},
+                   {"serial", "Four plain loops on one thread.", Calling(host::Serial), {}, IsSmall},
+                   {"tbb", "Vectors on all cores, with one load of each row for all of the mask's columns.",
+                    Calling(host::Tbb)}},
+      .finding = {Standing("tuned", small_mask),
+                  Contrast("tuned", "naive", "neighbouring pixels share their loads", small_mask)},
+  };
+}
+
+}  // namespace clgauge::families::convolution

@@ -1,0 +1,139 @@
+#include "reference/transpose.h"
+
+#include <algorithm>
+#include <bit>
+
+#include <fmt/format.h>
+
+#include "families/memory_bound.h"
+#include "harness/family.h"
+
+namespace clgauge::families::transpose {
+namespace {
+
+constexpr std::size_t kTile = 32;
+constexpr std::size_t kWideTile = 64;
+constexpr std::size_t kSectorFloats = 8;
+constexpr std::size_t kStageRows = 32;
+constexpr std::size_t kStripLines = 64;
+
+DefaultPoints PointsFor(const Device& device) {
+  return {.key = Grid({{"n", {LargeSide(device), LargeSide(device) + 1}}})};
+}
+
+// A few columns at a time, or this would take far longer than the rows that it checks.
+std::vector<Check> Checks(std::span<const float> in, std::size_t n) {
+  constexpr std::size_t kColumns = 8;
+  const HostArray turned(in.size_bytes());
+  reference::ForRanges(n, kColumns, [&, cells = turned.As<float>()](std::size_t begin, std::size_t end) {
+    for (std::size_t left = begin; left < end; left += kColumns) {
+      for (std::size_t y = 0; y < n; ++y) {
+        for (std::size_t x = left; x < std::min(left + kColumns, end); ++x) cells[x * n + y] = in[y * n + x];
+      }
+    }
+  });
+  return {ExpectEach<float>("out", [turned](std::size_t i) { return Expected{turned.As<float>()[i]}; })};
+}
+
+Problem ProblemAt(const Point& at, const Device& /*device*/) {
+  const std::size_t n = at.Size("n");
+  return {.buffers = {Input<float>("in", n * n, Uniform(0.0F, 1.0F)), Output<float>("out", n * n)},
+          .oracle = [n](const Arrays& inputs) { return Checks(inputs.In<float>("in"), n); },
+          .work = {.bytes = static_cast<double>(2 * n * n * sizeof(float)), .traffic = Traffic::kCopy},
+          .oracle_bytes = n * n * sizeof(float)};
+}
+
+std::size_t Overlap(std::size_t n, const Device& device) {
+  const std::size_t unit = device.is_cpu() ? kLineFloats : kSectorFloats;
+  return n % unit == 0 ? 0 : unit;
+}
+
+std::size_t GroupRows(const Device& device) { return DivideUp(GroupSize(device, 512), kWideTile); }
+
+Method Launching(const std::string& kernel, const Extent& items, const Extent& group, std::size_t n,
+                 const Device& device) {
+  return {
+      .program = {Defines({{"TILE", kTile},
+                           {"WIDE_TILE", kWideTile},
+                           {"GROUP_ROWS", GroupRows(device)},
+                           {"STAGE_ROWS", kStageRows},
+                           {"STRIP_LINES", kStripLines},
+                           {"OVERLAP", Overlap(n, device)},
+                           {"STREAMING_STORES", WantsStreamingStores(device, 2 * n * n * sizeof(float))}})},
+      .steps = {Cover(kernel, items, group, {"in", "out", Int(n)})}};
+}
+
+Method Naive(const Point& at, const Device& device) {
+  const std::size_t n = at.Size("n");
+  return Launching("naive", {n, n}, {kTile, DivideUp(GroupSize(device), kTile)}, n, device);
+}
+
+Method Tiled(const Point& at, const Device& device) {
+  const std::size_t n = at.Size("n");
+  const std::size_t rows = DivideUp(GroupSize(device), kTile);
+  return Launching("tiled", {n, DivideUp(n, kTile) * rows}, {kTile, rows}, n, device);
+}
+
+Method Tuned(const Point& at, const Device& device) {
+  const std::size_t n = at.Size("n");
+  if (device.is_cpu()) {
+    const std::size_t down = std::min(device.compute_units, DivideUp(n, kStageRows));
+    return Launching("turn_lines", {down, DivideUp(n, kStripLines * kLineFloats)}, {1, 1}, n, device);
+  }
+  const std::size_t rows = GroupRows(device);
+  return Launching("turn_tiles", {n + Overlap(n, device), DivideUp(n, kWideTile) * rows}, {kWideTile, rows},
+                   n, device);
+}
+
+Method Tbb(const Point& at, const Device& /*device*/) {
+  return HostMethod([n = at.Size("n")](const Arrays& buffers) {
+    reference::transpose::Tbb(buffers.In<float>("in"), buffers.Out<float>("out"), n);
+  });
+}
+
+std::string Pitch(const Readings& readings) {
+  const std::vector<Reading> rows = readings.Series("naive");
+  for (std::size_t i = rows.size(); i-- > 1;) {
+    const std::size_t n = rows[i - 1].Size("n");
+    if (!std::has_single_bit(n) || rows[i].Size("n") != n + 1) continue;
+    const double speedup = rows[i].Rate() / rows[i - 1].Rate();
+    return fmt::format("naive at n = {} is {} at {}: {}.", n + 1, DescribeSpeedup(speedup), n,
+                       speedup > kNoticeable
+                           ? "a power-of-two pitch sends a whole column to the same few cache sets"
+                           : "a power-of-two pitch does not hurt it here");
+  }
+  return {};
+}
+
+}  // namespace
+
+Family Describe() {
+  return {
+      .name = "transpose",
+      .question = "Does local memory help a transpose, and does a power-of-two pitch hurt?",
+      .reading =
+          "Rates count one read and one write of every element, so a perfect transpose equals stream's copy. "
+          "Compare the "
+          "two sizes: at a power of two, a column's elements compete for the same cache sets; at one more, "
+          "rows no "
+          "longer start on a cache line.",
+      .axes = {{.name = "n",
+                .meaning = "elements along each side of the matrix",
+                .most = kLargestSide,
+                .growth = 2,
+                .test_values = {1, 3, 80, 131}}},
+      .points = PointsFor,
+      .problem = ProblemAt,
+      .variants = {{"naive", "Reads along rows, and so writes down columns.", Naive},
+                   {"tiled", "Turns a padded tile in local memory, so that it also writes along rows.",
+                    Tiled},
+                   {"tuned",
+                    "Larger tiles on a GPU, blocks in vector registers on a CPU; aligned writes at any n.",
+                    Tuned},
+                   {"tbb", "Blocks in vector registers on all cores, with streaming stores.", Tbb}},
+      .finding = {Contrast("tiled", "naive", "a tile keeps both the reads and the writes contiguous"), Pitch,
+                  Standing("tuned")},
+  };
+}
+
+}  // namespace clgauge::families::transpose

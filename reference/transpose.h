@@ -1,0 +1,11 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+namespace clgauge::reference::transpose {
+
+// Of an n x n matrix. `out` is aligned to a cache line.
+void Tbb(std::span<const float> in, std::span<float> out, std::size_t n);
+
+}  // namespace clgauge::reference::transpose
