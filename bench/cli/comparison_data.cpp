@@ -36,17 +36,6 @@ std::array<std::optional<double>, kNumberKeys.size()> Numbers(const RowCompariso
           row.after.ceiling_fraction};
 }
 
-void WriteChanged(JsonWriter& json, const tracking::Differences& changed) {
-  json.Key("changed").Object([&] {
-    for (const auto& change : changed) {
-      json.Key(change.first).Array([&] {
-        json.Value(change.second.before);
-        json.Value(change.second.after);
-      });
-    }
-  });
-}
-
 void WriteRow(JsonWriter& json, const RowComparison& row) {
   json.Object([&] {
     json.Field("name", row.name);
@@ -60,6 +49,17 @@ void WriteRow(JsonWriter& json, const RowComparison& row) {
 }
 
 }  // namespace
+
+void WriteChanged(JsonWriter& json, const tracking::Differences& changed) {
+  json.Key("changed").Object([&] {
+    for (const auto& change : changed) {
+      json.Key(change.first).Array([&] {
+        json.Value(change.second.before);
+        json.Value(change.second.after);
+      });
+    }
+  });
+}
 
 void WriteComparisonMembers(JsonWriter& json, const tracking::Comparison& comparison) {
   json.Key("rows").Array([&] {

@@ -8,6 +8,9 @@
 // A comparison for programs to read: every row, with times in seconds.
 namespace clgauge::cli {
 
+// The member "changed" of an open object.
+void WriteChanged(JsonWriter& json, const tracking::Differences& changed);
+
 // The members "rows" and "changed" of an open object.
 void WriteComparisonMembers(JsonWriter& json, const tracking::Comparison& comparison);
 

@@ -57,12 +57,6 @@ Selection Select(const Comparison& comparison, bool all_rows) {
   return selection;
 }
 
-std::string SetupName(std::string key) {
-  if (key == results::row_key::kSourceHash) return "kernel source";
-  std::ranges::replace(key, '_', ' ');
-  return key;
-}
-
 std::string Remark(const RowComparison& row, bool same_device) {
   std::vector<std::string> parts;
   if (row.ignored) parts.emplace_back("ignored");
@@ -212,6 +206,12 @@ std::vector<std::string> RowsToSettle(const Comparison& comparison) {
     if (names.size() < kMostOthers) names.push_back(row.name);
   }
   return names;
+}
+
+std::string SetupName(std::string key) {
+  if (key == results::row_key::kSourceHash) return "kernel source";
+  std::ranges::replace(key, '_', ' ');
+  return key;
 }
 
 std::string ShellCommand(const std::vector<std::string>& words) {

@@ -21,6 +21,9 @@ Option AllRowsOption(Presentation* presentation);
 // The few unsure rows that look worst, and that more measuring would help.
 std::vector<std::string> RowsToSettle(const tracking::Comparison& comparison);
 
+// A key of a row's setup in plain words, as "kernel source".
+std::string SetupName(std::string key);
+
 std::string ShellCommand(const std::vector<std::string>& words);
 
 // "Regression: 1 slower, 3 unsure, 246 same (threshold 5%)"

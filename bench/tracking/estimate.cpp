@@ -17,7 +17,8 @@ constexpr double kTailFreedom = 4;       // between processes, noise has the tai
 constexpr double kNoisiestScale = 0.25;  // rows that scatter by more than this have really changed
 constexpr double kLoneRowDoubt = 0.9;    // the margin of a lone row with one process a side
 constexpr double kMachineShift = 0.22;   // how far a machine may move all rows between two processes
-constexpr double kDriftShare = 0.35;     // of the typical row's deviation: what averaging does not remove
+constexpr double kDriftShare = 0.15;     // of the typical row's deviation: what averaging does not remove
+constexpr double kDriftFreedom = 3;      // drift comes in rare spells, so its tails are heavier still
 
 // With fewer degrees of freedom, a row's own variance may say less than the other rows' changes do.
 constexpr std::size_t kAmpleFreedom = 8;
@@ -91,8 +92,9 @@ double DensestScatter(std::vector<double> changes) {
   return std::min(width / kMiddleThirdOfNormal, kNoisiestScale);
 }
 
-// The standard deviation by which two blocks of processes differ, however long they are.
-double Drift(const std::vector<OwnEvidence>& rows) {
+// How far two blocks of processes may drift apart, however long they are: by a part of the noise within
+// them, or by the scatter among the rows that this noise does not explain.
+double DriftMargin(const std::vector<OwnEvidence>& rows, double tail) {
   std::vector<double> deviations;
   std::vector<double> errors;
   std::vector<double> changes;
@@ -103,10 +105,12 @@ double Drift(const std::vector<OwnEvidence>& rows) {
     changes.push_back(row.estimate.LogRatio());
   }
   if (changes.empty()) return 0;
-  const double usual = kDriftShare * Median(deviations);
-  if (changes.size() < kFewestRowsForScatter) return usual;
-  const double unexplained = std::pow(DensestScatter(changes), 2) - std::pow(Median(errors), 2);
-  return std::sqrt(std::max(usual * usual, unexplained));
+  double variance = std::pow(kDriftShare * Median(deviations), 2);
+  if (changes.size() >= kFewestRowsForScatter) {
+    // The scatter is a rough figure, so it counts only beyond twice what the rows' own noise would give.
+    variance = std::max(variance, std::pow(DensestScatter(changes), 2) - std::pow(2 * Median(errors), 2));
+  }
+  return StudentLimit(kDriftFreedom, tail) * std::sqrt(variance);
 }
 
 class Margins {
@@ -114,7 +118,7 @@ class Margins {
   explicit Margins(const std::vector<OwnEvidence>& rows)
       : tail_(kFalseAlarmRate / static_cast<double>(rows.size())),
         normal_limit_(NormalLimit(tail_)),
-        drift_(Drift(rows)) {
+        drift_(DriftMargin(rows, tail_)) {
     std::vector<double> changes;
     changes.reserve(rows.size());
     for (const OwnEvidence& row : rows) changes.push_back(row.estimate.LogRatio());
@@ -124,7 +128,7 @@ class Margins {
   double Of(const OwnEvidence& row) {
     const double borrowed = std::max(borrowed_, normal_limit_ * row.StandardError());
     if (row.freedom == 0) return borrowed;
-    const double own = std::hypot(StudentLimitFor(row.freedom) * row.StandardError(), normal_limit_ * drift_);
+    const double own = std::hypot(StudentLimitFor(row.freedom) * row.StandardError(), drift_);
     return row.freedom < kAmpleFreedom ? std::min(own, borrowed) : own;
   }
 

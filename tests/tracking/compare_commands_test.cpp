@@ -1,0 +1,155 @@
+#include <algorithm>
+
+#include <gmock/gmock.h>
+
+#include "results/write.h"
+#include "tests/common/program.h"
+#include "tests/tracking/made_up.h"
+#include "tests/tracking/scratch_repository.h"
+
+namespace clgauge {
+namespace {
+
+using results::Document;
+using Members = results::Fields::Members;
+using test::RowName;
+using test::Scaled;
+using test::Suite;
+using testing::AllOf;
+using testing::HasSubstr;
+using testing::Not;
+using testing::StartsWith;
+using Words = std::vector<std::string>;
+
+class CompareCommand : public testing::Test {
+ protected:
+  Completed Compare(const Document& before, const Document& after, Words words = {}) {
+    ReplaceFile(folder.path() / "old.json", ToJson(before));
+    ReplaceFile(folder.path() / "new.json", ToJson(after));
+    words.insert(words.begin(), {"compare", "old.json", "new.json"});
+    return test::Clgauge(words, {}, folder.path());
+  }
+
+  ScratchDirectory folder;
+  test::Noise noise{0.03, 1};
+};
+
+TEST_F(CompareCommand, SaysLittleOfAnUnchangedSuiteAndHowToLearnMore) {
+  Document before = noise.Run(Suite(250));
+  Document after = noise.Run(Suite(250));
+  before.context.Set("git_commit", "1234567890");
+  after.context = before.context;
+  after.context.Set("git_dirty", true);
+  const Completed run = Compare(before, after);
+  EXPECT_EQ(run.exit.status, 0);
+  EXPECT_THAT(run.out, AllOf(StartsWith("No regression"), HasSubstr("one process a side"),
+                             HasSubstr("clgauge ab 1234567 . -- '--benchmark_filter=^(row/")));
+  EXPECT_LE(std::ranges::count(run.out, '\n'), 15);
+  EXPECT_GT(std::ranges::count(Compare(before, after, {"--all"}).out, '\n'), 250);
+}
+
+TEST_F(CompareCommand, FailsOnASlowerRowUnlessItIsIgnoredOrWithinTheThreshold) {
+  const Document before = noise.Run(Suite(30), 10);
+  const Document after = noise.Run(Scaled(Suite(30), RowName(3), 1.3), 10);
+  EXPECT_EQ(Compare(before, after).exit.status, 1);
+  EXPECT_EQ(Compare(before, after, {"--threshold", "50%"}).exit.status, 0);
+  EXPECT_EQ(Compare(before, after, {"--ignore", "x", "--ignore", "/3$"}).exit.status, 0);
+  EXPECT_EQ(Compare(before, after, {"--ignore", "("}).exit.status, 2);
+}
+
+TEST_F(CompareCommand, NamesWhatElseChanged) {
+  Document before = noise.Run(Suite(1));
+  Document after = before;
+  before.context = results::Fields(Members{{"cl_driver", "550"}, {"date", "Monday"}});
+  after.context = results::Fields(Members{{"cl_driver", "570"}, {"date", "Friday"}});
+  after.rows[0].fields.Set("source_hash", "beef");
+  after.rows[0].fields.Set("ceiling_fraction", 0.42);
+  EXPECT_THAT(Compare(before, after).out, AllOf(HasSubstr("cl_driver: 550 → 570"), HasSubstr("kernel source"),
+                                                Not(HasSubstr("Friday")), Not(HasSubstr("42%"))));
+  after.context.Set("cl_device", "another");
+  EXPECT_THAT(Compare(before, after).out, AllOf(StartsWith("Two devices"), HasSubstr("42%")));
+}
+
+TEST_F(CompareCommand, KeepsNamesAsText) {
+  const Document odd = noise.Run({{"=a|<b>\x1b", 1}});
+  EXPECT_THAT(Compare(odd, odd, {"--format", "markdown"}).out, HasSubstr(R"(| =a\|\<b\>  |)"));
+  EXPECT_THAT(Compare(odd, odd, {"--format", "csv"}).out, HasSubstr("\n\"'=a|<b> \","));
+  EXPECT_THAT(Compare(odd, odd).out, Not(HasSubstr("\x1b")));
+}
+
+TEST_F(CompareCommand, RefusesWhatCannotBeCompared) {
+  const Document whole = noise.Run(Suite(2));
+  Document incomplete = whole;
+  incomplete.context.Set("incomplete", true);
+  for (const Document& after : {Document(), incomplete, noise.Run({{"other", 1}})}) {
+    const Completed run = Compare(whole, after);
+    EXPECT_EQ(run.exit.status, 2);
+    EXPECT_THAT(run.err, HasSubstr("new.json"));
+  }
+  EXPECT_EQ(Compare(incomplete, whole).exit.status, 0);
+}
+
+// A project whose benchmark is a script that reports a fixed time.
+class LiveCommands : public testing::Test {
+ protected:
+  std::string Commit(double milliseconds, bool builds = true) {
+    const Document result = test::Noise(0, 1).Run({{"changing", milliseconds / 1000}, {"steady", 1}});
+    repository.Write("bench", "#!/bin/sh\nfor flag; do case $flag in --benchmark_out=*) echo '" +
+                                  ToJson(result) + "' >\"${flag#*=}\";; esac; done\n");
+    repository.Write("build", builds ? "true" : "false");
+    return repository.CommitAll("Step " + std::to_string(++steps)).hash;
+  }
+
+  Completed Run(Words words) {
+    words.insert(words.end(), {"--build", "sh build", "--exe", "bench"});
+    return test::Clgauge(words, {}, repository.path());
+  }
+
+  test::ScratchRepository repository;
+  int steps = 0;
+};
+
+TEST_F(LiveCommands, AbTakesRevisionsTheWorkingTreeAndExecutables) {
+  Commit(10);
+  Commit(12);
+  EXPECT_THAT(Run({"ab", "HEAD~", "."}).out, StartsWith("Regression: 1 slower, 1 same"));
+  EXPECT_THAT(Run({"ab", "bench", "HEAD~"}).out, StartsWith("No regression found: 1 faster, 1 same"));
+  EXPECT_THAT(Run({"ab", "HEAD", "nowhere"}).err, HasSubstr("'nowhere' is not an executable"));
+}
+
+TEST_F(LiveCommands, AbRefusesABudgetThatIsFarTooSmall) {
+  repository.Write("slow", "#!/bin/sh\nsleep 100\n");
+  const Completed run = Run({"ab", "slow", "slow", "--budget", "0.2"});
+  EXPECT_EQ(run.exit.status, 2);
+  EXPECT_THAT(run.err, HasSubstr("--benchmark_filter"));
+}
+
+TEST_F(LiveCommands, BisectStepsAroundACommitThatDoesNotBuild) {
+  const std::string good = Commit(10);
+  const std::string still_good = Commit(10);
+  Commit(10, false);
+  Commit(10);
+  const std::string culprit = Commit(12);
+  const Completed run = Run({"bisect", good, Commit(12), "--format", "json"});
+  EXPECT_EQ(run.exit.status, 1);
+  EXPECT_THAT(run.out, HasSubstr("\"commit\": \"" + culprit));
+  const Completed unchanged = Run({"bisect", good, still_good, "--format", "json"});
+  EXPECT_EQ(unchanged.exit.status, 0);
+  EXPECT_THAT(unchanged.out, HasSubstr("\"commit\": null"));
+  EXPECT_EQ(Run({"bisect", culprit, good}).exit.status, 2);
+}
+
+TEST_F(LiveCommands, BisectNamesNoCommitRatherThanAWrongOne) {
+  const std::string good = Commit(10);
+  Commit(12, false);
+  const std::string hidden = Commit(12);
+  EXPECT_THAT(Run({"bisect", good, hidden}).out,
+              AllOf(StartsWith("No commit is named"), HasSubstr("Step 2")));
+  for (const double creeping : {12.3, 12.6, 12.9, 13.2}) Commit(creeping);
+  const Completed run = Run({"bisect", hidden, "HEAD"});
+  EXPECT_EQ(run.exit.status, 1);
+  EXPECT_THAT(run.out, AllOf(StartsWith("No commit is named"), HasSubstr("by degrees")));
+}
+
+}  // namespace
+}  // namespace clgauge

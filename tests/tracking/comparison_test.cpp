@@ -1,0 +1,181 @@
+#include "tracking/comparison.h"
+
+#include <algorithm>
+
+#include <gmock/gmock.h>
+#include <rapidcheck/gtest.h>
+
+#include "support/errors.h"
+#include "tests/tracking/made_up.h"
+
+namespace clgauge::tracking {
+namespace {
+
+using results::Document;
+using Members = results::Fields::Members;
+using results::Outcome;
+using results::Row;
+using test::Noise;
+using test::RowName;
+using test::Scaled;
+using test::Suite;
+using testing::DoubleEq;
+using testing::ElementsAre;
+
+Comparison CompareDocuments(const Document& before, const Document& after, const Rules& rules = {}) {
+  return Compare(Reduce(before), Reduce(after), rules);
+}
+
+// Two sides of any shape, in which a few rows have changed.
+std::pair<Document, Document> AnySides() {
+  const int rows = *rc::gen::inRange(1, 30);
+  Noise noise(*rc::gen::element(0.002, 0.02, 0.2), *rc::gen::arbitrary<unsigned>());
+  test::Times changed = Suite(rows);
+  for (auto& [name, seconds] : changed) seconds *= *rc::gen::element(1.0, 1.0, 1.0, 1.0, 1.0, 0.3, 1.1, 4.0);
+  const Document before = noise.Run(Suite(rows), *rc::gen::inRange(1, 8));
+  return {before, noise.Run(changed, *rc::gen::inRange(1, 8))};
+}
+
+bool IsClose(double one, double other) { return std::abs(one / other - 1) < 1e-6; }
+
+void AssertAlike(const Comparison& one, const Comparison& other) {
+  for (const RowComparison& row : one.rows) {
+    const RowComparison& twin = *other.Find(row.name);
+    RC_ASSERT(row.verdict == twin.verdict);
+    RC_ASSERT(IsClose(row.estimate->Low(), twin.estimate->Low()));
+    RC_ASSERT(IsClose(row.estimate->High(), twin.estimate->High()));
+  }
+}
+
+RC_GTEST_PROP(Compare, SwappingSidesInvertsEachRow, ()) {
+  const auto [before, after] = AnySides();
+  Comparison inverted = CompareDocuments(after, before);
+  for (RowComparison& row : inverted.rows) {
+    std::swap(row.estimate->old_seconds, row.estimate->new_seconds);
+    if (row.verdict == Verdict::kSlower || row.verdict == Verdict::kFaster) {
+      row.verdict = row.verdict == Verdict::kSlower ? Verdict::kFaster : Verdict::kSlower;
+    }
+  }
+  AssertAlike(CompareDocuments(before, after), inverted);
+}
+
+RC_GTEST_PROP(Compare, ScaleAndOrderDoNotMatter, (unsigned seed)) {
+  auto [before, after] = AnySides();
+  const Comparison plain = CompareDocuments(before, after);
+  for (Document* side : {&before, &after}) {
+    std::ranges::shuffle(side->rows, std::mt19937(seed));
+    for (Row& row : side->rows) row.real_seconds *= 1000;
+  }
+  AssertAlike(plain, CompareDocuments(before, after));
+}
+
+RC_GTEST_PROP(Compare, RepetitionsAreNoFurtherEvidence, ()) {
+  auto [before, after] = AnySides();
+  const Comparison plain = CompareDocuments(before, after);
+  const std::vector<Row> again = after.rows;
+  after.rows.insert(after.rows.end(), again.begin(), again.end());
+  AssertAlike(plain, CompareDocuments(before, after));
+}
+
+RC_GTEST_PROP(Compare, EachVerdictFollowsFromItsInterval, ()) {
+  const auto [before, after] = AnySides();
+  for (const RowComparison& row : CompareDocuments(before, after).rows) {
+    const Estimate& change = *row.estimate;
+    RC_ASSERT((row.verdict == Verdict::kSlower) == (change.Low() > 1 && change.Ratio() > 1.05));
+    RC_ASSERT((row.verdict == Verdict::kSame) == (change.Low() >= 1 / 1.05 && change.High() <= 1.05));
+    RC_ASSERT((row.verdict == Verdict::kUnsure) == !row.reason.empty());
+  }
+}
+
+TEST(Compare, RaisesAtMostOneFalseAlarmInTwenty) {
+  constexpr int kTrials = 400;
+  Noise noise(0.08, 1);
+  for (const auto& [rows, processes] :
+       {std::pair(1, 1), {4, 1}, {12, 1}, {250, 1}, {3, 2}, {40, 3}, {12, 10}}) {
+    int alarms = 0;
+    for (int trial = 0; trial < kTrials; ++trial) {
+      alarms += CompareDocuments(noise.Run(Suite(rows), processes), noise.Run(Suite(rows), processes))
+                    .HasRegression();
+    }
+    EXPECT_LE(alarms, kTrials / 20) << rows << " rows, " << processes << " processes";
+  }
+}
+
+TEST(Compare, FindsWhatStandsOutOfTheNoiseAndPutsItFirst) {
+  Noise noise(0.02, 1);
+  for (const auto& [processes, factor] : {std::pair(1, 2.0), {2, 1.5}, {10, 1.1}}) {
+    const Comparison comparison = CompareDocuments(
+        noise.Run(Suite(50), processes), noise.Run(Scaled(Suite(50), RowName(7), factor), processes));
+    EXPECT_EQ(comparison.rows[0].name, RowName(7));
+    EXPECT_EQ(std::ranges::count(comparison.rows, Verdict::kSlower, &RowComparison::verdict), 1) << processes;
+  }
+}
+
+TEST(Compare, AllowsForDriftThatTheOtherRowsShow) {
+  Noise steady(0.002, 1);
+  test::Times drifted;
+  for (const Row& row : Noise(0.03, 2).Run(Suite(100)).rows) drifted[row.name] = row.real_seconds;
+  const Comparison comparison = CompareDocuments(steady.Run(Suite(100), 10), steady.Run(drifted, 10));
+  EXPECT_GT(comparison.rows[0].estimate->Ratio(), 1.05);
+  EXPECT_FALSE(comparison.HasRegression());
+}
+
+TEST(Compare, AllowsForWholeNanoseconds) {
+  Noise none(0, 1);
+  EXPECT_EQ(CompareDocuments(none.Run({{"a", 2e-9}}, 9), none.Run({{"a", 3e-9}}, 9)).rows[0].verdict,
+            Verdict::kUnsure);
+  EXPECT_EQ(CompareDocuments(none.Run({{"a", 2.1e-9}}, 9), none.Run({{"a", 3.1e-9}}, 9)).rows[0].verdict,
+            Verdict::kSlower);
+}
+
+TEST(Compare, JudgesRowsWithoutTwoTimes) {
+  const Row timed{.name = "a", .real_seconds = 1, .fields = results::Fields(Members{{"clock", "device"}})};
+  const Row by_wall{.name = "a", .real_seconds = 9, .fields = results::Fields(Members{{"clock", "wall"}})};
+  const Row failed{.name = "a", .outcome = Outcome::kFailed};
+  const Row skipped{.name = "a", .outcome = Outcome::kSkipped};
+  const auto judge = [](const std::vector<Row>& before, const std::vector<Row>& after,
+                        const char* device = "") {
+    const Comparison comparison = CompareDocuments(
+        {.rows = before}, {.context = results::Fields(Members{{"cl_device", device}}), .rows = after});
+    EXPECT_FALSE(comparison.rows[0].estimate);
+    return std::pair(comparison.rows[0].verdict, comparison.HasRegression());
+  };
+  EXPECT_EQ(judge({timed}, {timed, failed}), std::pair(Verdict::kFailed, true));
+  EXPECT_EQ(judge({timed}, {skipped}), std::pair(Verdict::kFailed, true));
+  EXPECT_EQ(judge({timed}, {skipped}, "other"), std::pair(Verdict::kRemoved, false));
+  EXPECT_EQ(judge({failed}, {failed}), std::pair(Verdict::kFailed, false));
+  EXPECT_EQ(judge({}, {failed}), std::pair(Verdict::kFailed, false));
+  EXPECT_EQ(judge({failed}, {timed}), std::pair(Verdict::kAdded, false));
+  EXPECT_EQ(judge({timed}, {}), std::pair(Verdict::kRemoved, false));
+  EXPECT_EQ(judge({timed}, {by_wall}), std::pair(Verdict::kUnsure, false));
+  EXPECT_EQ(judge({timed}, {{.name = "a"}}), std::pair(Verdict::kUnsure, false));
+}
+
+TEST(Reduce, TakesOneTimeForEachProcessAndFallsBackOnAggregates) {
+  const auto in_process = [](double process, double seconds) {
+    return Row{
+        .name = "a", .real_seconds = seconds, .fields = results::Fields(Members{{"process", process}})};
+  };
+  const Measurements measurements = Reduce({.rows = {in_process(1, 5),
+                                                     in_process(0, 1),
+                                                     in_process(0, 2),
+                                                     in_process(0, 9),
+                                                     {.name = "a", .aggregate = "mean", .real_seconds = 4},
+                                                     {.name = "b", .aggregate = "mean", .real_seconds = 7},
+                                                     {.name = "b", .aggregate = "median", .real_seconds = 6},
+                                                     {.name = "c", .aggregate = "RMS", .real_seconds = 1}}});
+  EXPECT_EQ(measurements.rows.size(), 2);
+  EXPECT_THAT(measurements.rows.at("a").seconds, ElementsAre(2, 5));
+  EXPECT_THAT(measurements.rows.at("b").seconds, ElementsAre(6));
+}
+
+TEST(Threshold, IsAPercentageOrAFraction) {
+  EXPECT_THAT(ParseThreshold("2.5%"), DoubleEq(0.025));
+  EXPECT_THAT(ParseThreshold("0.1"), DoubleEq(0.1));
+  EXPECT_THAT(ParseThreshold("0%"), DoubleEq(0));
+  for (const char* bad : {"5", "-1%", "%", "", "nan%", "inf%", "5%%", "2,5%"})
+    EXPECT_THROW(ParseThreshold(bad), UsageError) << bad;
+}
+
+}  // namespace
+}  // namespace clgauge::tracking
