@@ -20,10 +20,12 @@ double Likelihood(double deviations) {
   return 1 / (base * base);
 }
 
-double RunToRunNoise(const Values& values) {
-  Values differences(values.size() - 1);
-  for (std::size_t i = 0; i < differences.size(); ++i) differences[i] = values[i + 1] - values[i];
-  return NoiseScale(std::move(differences)) / std::sqrt(2);
+// Among many short curves some look quiet by chance, so the other curves count as a few more runs.
+double LikelyNoise(const Values& values, double typical_noise) {
+  constexpr double kRunsOfTypicalNoise = 4;
+  const double own = RunToRunNoise(values);
+  const double share = kRunsOfTypicalNoise / (kRunsOfTypicalNoise + static_cast<double>(values.size()));
+  return std::max(own, std::sqrt(std::lerp(own * own, typical_noise * typical_noise, share)));
 }
 
 // The likeliest segments, by Viterbi's algorithm over a grid of levels. Each cut costs `cut_odds`.
@@ -78,16 +80,18 @@ Fit FitLevels(const Values& values, const Cuts& cuts, double least_noise) {
   return fit;
 }
 
+// As with Student's t, few runs tell the noise poorly: 13 for 8 runs, 6 for 20, 4.2 for 80.
+double StandardErrorsNeeded(std::size_t runs) { return 3.75 * (1 + 10 / static_cast<double>(runs - 4)); }
+
 // At least 1 for a cut that is to stay. Below 0 for the edge of a spike.
 double Strength(const Fit& fit, const Cuts& cuts, std::size_t cut, double least_size) {
-  constexpr double kStandardErrors = 4.2;
   constexpr double kMostRunsThatCount = 11;  // a machine drifts, so averaging more runs gains little
   const auto before = static_cast<double>(cuts[cut] - cuts[cut - 1]);
   const auto after = static_cast<double>(cuts[cut + 1] - cuts[cut]);
   const double size = std::abs(fit.levels[cut] - fit.levels[cut - 1]);
   if (std::min(before, after) < kLastingRuns) return -1 / (1 + size);
   const double error = fit.noise * std::sqrt(fit.memory * (1 / before + 1 / after + 1 / kMostRunsThatCount));
-  return size / std::max(least_size, kStandardErrors * error);
+  return size / std::max(least_size, StandardErrorsNeeded(cuts.back()) * error);
 }
 
 // Places a cut anew between its neighbours, since dropping other cuts may have left it off its best place.
@@ -110,7 +114,7 @@ Shift Locate(const Values& values, const Fit& fit, const Cuts& cuts, std::size_t
 
 std::vector<Shift> ShiftsWithoutGaps(const Values& values, const ShiftRules& rules) {
   if (values.size() < 2 * kLastingRuns) return {};
-  const double noise = RunToRunNoise(values);
+  const double noise = LikelyNoise(values, rules.typical_noise);
   Cuts cuts = LikeliestCuts(values, noise, std::pow(rules.points_searched, -2));
   Fit fit;
   while (cuts.size() > 2) {
@@ -163,6 +167,13 @@ double Level(std::span<const double> values) {
   std::ranges::nth_element(middle, middle.begin() + quarter);
   std::nth_element(middle.begin() + quarter, middle.end() - quarter, middle.end());
   return Mean({middle.begin() + quarter, middle.end() - quarter});
+}
+
+double RunToRunNoise(Curve curve) {
+  std::erase_if(curve, [](double value) { return std::isnan(value); });
+  Values differences;
+  for (std::size_t i = 1; i < curve.size(); ++i) differences.push_back(curve[i] - curve[i - 1]);
+  return NoiseScale(std::move(differences)) / std::sqrt(2);
 }
 
 double NoiseScale(std::vector<double> noise) {

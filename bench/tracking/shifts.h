@@ -23,6 +23,7 @@ struct Shift {
 struct ShiftRules {
   double least_size = 0;
   double points_searched = 1;  // in all curves together: the more, the more evidence a shift needs
+  double typical_noise = 0;  // RunToRunNoise() of the median curve among them
 };
 
 // In the order of the runs.
@@ -33,6 +34,9 @@ Curve Flatten(Curve curve, std::span<const Shift> shifts);
 
 // The mean of the middle half of the values that are there. NaN if there are none.
 double Level(std::span<const double> values);
+
+// NoiseScale() of a curve about its levels, whatever they are.
+double RunToRunNoise(Curve curve);
 
 // The typical size of noise about zero. The standard deviation for normal noise, yet blind to rare spikes.
 double NoiseScale(std::vector<double> noise);

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <map>
 
+#include "tracking/sample.h"
 #include "tracking/shared_noise.h"
 
 namespace clgauge::tracking {
@@ -77,6 +78,23 @@ Curve CommonCurve(const std::vector<Curve>& curves, const Steps& steps) {
   return Flatten(ResidualsOf(curves, steps).Median(), undo);
 }
 
+std::vector<std::vector<Step>> StepsOfEachRow(const std::vector<Curve>& curves, const Steps& known,
+                                              const SharedNoise& noise, ShiftRules rules) {
+  const Residuals residuals = ResidualsOf(curves, known);
+  std::vector<Curve> own(curves.size());
+  std::vector<double> noises(curves.size());
+  for (std::size_t row = 0; row < curves.size(); ++row) {
+    own[row] = noise.Subtract(Flatten(curves[row], known.common), row, residuals);
+    noises[row] = RunToRunNoise(own[row]);
+  }
+  rules.typical_noise = Median(noises);
+  std::vector<std::vector<Step>> steps(curves.size());
+  for (std::size_t row = 0; row < curves.size(); ++row) {
+    steps[row] = OwnSteps(curves[row], FindShifts(own[row], rules), known.common);
+  }
+  return steps;
+}
+
 // Rows that one commit moved should name one run, though noise gives each a slightly different favourite.
 void GatherNeighbours(Steps& steps) {
   std::map<std::size_t, int> votes;
@@ -108,11 +126,7 @@ Steps FindSteps(const std::vector<Curve>& curves, double threshold) {
   // are its family, which may have stepped with it.
   for (const SharedNoise* noise : {&median_alone, &with_peers, &with_peers}) {
     steps.common = CommonShifts(curves, CommonCurve(curves, steps), rules);
-    const Residuals residuals = ResidualsOf(curves, steps);
-    for (std::size_t row = 0; row < curves.size(); ++row) {
-      const Curve own = noise->Subtract(Flatten(curves[row], steps.common), row, residuals);
-      steps.rows[row] = OwnSteps(curves[row], FindShifts(own, rules), steps.common);
-    }
+    steps.rows = StepsOfEachRow(curves, steps, *noise, rules);
   }
   GatherNeighbours(steps);
   return steps;

@@ -35,7 +35,7 @@ function barsFigure({point, rows, isMixed}) {
   const ordered = [...rows.filter((row) => !isHostRow(row)), ...rows.filter(isHostRow)];
   return el('div.bars',
       el('span.caption', el('b', formatPoint(point))),
-      el('span.heading', measure.isRate ? 'rate' : 'time'),
+      el('span.heading', measure.isRate ? 'rate' : 'time taken'),
       heading('ceiling_fraction', 'ceiling'), heading('speedup_vs_tbb', 'vs TBB'),
       paged(ordered, 40, (row) => el('div.row', {title: `${row.name}\n${formatSeconds(row.seconds)}`},
           el('span.label', label(row)), bar(row, isMixed),
@@ -44,11 +44,20 @@ function barsFigure({point, rows, isMixed}) {
           el('span.aside', row.variant === 'tbb' ? '' : optional(row.fields.speedup_vs_tbb, formatRatio)))));
 }
 
-function sweepFigure({axis, point, rows, references}, colourOf) {
+// The last variant, which is meant to be the best, takes the device's colour.
+function variantColours(rows, accent) {
+  const variants = rows.map((row) => row.variant).filter((variant) => variant !== 'tbb').reverse();
+  const palette = distinct([accent, ...[2, 3, 5, 4, 6, 7, 8, 9].map(seriesColour)]);
+  return (row) => row.variant === 'tbb' ? themeColour('host') : palette[variants.indexOf(row.variant) % palette.length];
+}
+
+function sweepFigure({axis, point, rows, references}, accent) {
   const measure = measureOf([...rows, ...references]);
   const sizes = distinct(rows.map((row) => Number(axisValue(row, axis))));
   const datum = (row, x) => ({x, y: measure.of(row), tip: [shortName(row.name), measure.format(measure.of(row))]});
   const curves = groupsOf(rows, (row) => row.variant);
+  const named = [...curves.map(([row]) => row), ...references];
+  const colourOf = variantColours(named, accent);
   const values = [...rows, ...references].map(measure.of);
   const title = [`Over ${axis}`, formatPoint(point)].filter(Boolean).join(', at ');
   const config = () => plot({
@@ -59,8 +68,8 @@ function sweepFigure({axis, point, rows, references}, colourOf) {
     x: axisWithTicks(sizes[0] > 0 && sizes.at(-1) >= 8 * sizes[0] ? 'logarithmic' : 'linear', sizes, formatSize),
     y: largest(values) > 50 * smallest(values) ? decadeAxis(values, measure.format) :
         linearAxis(measure.format, {min: 0})});
-  const named = [...curves.map(([row]) => row), ...references].filter((row) => row.variant);
-  return figure(title, legend(named.map((row) => ({label: row.variant, colour: colourOf(row)}))), chart(title, config));
+  const key = named.filter((row) => row.variant).map((row) => ({label: row.variant, colour: colourOf(row)}));
+  return figure(title, legend(key), chart(title, config));
 }
 
 // Each bar is one whole use, so that a use of microseconds can be read beside one of a second.
@@ -100,17 +109,14 @@ function untimedNotes(rows, outcome) {
       el('b', `${shortName(first.name)}${others.length ? ` and ${others.length} more` : ''} ${outcome}: `), first[outcome]));
 }
 
-// `variants` is of all runs, so that a variant has one colour on every device.
-function familyView(rows, variants, phases) {
+function familyView(rows, accent, phases) {
   const timed = rows.filter(isTimed);
   const {sweeps, bars} = planFamily(timed);
-  const onDevice = variants.filter((variant) => variant !== 'tbb');
-  const colourOf = (row) => row.variant === 'tbb' ? themeColour('host') : seriesColour(onDevice.indexOf(row.variant));
   const phased = timed.filter((row) => phases.filter((phase) => `${phase}_seconds` in row.fields).length > 1);
   return [
     untimedNotes(rows, 'failed'),
     el('div.figures',
-        paged(bars, 12, barsFigure), paged(sweeps, 6, (sweep) => sweepFigure(sweep, colourOf)),
+        paged(bars, 12, barsFigure), paged(sweeps, 6, (sweep) => sweepFigure(sweep, accent)),
         phased.length > 0 && phasesFigure(phased, phases)),
     untimedNotes(rows, 'skipped'),
     folded(rows.length === 1 ? 'The row' : `All ${rows.length} rows`, () => rowsTable(rows))];

@@ -11,7 +11,9 @@ const isWithin = (axes, point) => axes.every(([axis, value]) => point.some(([a, 
 function sweepsAlong(axis, rows) {
   const numeric = rows.filter((row) => /^\d+(\.\d+)?$/.test(axisValue(row, axis)));
   return groupsOf(numeric, (row) => axesKey(axesWithout(row, axis)))
-      .filter((group) => groupsOf(group, (row) => row.variant).some((curve) => curve.length >= SWEEP_POINTS))
+      .map((group) => groupsOf(group, (row) => row.variant).filter((curve) => curve.length > 1))
+      .filter((curves) => curves.some((curve) => curve.length >= SWEEP_POINTS))
+      .map((curves) => curves.flat())
       .map((group) => ({axis, point: axesWithout(group[0], axis),
         rows: group.sort((a, b) => axisValue(a, axis) - axisValue(b, axis))}));
 }

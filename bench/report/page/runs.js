@@ -58,11 +58,10 @@ function findingsView(runs, families) {
 
 function familyCard(runs, family, phases) {
   const rowsOf = (run) => run.families.get(family) ?? [];
-  const variants = distinct(runs.flatMap((run) => rowsOf(run).map((row) => row.variant)));
   return el('article.card.family', {id: familyId(family)},
       el('h3', family, el('span.muted', questionOf(runs, family))),
       columns(runs, (run) => [runTag(run, runs),
-        rowsOf(run).length ? familyView(rowsOf(run), variants, phases) : el('p.muted', 'Not in this run.')]));
+        rowsOf(run).length ? familyView(rowsOf(run), seriesColour(run.index), phases) : el('p.muted', 'Not in this run.')]));
 }
 
 function barsKey(runs) {

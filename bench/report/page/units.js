@@ -43,7 +43,7 @@ const RATE_UNITS = new Map([
 function measureOf(rows) {
   const named = rows.map((row) => row.fields.rate).filter((key) => RATE_UNITS.has(key));
   const key = [...distinct(named), ...RATE_UNITS.keys()].find((key) => rows.every((row) => row.fields[key] > 0));
-  if (!key) return {hint: 'less is faster', of: (row) => row.seconds, format: formatSeconds};
-  return {isRate: true, hint: 'more is faster', of: (row) => row.fields[key],
+  if (!key) return {of: (row) => row.seconds, format: formatSeconds};
+  return {isRate: true, of: (row) => row.fields[key],
     format: (value) => formatScaled(value, RATE_UNITS.get(key))};
 }
