@@ -6,6 +6,8 @@
 
 #include <fmt/core.h>
 
+#include "cli/comparison_data.h"
+#include "cli/comparison_text.h"
 #include "support/json_writer.h"
 #include "support/text.h"
 #include "support/units.h"
@@ -48,7 +50,7 @@ std::vector<Cell> Cells(const Series& series, const Change& change) {
   if (!change.track) return {"most rows", size, standing};
   const tracking::Track& track = series.tracks[*change.track];
   std::vector<std::string> keys;
-  for (const auto& [key, difference] : change.setup) keys.push_back(key);
+  for (const auto& [key, difference] : change.setup) keys.push_back(SetupName(key));
   return {track.name,
           size,
           standing,
@@ -124,14 +126,7 @@ void WriteChange(JsonWriter& json, const Series& series, const Event& event, con
   json.Key("by").Object([&] { WriteRun(json, series.runs[event.first_after]); });
   tracking::Differences changed = event.context;
   changed.insert(change.setup.begin(), change.setup.end());
-  json.Key("changed").Object([&] {
-    for (const auto& change : changed) {
-      json.Key(change.first).Array([&] {
-        json.Value(change.second.before);
-        json.Value(change.second.after);
-      });
-    }
-  });
+  WriteChanged(json, changed);
 }
 
 std::string Json(const std::vector<tracking::History>& histories, const std::vector<std::string>& left_out) {

@@ -18,14 +18,12 @@ double Dot(const Moves& one, const Moves& other) {
 }
 
 Moves ClippedMoves(const Curve& curve) {
-  Moves moves(curve.size(), kGap);
-  std::vector<double> known;
+  const double limit = 4 * RunToRunNoise(curve);
+  Moves moves(curve.size());
   for (std::size_t run = 1; run < curve.size(); ++run) {
-    moves[run] = curve[run] - curve[run - 1];
-    if (!std::isnan(moves[run])) known.push_back(moves[run]);
+    const double move = curve[run] - curve[run - 1];
+    if (!std::isnan(move)) moves[run] = std::clamp(move, -limit, limit);
   }
-  const double limit = 3 * NoiseScale(std::move(known));
-  for (double& move : moves) move = std::isnan(move) ? 0 : std::clamp(move, -limit, limit);
   return moves;
 }
 
@@ -99,6 +97,7 @@ SharedNoise::SharedNoise(const Residuals& residuals, std::size_t most_peers) {
   std::vector<Moves> moves;
   std::vector<double> lengths;
   for (const Curve& row : residuals.rows()) {
+    spike_sizes_.push_back(8 * RunToRunNoise(row));
     moves.push_back(ClippedMoves(row));
     lengths.push_back(std::sqrt(Dot(moves.back(), moves.back())));
   }
@@ -114,15 +113,15 @@ SharedNoise::SharedNoise(const Residuals& residuals, std::size_t most_peers) {
 }
 
 Curve SharedNoise::Subtract(Curve curve, std::size_t row, const Residuals& residuals) const {
-  const auto subtract = [&curve](const Curve& predictor, double weight) {
+  const auto subtract = [&curve](const Curve& predictor, double weight, double limit) {
     for (std::size_t run = 0; run < curve.size(); ++run) {
-      if (!std::isnan(predictor[run])) curve[run] -= weight * predictor[run];
+      if (!std::isnan(predictor[run])) curve[run] -= weight * std::clamp(predictor[run], -limit, limit);
     }
   };
   const Model& model = models_[row];
-  subtract(residuals.MedianWithout(row), model.weights[0]);
+  subtract(residuals.MedianWithout(row), model.weights[0], HUGE_VAL);
   for (std::size_t i = 0; i < model.peers.size(); ++i) {
-    subtract(residuals.rows()[model.peers[i]], model.weights[i + 1]);
+    subtract(residuals.rows()[model.peers[i]], model.weights[i + 1], spike_sizes_[model.peers[i]]);
   }
   return curve;
 }

@@ -42,6 +42,7 @@ class SharedNoise {
     std::vector<double> weights;  // the median's, then each peer's
   };
   std::vector<Model> models_;
+  std::vector<double> spike_sizes_;  // what a row does beyond this is its own, and is not passed on
 };
 
 }  // namespace clgauge::tracking

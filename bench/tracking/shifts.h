@@ -23,7 +23,7 @@ struct Shift {
 struct ShiftRules {
   double least_size = 0;
   double points_searched = 1;  // in all curves together: the more, the more evidence a shift needs
-  double typical_noise = 0;  // RunToRunNoise() of the median curve among them
+  double typical_noise = 0;    // RunToRunNoise() of the median curve among them
 };
 
 // In the order of the runs.

@@ -18,8 +18,8 @@ function barCells(rows, measure) {
   const longest = largest(rows.map(measure.of));
   const scale = largest([longest, ...rows.map(ceilingOf).filter((ceiling) => ceiling < 4 * longest)]);
   const fastest = smallest(rows.filter((row) => !isHostRow(row)).map((row) => row.seconds));
-  return (row, isMixed) => {
-    const kind = isHostRow(row) ? 'host' : isMixed || row.seconds === fastest ? 'best' : 'other';
+  return (row, areUnlike) => {
+    const kind = isHostRow(row) ? 'host' : areUnlike || row.seconds === fastest ? 'best' : 'other';
     const ceiling = ceilingOf(row);
     return el('span.track',
         ceiling > 0 && widthOf(el(ceiling <= scale ? 'i.room.capped' : 'i.room'), ceiling / scale),
@@ -33,12 +33,12 @@ function barsFigure({point, rows, isMixed}) {
   const label = (row) => [row.variant, isMixed && formatPoint(row.axes)].filter(Boolean).join(', ') || row.name;
   const heading = (key, text) => el('span.heading', rows.some((row) => row.fields[key]) ? text : '');
   const ordered = [...rows.filter((row) => !isHostRow(row)), ...rows.filter(isHostRow)];
-  return el('div.bars',
+  return el(point.length ? 'div.bars' : 'div.bars.wide',
       el('span.caption', el('b', formatPoint(point))),
       el('span.heading', measure.isRate ? 'rate' : 'time taken'),
       heading('ceiling_fraction', 'ceiling'), heading('speedup_vs_tbb', 'vs TBB'),
       paged(ordered, 40, (row) => el('div.row', {title: `${row.name}\n${formatSeconds(row.seconds)}`},
-          el('span.label', label(row)), bar(row, isMixed),
+          el('span.label', label(row)), bar(row, !point.length),
           el('span.value', measure.format(measure.of(row))),
           el('span.aside', optional(row.fields.ceiling_fraction, formatPercent)),
           el('span.aside', row.variant === 'tbb' ? '' : optional(row.fields.speedup_vs_tbb, formatRatio)))));

@@ -13,6 +13,16 @@ function matcher(filter) {
       alternatives.some((words) => words.every((word) => name.toLowerCase().includes(word)));
 }
 
+// In other projects, many a benchmark is a family of one row. Those are better seen together.
+function gatherSingles(runs) {
+  const rows = runs.filter((run) => !run.context.clgauge_version).flatMap((run) => run.rows);
+  const singles = groupsOf(rows, (row) => row.family).filter((family) => family.every((row) => row.name === family[0].name));
+  if (singles.length < 2) return;
+  for (const row of singles.flat()) {
+    Object.assign(row, {family: 'Single benchmarks', variant: shortName(row.name), axes: []});
+  }
+}
+
 function filteredRuns(runs, matches) {
   return runs.map((run, index) => {
     const rows = run.rows.filter((row) => matches(row.name));
@@ -54,6 +64,7 @@ addEventListener('DOMContentLoaded', () => {
     render(data, filter.value);
   };
 
+  gatherSingles(data.runs);
   let typing;
   filter.value = start.get('filter') ?? '';
   filter.oninput = () => {
