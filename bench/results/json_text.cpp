@@ -6,10 +6,16 @@
 #include <fmt/core.h>
 #include <rapidjson/encodedstream.h>
 #include <rapidjson/memorystream.h>
-#include <rapidjson/stringbuffer.h>
 
 namespace clgauge::results {
 namespace {
+
+struct StringOutput {
+  using Ch = char;
+  void Put(char c) { text += c; }
+
+  std::string text;
+};
 
 // Whether `rest`, which follows a backslash, completes one of JSON's escapes.
 bool IsEscape(std::string_view rest) {
@@ -50,19 +56,20 @@ void MoveOther(std::string_view& rest, std::string& mended) {
 
 }  // namespace
 
-std::string DecodeToUtf8(std::string_view bytes) {
+std::string DecodeToUtf8(std::string bytes) {
   rapidjson::MemoryStream memory(bytes.data(), bytes.size());
   rapidjson::AutoUTFInputStream<unsigned, rapidjson::MemoryStream> input(memory);
   if (input.GetType() == rapidjson::kUTF8) {
     constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-    return std::string(bytes.substr(bytes.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0));
+    if (bytes.starts_with(kByteOrderMark)) bytes.erase(0, kByteOrderMark.size());
+    return bytes;
   }
   constexpr unsigned kLastCharacter = 0x10FFFF;
   using Transcoder = rapidjson::Transcoder<rapidjson::AutoUTF<unsigned>, rapidjson::UTF8<>>;
-  rapidjson::StringBuffer text;
-  while (input.Peek() != 0 && input.Peek() <= kLastCharacter && Transcoder::Transcode(input, text)) {
+  StringOutput output;
+  while (input.Peek() != 0 && input.Peek() <= kLastCharacter && Transcoder::Transcode(input, output)) {
   }
-  return {text.GetString(), text.GetSize()};
+  return std::move(output.text);
 }
 
 std::string MendJson(std::string_view text) {

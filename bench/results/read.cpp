@@ -4,6 +4,7 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <functional>
 #include <set>
 
 #include <rapidjson/error/en.h>
@@ -229,25 +230,32 @@ void RequireKnownFormat(const Fields& context, std::string_view origin) {
                    OneLine(format), kFormatVersion);
 }
 
+// Parsing in place uses the bytes up, so a text that needs mending is fetched again.
+Document Parse(const std::function<std::string()>& fetch_bytes, std::string_view origin) {
+  auto parsed = TryParse(DecodeToUtf8(fetch_bytes()), origin);
+  if (!std::holds_alternative<Document>(parsed)) {
+    const std::string mended = MendJson(DecodeToUtf8(fetch_bytes()));
+    parsed = TryParse(mended, origin);
+    if (const auto* error = std::get_if<rapidjson::ParseResult>(&parsed)) {
+      RefuseSyntax(mended, *error, origin);
+    }
+  }
+  RequireKnownFormat(std::get<Document>(parsed).context, origin);
+  return std::get<Document>(std::move(parsed));
+}
+
 }  // namespace
 
 Document ParseDocument(std::string_view bytes, std::string_view origin) {
   if (bytes.size() > kMostDocumentBytes) {
     throw UsageError("{} is larger than the limit of {}", origin, FormatBytes(kMostDocumentBytes));
   }
-  auto parsed = TryParse(DecodeToUtf8(bytes), origin);
-  if (!std::holds_alternative<Document>(parsed)) {
-    const std::string mended = MendJson(DecodeToUtf8(bytes));
-    parsed = TryParse(mended, origin);
-    if (const auto* error = std::get_if<rapidjson::ParseResult>(&parsed))
-      RefuseSyntax(mended, *error, origin);
-  }
-  RequireKnownFormat(std::get<Document>(parsed).context, origin);
-  return std::get<Document>(std::move(parsed));
+  return Parse([bytes] { return std::string(bytes); }, origin);
 }
 
 Document ReadDocument(const std::filesystem::path& file) {
-  return ParseDocument(ReadFile(file, kMostDocumentBytes), file.string());
+  const auto read = [&file] { return ReadFile(file, kMostDocumentBytes); };
+  return IsStream(file) ? ParseDocument(read(), file.string()) : Parse(read, file.string());
 }
 
 }  // namespace clgauge::results

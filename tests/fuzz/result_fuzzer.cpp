@@ -1,5 +1,9 @@
 // A libFuzzer target: any bytes are either refused, or are a result that can be written, read again and
-// compared. tests/fuzz/CMakeLists.txt says how to run it.
+// compared. To run it on a folder of sample results:
+//   clang++ -std=c++20 -O1 -fsanitize=fuzzer,address,undefined -Ibench tests/fuzz/result_fuzzer.cpp
+//     bench/results/*.cpp bench/tracking/{comparison,estimate,measurements,rules,sample}.cpp
+//     build/bench/support/libclgauge_support.a -lfmt -o build/result_fuzzer
+//   build/result_fuzzer FOLDER -max_total_time=120
 #include <cstdint>
 #include <cstdlib>
 
@@ -8,9 +12,9 @@
 #include "support/errors.h"
 #include "tracking/comparison.h"
 
-// NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name
+namespace clgauge {
+
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  using namespace clgauge;  // NOLINT(google-build-using-namespace)
   results::Document document;
   try {
     document = results::ParseDocument({reinterpret_cast<const char*>(data), size}, "input");
@@ -22,3 +26,5 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   tracking::Compare(tracking::Reduce(document), tracking::Reduce(again), {});
   return 0;
 }
+
+}  // namespace clgauge
