@@ -17,15 +17,16 @@ namespace clgauge::cli {
 using Converter = std::function<void(const std::string&)>;
 
 struct Option {
+  using Target = std::variant<bool*, int*, double*, std::string*, std::filesystem::path*,
+                              std::vector<std::string>*, Converter>;
+
   // "--name" or "-o,--output" for an option; "NAME" for a positional argument. A positional list also
   // takes the words after "--".
   std::string names;
   std::string help;
   // Where the value goes. What it holds beforehand is the default. A bool is a flag; a number must be
   // positive and finite.
-  std::variant<bool*, int*, double*, std::string*, std::filesystem::path*, std::vector<std::string>*,
-               Converter>
-      target;
+  Target target;
   std::string value_name;  // for the help, as SECONDS
   bool required = false;
   std::string variable;  // an environment variable that stands in for the option
@@ -39,6 +40,10 @@ struct Subcommand {
   std::vector<Option> options;
   std::function<ExitStatus()> run;  // owns what the options point into
 };
+
+// --benchmark_NAME, or else BENCHMARK_NAME in the environment, as in Google Benchmark.
+Option BenchmarkOption(const std::string& name, std::string help, Option::Target target,
+                       std::string value_name = "");
 
 // --format table|markdown|json, and csv if asked for.
 Option FormatOption(Format* format, bool with_csv = false);

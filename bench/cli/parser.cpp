@@ -41,6 +41,22 @@ CLI::Option* Add(CLI::App& app, const Option& option, Number* number) {
   return *number > 0 ? added->capture_default_str() : added;
 }
 
+// Shows an option's value and default, and leaves its environment variable to the manual.
+class HelpFormatter : public CLI::Formatter {
+ public:
+  HelpFormatter() { column_width(42); }
+
+  std::string make_option_opts(const CLI::Option* option) const override {
+    const std::string value = option->get_type_name().substr(0, option->get_type_name().find(':'));
+    return value.empty() || option->get_positional() ? "" : ' ' + value;
+  }
+
+  std::string make_option_desc(const CLI::Option* option) const override {
+    const std::string value = option->get_default_str();
+    return option->get_description() + (value.empty() ? "" : fmt::format(" (default: {})", value));
+  }
+};
+
 void Describe(CLI::App& app, const Subcommand& command) {
   app.footer(command.examples);
   for (const Option& option : command.options) {
@@ -51,7 +67,33 @@ void Describe(CLI::App& app, const Subcommand& command) {
   }
 }
 
+// CLI11 takes its arguments last first, and would take the word after "--name=" as the value.
+std::vector<std::string> ForCli11(std::span<const std::string> arguments) {
+  std::vector<std::string> words;
+  bool has_options = true;
+  for (const std::string& word : arguments) {
+    has_options = has_options && word != "--";
+    if (has_options && word.starts_with("--") && word.find('=') == word.size() - 1) {
+      words.insert(words.end(), {word.substr(0, word.size() - 1), ""});
+    } else {
+      words.push_back(word);
+    }
+  }
+  return {words.rbegin(), words.rend()};
+}
+
 }  // namespace
+
+Option BenchmarkOption(const std::string& name, std::string help, Option::Target target,
+                       std::string value_name) {
+  std::string variable = "BENCHMARK_" + name;
+  std::ranges::transform(variable, variable.begin(), [](unsigned char c) { return std::toupper(c); });
+  return {.names = "--benchmark_" + name,
+          .help = std::move(help),
+          .target = std::move(target),
+          .value_name = std::move(value_name),
+          .variable = variable};
+}
 
 Option FormatOption(Format* format, bool with_csv) {
   std::map<std::string, Format> formats{
@@ -69,7 +111,7 @@ ExitStatus Dispatch(const std::vector<std::string>& arguments, const Subcommand&
                     const std::vector<Subcommand>& subcommands) {
   CLI::App app(fallback.summary, "clgauge");
   app.set_version_flag("--version", [] { return "clgauge " + DescribeVersion(); });
-  app.get_formatter()->column_width(38);
+  app.formatter(std::make_shared<HelpFormatter>());
   app.require_subcommand(0, 1);
   Describe(app, fallback);
 
@@ -85,7 +127,7 @@ ExitStatus Dispatch(const std::vector<std::string>& arguments, const Subcommand&
 
   CLI::App& parser = &command == &fallback ? app : own;
   try {
-    parser.parse(std::vector(arguments.rbegin(), arguments.rend() - (&command == &fallback ? 0 : 1)));
+    parser.parse(ForCli11(std::span(arguments).subspan(&command == &fallback ? 0 : 1)));
   } catch (const CLI::Success& request) {
     parser.exit(request);
     return ExitStatus::kSuccess;

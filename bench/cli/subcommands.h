@@ -6,6 +6,9 @@
 namespace clgauge::cli {
 
 Subcommand Run();
+Subcommand Worker();
+Subcommand Devices();
+Subcommand Explain();
 Subcommand Compare();
 Subcommand Ab();
 Subcommand Record();

@@ -91,6 +91,8 @@ inline Scalar Float(double value) { return ScalarOf(static_cast<float>(value)); 
 
 using Extent = std::vector<std::size_t>;  // of one to three dimensions
 
+std::size_t Volume(const Extent& extent);
+
 struct Launch {
   std::string kernel;
   Extent global;
@@ -160,8 +162,10 @@ struct Method {
   Oracle oracle;  // in place of the problem's, for a variant that promises another accuracy
   std::optional<double> traffic_bytes;  // the traffic that it must make, if it reuses data across steps
   bool has_ceiling = true;              // false where no measured one applies, as on matrix units
+  results::Fields fields;               // more for the row
   std::string label;                    // a remark for the row, such as "zero-copy"
 
+  std::vector<const Launch*> Launches() const;
   bool IsOnHost() const;
   bool TakesNewProcess() const { return scope == Scope::kFirstResult || scope == Scope::kWholeUse; }
 };

@@ -21,6 +21,12 @@ class WrongResult : public Error {
   using Error::Error;
 };
 
+// A wrong result after which the process's own memory cannot be trusted.
+class StrayWrite : public WrongResult {
+ public:
+  using WrongResult::WrongResult;
+};
+
 // The most that one rounding changes a value by, relative to that value.
 template <typename T>
 inline constexpr double kRoundoff = std::numeric_limits<T>::epsilon() / 2;

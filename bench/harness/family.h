@@ -40,4 +40,8 @@ struct Family {
   std::vector<Sentence> finding;
 };
 
+// One finding for each family whose rows in `document` are enough for a sentence.
+std::vector<results::Finding> FindingsOf(const std::vector<Family>& families,
+                                         const results::Document& document);
+
 }  // namespace clgauge

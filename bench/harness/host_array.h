@@ -13,7 +13,8 @@ namespace clgauge {
 class HostArray {
  public:
   HostArray() = default;
-  explicit HostArray(std::size_t bytes);
+  explicit HostArray(std::size_t bytes);  // throws std::bad_alloc
+  HostArray(std::shared_ptr<std::byte> memory, std::size_t bytes) : data_(std::move(memory)), size_(bytes) {}
 
   // A part of this array, which keeps all of it alive.
   HostArray Slice(std::size_t offset, std::size_t bytes) const;

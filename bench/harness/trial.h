@@ -25,12 +25,15 @@ class Instance {
   std::optional<std::vector<Check>> checks_;
 };
 
+// Seconds, by the names in results::row_key::kPhases.
+using Phases = std::map<std::string, double>;
+
 // One iteration.
 struct Timing {
   double wall_seconds = 0;
   std::optional<double> device_seconds;  // as the events say, true or not; only where all steps are launches
   double cpu_seconds = 0;                // of all of this process's threads
-  std::map<std::string, double> phases;  // seconds, for the scopes that have phases
+  Phases phases;                         // for the scopes that move data
 };
 
 // A case made ready in this process: built, allocated, filled and bound. Any member may throw Unsupported,
@@ -50,8 +53,11 @@ class Trial {
   // Makes the next Verify() fail unless a run has written the outputs again.
   void Poison();
 
-  // A buffer's contents as they are now.
+  // A buffer's contents as they are now. The next Read() or Verify() may overwrite them.
   HostArray Read(std::string_view buffer);
+
+  // What getting ready took: the phases "build" and "allocation".
+  const Phases& preparation() const;
 
  private:
   struct State;

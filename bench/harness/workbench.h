@@ -25,8 +25,8 @@ class Workbench {
   // Opened at its first use, so that host rows and a list of rows need no context.
   opencl::Session& session();
 
-  // Drops the context and its programs, after a fault that may have killed them.
-  void CloseSession();
+  // What starting the driver and opening the session took.
+  double context_seconds() const;
 
   // Reads the program's files. Throws UsageError if one is missing.
   opencl::Source SourceOf(const Program& program) const;

@@ -1,11 +1,14 @@
 #pragma once
 
+#include <cstddef>
 #include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
 namespace clgauge::opencl {
+
+inline constexpr std::size_t kMostSourceBytes = 16'000'000;
 
 // Everything that decides what the compiler makes.
 struct Source {

@@ -21,6 +21,7 @@ inline constexpr std::string_view kPlatform = "cl_platform";
 inline constexpr std::string_view kDevice = "cl_device";
 inline constexpr std::string_view kDeviceType = "cl_device_type";
 inline constexpr std::string_view kDriver = "cl_driver";
+inline constexpr std::string_view kComputeUnits = "cl_compute_units";
 inline constexpr std::string_view kCommit = "git_commit";
 inline constexpr std::string_view kDirty = "git_dirty";        // a boolean
 inline constexpr std::string_view kIncomplete = "incomplete";  // present until the run has ended

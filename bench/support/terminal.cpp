@@ -46,6 +46,14 @@ std::string Styled(std::string_view text, Style style) {
   return ColourIsOn() ? fmt::format(TextStyle(style), "{}", text) : std::string(text);
 }
 
+std::string WithoutColour(std::string_view styled) {
+  std::string plain(styled);
+  for (std::size_t start = 0; (start = plain.find('\x1b', start)) != std::string::npos;) {
+    plain.erase(start, plain.find('m', start) + 1 - start);
+  }
+  return plain;
+}
+
 void UseColour(bool on) { ColourIsOn() = on; }
 
 void Print(std::string_view text) {

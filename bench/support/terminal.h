@@ -11,6 +11,8 @@ enum class Style { kPlain, kBold, kDim, kGood, kDoubtful, kBad };
 // Colours `text` when standard output is a terminal and NO_COLOR is not set.
 std::string Styled(std::string_view text, Style style);
 
+std::string WithoutColour(std::string_view styled);
+
 // Overrides that rule.
 void UseColour(bool on);
 

@@ -1,0 +1,125 @@
+#include "opencl/discovery.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "opencl/api.h"
+#include "opencl/missing_drivers.h"
+#include "support/errors.h"
+#include "support/text.h"
+
+namespace clgauge::opencl {
+namespace {
+
+std::string Clean(const std::string& text) { return Trim(OneLine(text)); }
+
+Device Describe(const cl::Device& device, const std::string& platform) {
+  Device facts{
+      .platform = platform,
+      .name = Clean(device.getInfo<CL_DEVICE_NAME>()),
+      .driver = Clean(device.getInfo<CL_DRIVER_VERSION>()),
+      .extensions = device.getInfo<CL_DEVICE_EXTENSIONS>(),
+      .has_images = device.getInfo<CL_DEVICE_IMAGE_SUPPORT>() == CL_TRUE,
+      .shares_host_memory = device.getInfo<CL_DEVICE_HOST_UNIFIED_MEMORY>() == CL_TRUE,
+      .compute_units = std::max(1U, device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>()),
+      .max_group_size = device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>(),
+      .float_vector_width = std::max(1U, device.getInfo<CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT>()),
+      .local_memory_bytes = device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>(),
+      .global_memory_bytes = device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>(),
+      .max_buffer_bytes = device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>(),
+      .cache_bytes = device.getInfo<CL_DEVICE_GLOBAL_MEM_CACHE_SIZE>(),
+      .buffer_alignment = std::max(1U, device.getInfo<CL_DEVICE_MEM_BASE_ADDR_ALIGN>() / 8),
+  };
+  facts.has_fp64 = facts.Has("cl_khr_fp64");
+  // Only a simulator claims to be several kinds of device at once.
+  const cl_device_type kinds = device.getInfo<CL_DEVICE_TYPE>() & ~cl_device_type{CL_DEVICE_TYPE_DEFAULT};
+  facts.is_simulator = std::popcount(kinds) > 1;
+  if (kinds == CL_DEVICE_TYPE_CPU) facts.type = DeviceType::kCpu;
+  if (kinds == CL_DEVICE_TYPE_GPU) facts.type = DeviceType::kGpu;
+  facts.shares_host_memory = facts.shares_host_memory || facts.is_cpu();
+  if (facts.Has("cl_nv_device_attribute_query")) {
+    facts.nvidia_compute_capability =
+        static_cast<int>(10 * device.getInfo<CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV>() +
+                         device.getInfo<CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV>());
+  }
+  return facts;
+}
+
+void AddPlatform(const cl::Platform& platform, Inventory& inventory) {
+  std::string name = "without a name";
+  try {
+    name = Clean(platform.getInfo<CL_PLATFORM_NAME>());
+    std::vector<cl::Device> devices;
+    platform.getDevices(CL_DEVICE_TYPE_ALL, &devices);
+    for (const cl::Device& device : devices) inventory.devices.push_back({device(), Describe(device, name)});
+    if (devices.empty()) inventory.notes.push_back(fmt::format("The platform {} has no devices.", name));
+  } catch (const cl::Error& error) {
+    inventory.notes.push_back(fmt::format("The platform {} is unusable: {}.", name, opencl::Describe(error)));
+  }
+}
+
+template <typename Predicate>
+std::vector<std::size_t> IndicesWhere(const Inventory& inventory, Predicate holds) {
+  std::vector<std::size_t> indices;
+  for (std::size_t i = 0; i < inventory.devices.size(); ++i) {
+    if (holds(i, inventory.devices[i].facts)) indices.push_back(i);
+  }
+  return indices;
+}
+
+std::vector<std::size_t> Candidates(const Inventory& inventory, const std::string& selector) {
+  if (selector.empty()) {
+    for (const std::string type : {"gpu", "cpu", "other"}) {
+      if (auto found = Candidates(inventory, type); !found.empty()) return found;
+    }
+    return {};
+  }
+  if (selector == "gpu" || selector == "cpu" || selector == "other") {
+    auto found = IndicesWhere(inventory, [&](std::size_t, const Device& device) {
+      return ToString(device.type) == selector && !device.is_simulator;
+    });
+    found.resize(std::min<std::size_t>(found.size(), 1));
+    return found;
+  }
+  // A short number is an index; a longer one, such as 4090, is part of a name.
+  const bool is_index = selector.size() <= 2 && selector.find_first_not_of("0123456789") == std::string::npos;
+  return IndicesWhere(inventory, [&](std::size_t index, const Device& device) {
+    if (is_index) return index == std::stoul(selector);
+    return Lowercase(device.name + '\n' + device.platform).find(selector) != std::string::npos;
+  });
+}
+
+}  // namespace
+
+Inventory FindDevices() {
+  std::vector<cl::Platform> platforms;
+  Inventory inventory;
+  try {
+    cl::Platform::get(&platforms);
+  } catch (const cl::Error& error) {
+    if (error.err() != CL_PLATFORM_NOT_FOUND_KHR) inventory.notes.push_back(opencl::Describe(error) + '.');
+  }
+  for (const cl::Platform& platform : platforms) AddPlatform(platform, inventory);
+  return inventory;
+}
+
+std::size_t ChooseDevice(const Inventory& inventory, std::string_view selector) {
+  if (inventory.devices.empty()) {
+    std::vector<std::string> causes = FindMissingDrivers();
+    causes.insert(causes.end(), inventory.notes.begin(), inventory.notes.end());
+    throw UsageError("no OpenCL device was found.\n{}", Join(causes, "\n"));
+  }
+  const std::vector<std::size_t> candidates = Candidates(inventory, Lowercase(selector));
+  if (candidates.size() == 1) return candidates[0];
+
+  std::string list;
+  for (std::size_t i = 0; i < inventory.devices.size(); ++i) {
+    const Device& device = inventory.devices[i].facts;
+    list += fmt::format("\n  {}  {} ({})", i, device.name, device.platform);
+  }
+  if (selector.empty()) throw UsageError("a simulator is used only when --device names it:{}", list);
+  throw UsageError("--device '{}' matches {} of these:{}", selector,
+                   candidates.empty() ? "none" : "more than one", list);
+}
+
+}  // namespace clgauge::opencl

@@ -1,0 +1,30 @@
+#include "opencl/session.h"
+
+#include "support/text.h"
+
+namespace clgauge::opencl {
+
+Session::Session(const cl::Device& device)
+    : device_(device), context_(device), queue_(context_, device, CL_QUEUE_PROFILING_ENABLE) {}
+
+const cl::Program& Session::Build(const Source& source) {
+  const std::string key = source.Hash();
+  if (!programs_.contains(key) && !failures_.contains(key)) {
+    try {
+      cl::Program program(context_, source.text);
+      program.build(device_, source.options.c_str());
+      programs_[key] = std::move(program);
+    } catch (const cl::BuildError& error) {
+      const cl::BuildLogType logs = error.getBuildLog();
+      failures_[key] = Trim(Describe(error) + '\n' + (logs.empty() ? "" : ValidUtf8(logs[0].second)));
+    }
+  }
+  if (failures_.contains(key)) throw BuildFailure("{}", failures_.at(key));
+  return programs_.at(key);
+}
+
+void Session::Adopt(const Source& source, cl::Program program) {
+  programs_[source.Hash()] = std::move(program);
+}
+
+}  // namespace clgauge::opencl

@@ -1,0 +1,1 @@
+clgauge_layer(run PUBLIC clgauge_results)
