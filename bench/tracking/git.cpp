@@ -1,6 +1,7 @@
 #include "tracking/git.h"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "support/errors.h"
@@ -92,17 +93,16 @@ std::vector<Commit> Repository::Range(std::string_view range) const {
 }
 
 std::vector<Commit> Repository::Line(const Commit& ancestor, const Commit& descendant) const {
-  const std::vector<Commit> between = List(root_, {"--ancestry-path", '^' + ancestor.hash, descendant.hash});
-  std::set<std::string> on_a_path{ancestor.hash};
-  for (const Commit& commit : between) on_a_path.insert(commit.hash);
-
+  std::map<std::string, Commit> between;
+  for (const Commit& commit : List(root_, {"--ancestry-path", '^' + ancestor.hash, descendant.hash})) {
+    between[commit.hash] = commit;
+  }
   std::vector<Commit> line;
-  std::string wanted = descendant.hash;
-  for (auto commit = between.rbegin(); commit != between.rend(); ++commit) {
-    if (commit->hash != wanted) continue;
-    line.push_back(*commit);
-    wanted =
-        *std::ranges::find_if(commit->parents, [&](const auto& hash) { return on_a_path.contains(hash); });
+  const auto is_between = [&between](const std::string& hash) { return between.contains(hash); };
+  for (std::string hash = descendant.hash; is_between(hash);) {
+    const std::vector<std::string>& parents = line.emplace_back(between.at(hash)).parents;
+    hash = *std::ranges::find_if(
+        parents, [&](const auto& parent) { return parent == ancestor.hash || is_between(parent); });
   }
   std::ranges::reverse(line);
   return line;
@@ -126,7 +126,8 @@ bool Repository::IsDirty(const fs::path& store) const {
   const std::string status = Git(root_, {"status", "--porcelain", "-z", "--untracked-files=all"});
   return std::ranges::any_of(Split(status, '\0'), [&](const std::string& entry) {
     const bool is_new = entry.starts_with("?? ") || entry.starts_with("A  ");
-    return !entry.empty() && !(is_new && !spared.empty() && entry.substr(3).starts_with(spared));
+    const bool is_spared = is_new && !spared.empty() && entry.substr(3).starts_with(spared);
+    return !entry.empty() && !is_spared;
   });
 }
 

@@ -135,7 +135,7 @@ std::string DescribePlace(const Series& series, const Event& event) {
   const StoredRun& after = series.runs[event.first_after];
   if (IsOneCommitLater(before, after)) return after.commit.Describe();
   if (before.Name() == after.Name()) return fmt::format("between two runs of {}", after.Name());
-  const std::string range = fmt::format("between {} and {}", before.Name(), after.Name());
+  std::string range = fmt::format("between {} and {}", before.Name(), after.Name());
   if (event.first_after == event.last_before + 1) return range;
   return fmt::format("{}, most likely at {}", range, series.runs[event.run].Name());
 }
