@@ -22,7 +22,8 @@ constexpr const char* kNvidiaLibrary = "libnvidia-opencl.so.1";
 std::map<fs::path, std::string> ReadIcdFiles(const fs::path& folder) {
   std::map<fs::path, std::string> libraries;
   std::error_code absent;
-  for (const fs::path file : fs::directory_iterator(folder, absent)) {
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, absent)) {
+    const fs::path& file = entry.path();
     if (file.extension() == ".icd") std::getline(std::ifstream(file), libraries[file]);
   }
   return libraries;
