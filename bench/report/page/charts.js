@@ -25,7 +25,8 @@ function resetCharts() {
   pendingCharts.clear();
   for (const instance of Object.values(Chart.instances)) instance.destroy();
   Object.assign(Chart.defaults, {
-    animation: false, maintainAspectRatio: false, color: themeColour('muted'), borderColor: themeColour('line')});
+    animation: false, maintainAspectRatio: false,
+    color: themeColour('muted'), borderColor: themeColour('line')});
   Object.assign(Chart.defaults.font, {family: getComputedStyle(document.body).fontFamily, size: 11});
   Chart.defaults.plugins.legend.display = false;
 }
@@ -33,7 +34,8 @@ function resetCharts() {
 addEventListener('beforeprint', () => [...pendingCharts.keys()].forEach(drawChart));
 
 function linearAxis(format, more) {
-  return {type: 'linear', ticks: {maxTicksLimit: 6, callback: (value) => value ? terse(format(value)) : '0'}, ...more};
+  const callback = (value) => value ? terse(format(value)) : '0';
+  return {type: 'linear', ticks: {maxTicksLimit: 6, callback}, ...more};
 }
 
 function axisWithTicks(type, values, format, more) {
@@ -49,18 +51,17 @@ function decadeAxis(values, format, more) {
   return axisWithTicks('logarithmic', ticks, (value) => terse(format(value)), more);
 }
 
-const axisTitle = (text) => ({title: {display: true, text}});
-
 const line = (colour, data, more) => ({data, showLine: true, borderColor: colour, backgroundColor: colour,
   borderWidth: 2, pointRadius: 2, clip: false, ...more});
 
 // Each datum is {x, y}. `describe` gives the lines of its tooltip.
 function plot({datasets, x, y, describe = (datum) => datum.tip, plugins = [], nearest = 'xy'}) {
+  const callbacks = {title: () => '', label: ({raw}) => describe(raw)};
   return {type: 'scatter', data: {datasets}, plugins, options: {
     scales: {x, y},
     layout: {padding: {top: 6, right: 8}},
     interaction: {mode: 'nearest', axis: nearest, intersect: false},
-    plugins: {tooltip: {displayColors: false, callbacks: {title: () => '', label: ({raw}) => describe(raw)}}}}};
+    plugins: {tooltip: {displayColors: false, callbacks}}}};
 }
 
 // A plugin that paints behind the data. `paint` gets the canvas's context, and the chart.

@@ -12,21 +12,6 @@ function el(selector, ...children) {
   return element;
 }
 
-function groupBy(items, keyOf) {
-  const groups = new Map();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (!groups.has(key)) groups.set(key, []);
-    groups.get(key).push(item);
-  }
-  return groups;
-}
-
-const groupsOf = (items, keyOf) => [...groupBy(items, keyOf).values()];
-const distinct = (items) => [...new Set(items)];
-const largest = (numbers) => numbers.reduce((a, b) => Math.max(a, b), -Infinity);
-const smallest = (numbers) => numbers.reduce((a, b) => Math.min(a, b), Infinity);
-
 // Draws a long list a page at a time, with a button for the next.
 function paged(items, pageSize, draw) {
   const shown = items.slice(0, pageSize).map(draw);
@@ -59,8 +44,8 @@ function swatch(colour) {
 const legend = (entries) =>
   el('div.legend', entries.map(({label, colour}) => el('span', swatch(colour), label)));
 
-const figure = (title, hint, ...content) =>
-  el('figure', el('figcaption', el('b', title), el('span', hint)), content);
+const figure = (title, key, content) =>
+  el('figure', el('figcaption', el('b', title), key), content);
 
 const themeColour = (name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
 const seriesColour = (index) => themeColour(`series-${index % 10}`);

@@ -1,52 +1,49 @@
-// Decides which of a family's rows make curves, and which make bars.
+// Decides which of a family's rows make curves, and which make bars. A row that lacks an axis, as a baseline
+// may, is shown beside every row that it agrees with.
 
-const SWEEP_POINTS = 4;
-
-const axesKey = (axes) => JSON.stringify(axes);
-const axisValue = (row, axis) => row.axes.find(([name]) => name === axis)?.[1];
-const axesWithout = (row, axis) => row.axes.filter(([name]) => name !== axis);
-const isWithin = (axes, point) => axes.every(([axis, value]) => point.some(([a, v]) => a === axis && v === value));
-
-// The rows that differ in nothing but variant and `axis`, where some variant has enough values for a curve.
+// Groups of rows that differ in nothing but variant and `axis`, with enough values for a curve.
 function sweepsAlong(axis, rows) {
-  const numeric = rows.filter((row) => /^\d+(\.\d+)?$/.test(axisValue(row, axis)));
-  return groupsOf(numeric, (row) => axesKey(axesWithout(row, axis)))
+  const leastValues = 4;
+  const numeric = rows.filter((row) => /^\d+(\.\d+)?$/.test(valueOn(row.axes, axis)));
+  numeric.sort((a, b) => valueOn(a.axes, axis) - valueOn(b.axes, axis));
+  return groupsOf(numeric, (row) => pointKey(pointWithout(row.axes, axis)))
       .map((group) => groupsOf(group, (row) => row.variant).filter((curve) => curve.length > 1))
-      .filter((curves) => curves.some((curve) => curve.length >= SWEEP_POINTS))
-      .map((curves) => curves.flat())
-      .map((group) => ({axis, point: axesWithout(group[0], axis),
-        rows: group.sort((a, b) => axisValue(a, axis) - axisValue(b, axis))}));
+      .filter((curves) => curves.some((curve) => curve.length >= leastValues))
+      .map((curves) => ({axis, point: pointWithout(curves[0][0].axes, axis), curves}));
 }
 
-// Returns {sweeps: [{axis, point, rows, references}], bars: [{point, rows}]}. A row that lacks an axis, as a
-// baseline may, is shown beside every row that it agrees with.
+// Takes the axis that needs the fewest charts first.
+function planSweeps(rows) {
+  const axes = distinct(rows.flatMap((row) => row.axes.map(([axis]) => axis)));
+  const choices = axes.map((axis) => sweepsAlong(axis, rows)).filter((sweeps) => sweeps.length);
+  const [sweeps] = choices.sort((a, b) => a.length - b.length);
+  if (!sweeps) return [];
+  return [...sweeps, ...planSweeps(without(rows, sweeps.flatMap((sweep) => sweep.curves.flat())))];
+}
+
+// A group for the point of each of the `wanted` rows, with all the rows that agree with it.
+function planBars(rows, wanted) {
+  const atPoint = groupBy(rows, (row) => pointKey(row.axes));
+  const wantedKeys = new Set(wanted.map((row) => pointKey(row.axes)));
+  const points = [...atPoint].filter(([key]) => wantedKeys.has(key)).map(([, [row]]) => row.axes);
+  const isPartOf = (part, point) => part.length < point.length && agreesWith(part, point);
+  return points.filter((point) => !points.some((other) => isPartOf(point, other))).map((point) => {
+    const parts = points.filter((other) => isPartOf(other, point));
+    return {point, rows: [...parts, point].flatMap((part) => atPoint.get(pointKey(part)))};
+  });
+}
+
+// Returns {sweeps: [{axis, point, curves, references}], bars: [{point, rows}]}.
 function planFamily(rows) {
-  const sweeps = [];
-  let unswept = rows;
-  for (;;) {
-    const axes = distinct(unswept.flatMap((row) => row.axes.map(([axis]) => axis)));
-    const [fewest] = axes.map((axis) => sweepsAlong(axis, unswept)).filter((found) => found.length)
-        .sort((a, b) => a.length - b.length);
-    if (!fewest) break;
-    sweeps.push(...fewest);
-    const swept = new Set(fewest.flatMap((sweep) => sweep.rows));
-    unswept = unswept.filter((row) => !swept.has(row));
-  }
+  const sweeps = planSweeps(rows);
+  const curves = sweeps.flatMap((sweep) => sweep.curves);
+  const unswept = without(rows, curves.flat());
   for (const sweep of sweeps) {
-    sweep.references = unswept.filter((row) => isWithin(row.axes, sweep.point) && row.variant);
+    sweep.references = unswept.filter((row) => row.variant && agreesWith(row.axes, sweep.point));
   }
-
-  const atPoint = groupBy(rows, (row) => axesKey(row.axes));
-  const wanted = new Set([...unswept, ...sweeps.map((sweep) => sweep.rows.at(-1))].map((row) => axesKey(row.axes)));
-  const points = [...atPoint].filter(([key]) => wanted.has(key)).map(([, [row]]) => row.axes);
-  const covers = (outer, inner) => inner.length < outer.length && isWithin(inner, outer);
-  const groups = points.filter((point) => !points.some((other) => covers(other, point))).map((point) => ({
-    point, rows: [point, ...points.filter((other) => covers(point, other))].flatMap((axes) => atPoint.get(axesKey(axes)))}));
-
-  // A bar alone compares nothing, so such rows share one chart.
-  const bars = groups.filter((group) => group.rows.length > 1);
-  const inBars = new Set(bars.flatMap((group) => group.rows));
-  const lone = unswept.filter((row) => !inBars.has(row));
-  if (lone.length) bars.push({point: [], rows: lone, isMixed: true});
-  return {sweeps, bars};
+  const sweepEnds = sweeps.map((sweep) => sweep.curves[0].at(-1));
+  // A bar alone compares nothing, so such rows share one chart, which has no point.
+  const bars = planBars(rows, [...unswept, ...sweepEnds]).filter((group) => group.rows.length > 1);
+  const lone = without(unswept, bars.flatMap((group) => group.rows));
+  return {sweeps, bars: lone.length ? [...bars, {point: [], rows: lone}] : bars};
 }

@@ -23,6 +23,7 @@ function stepMarks(steps) {
 function trackConfig(runs, track, steps) {
   const data = track.seconds.map((y, x) => ({x, y})).filter(({y}) => y !== null);
   const times = data.map(({y}) => y);
+  const about = ({name, subject, date}) => [name, subject.slice(0, 48), date].filter(Boolean);
   const ends = distinct([0, Math.floor(runs.length / 2), runs.length - 1]);
   const x = axisWithTicks('linear', ends, (run) => runs[run].name.slice(0, 14), {grid: {display: false}});
   x.ticks.align = 'inner';
@@ -32,7 +33,7 @@ function trackConfig(runs, track, steps) {
     // A least span, so that a steady row looks steady.
     y: linearAxis(formatSeconds, {suggestedMin: 0.85 * largest(times), suggestedMax: 1.15 * smallest(times)}),
     nearest: 'x',
-    describe: ({x, y}) => [formatSeconds(y), runs[x].name, runs[x].subject.slice(0, 48), runs[x].date].filter(Boolean),
+    describe: ({x, y}) => [formatSeconds(y), ...about(runs[x])],
     plugins: [stepMarks(steps)]});
 }
 
@@ -41,18 +42,18 @@ function eventsView(history, isShown) {
       change.track === null ? el('b', 'most rows at once') : shortName(history.tracks[change.track].name));
   const events = history.events.map((event) => ({...event, changes: event.changes.filter(isShown)}))
       .filter((event) => event.changes.length).reverse();
-  return events.length > 0 && el('div.card.findings', paged(events, 10, ({place, notes, changes}) => el('div.finding',
-      el('div', el('b', place)),
-      el('div', paged(changes, 6, changeLine), notes.map((note) => el('p.muted', note))))));
+  const entry = ({place, notes, changes}) => el('div.finding',
+      el('b', place), el('div', paged(changes, 6, changeLine), notes.map((note) => el('p.muted', note))));
+  return events.length > 0 && el('div.card.findings', paged(events, 10, entry));
 }
 
 function historySection(history, index, matches) {
-  const steps = groupBy(history.events.flatMap(({run, changes}) => changes.map((change) => ({run, ...change}))),
-      (step) => step.track);
+  const allSteps = history.events.flatMap(({run, changes}) => changes.map((change) => ({run, ...change})));
+  const steps = groupBy(allSteps, (step) => step.track);
   const tracks = history.tracks.map((track, i) => ({...track, steps: steps.get(i) ?? []}))
       .filter((track) => matches(track.name));
   if (!tracks.length) return null;
-  const urgency = (track) => track.steps.some((step) => stepTone(step) === 'bad') ? 2 : Math.sign(track.steps.length);
+  const urgency = ({steps}) => steps.some((step) => stepTone(step) === 'bad') ? 2 : Math.sign(steps.length);
   const trackCard = (track) => el('figure.card.trend',
       el('figcaption', el('b', shortName(track.name)), el('span', track.steps.slice(-3).map(stepBadge))),
       chart(`${track.name} over the runs`,

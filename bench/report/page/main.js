@@ -16,7 +16,8 @@ function matcher(filter) {
 // In other projects, many a benchmark is a family of one row. Those are better seen together.
 function gatherSingles(runs) {
   const rows = runs.filter((run) => !run.context.clgauge_version).flatMap((run) => run.rows);
-  const singles = groupsOf(rows, (row) => row.family).filter((family) => family.every((row) => row.name === family[0].name));
+  const singles = groupsOf(rows, (row) => row.family)
+      .filter((family) => family.every((row) => row.name === family[0].name));
   if (singles.length < 2) return;
   for (const row of singles.flat()) {
     Object.assign(row, {family: 'Single benchmarks', variant: shortName(row.name), axes: []});
@@ -28,7 +29,9 @@ function filteredRuns(runs, matches) {
     const rows = run.rows.filter((row) => matches(row.name));
     const hasNamesake = runs.some((other) => other !== run && other.device === run.device);
     const isUnnamed = !run.context.cl_device && !run.context.cpu_model;
-    return {...run, index, rows, allRows: run.rows, families: groupBy(rows, (row) => row.family),
+    return {
+      ...run, rows, allRows: run.rows, families: groupBy(rows, (row) => row.family),
+      colour: seriesColour(index),
       name: isUnnamed ? run.file : hasNamesake ? `${run.device} (${run.file})` : run.device};
   });
 }
@@ -37,9 +40,9 @@ function render(data, filter) {
   resetCharts();
   const matches = matcher(filter);
   const runs = filteredRuns(data.runs, matches);
-  const [findings, ...charts] = runSections(runs, data.phases);
   const histories = data.histories.map((history, index) => historySection(history, index, matches));
-  const sections = [findings, ...histories, ...charts].filter(Boolean);
+  const sections = [findingsSection(runs), ...histories, familiesSection(runs, data.phases), rooflineSection(runs)]
+      .filter(Boolean);
   const link = (selector, id, text) => el(selector, {href: `#${id}`, title: text}, text);
 
   document.title = `clgauge: ${runs.map((run) => run.name).join(', ')}`;
@@ -47,8 +50,9 @@ function render(data, filter) {
     [link('a', id, title), links.map(([target, text]) => link('a.minor', target, text))])));
   document.getElementById('report').replaceChildren(el('div',
       columns(runs, deviceCard),
-      data.left_out > 0 && el('p.note.doubtful', `Files that could not be used, and are left out: ${data.left_out}`),
-      sections.map(({id, title, aside, content}) => el('section', {id}, el('div.title', el('h2', title), aside), content)),
+      data.left_out > 0 && el('p.note.doubtful', `Files left out as unusable: ${data.left_out}`),
+      sections.map(({id, title, aside, content}) =>
+        el('section', {id}, el('div.title', el('h2', title), aside), content)),
       !sections.length && el('p.empty', 'No row matches the filter.'),
       el('footer.muted', `Made by clgauge ${data.version}`)));
 }

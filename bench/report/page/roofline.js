@@ -1,51 +1,57 @@
 // The roofline of one run: each kernel's arithmetic rate over its arithmetic per byte, under the ceilings.
 
+const formatFlops = (value) => formatScaled(value, 'FLOP/s');
+
+// `ridge` is where the slope of the bandwidth meets the peak.
 function roofsOf(context) {
   const bandwidth = bandwidthOf(context, 'device');
-  return ['f32', 'f64'].map((type) => ({type, bandwidth, peak: context[`ceiling_device_${type}`]}))
-      .filter((roof) => roof.bandwidth > 0 && roof.peak > 0);
+  const peakOf = (type) => context[`ceiling_device_${type}`];
+  return ['f32', 'f64'].filter((type) => bandwidth > 0 && peakOf(type) > 0).map((type) => ({
+    bandwidth, peak: peakOf(type), ridge: peakOf(type) / bandwidth, text: `${type}: ${formatFlops(peakOf(type))}`}));
 }
 
-// Rows without a share of a ceiling run from the caches or on matrix units, to which these roofs do not apply.
-function rooflinePoints(rows) {
-  return rows.filter((row) => isTimed(row) && !isHostRow(row) && row.fields.ceiling_fraction > 0).map((row) => {
+// A row without a share of a ceiling runs from the caches or on matrix units, where these roofs do not apply.
+function rooflinePoints(run) {
+  const point = (row) => {
     const {flops_per_second: flops, bytes_per_second: bytes, memory_bytes: traffic} = row.fields;
-    return {family: row.family, x: flops / (traffic > 0 ? traffic / row.seconds : bytes), y: flops,
-      tip: [shortName(row.name), `${formatScaled(flops ?? 0, 'FLOP/s')}, ${formatPercent(row.fields.ceiling_fraction)} of the ceiling`]};
-  }).filter(({x}) => x > 0 && Number.isFinite(x));
+    return {
+      family: row.family, x: flops / (traffic > 0 ? traffic / row.seconds : bytes), y: flops,
+      tip: [shortName(row.name), `${optional(flops, formatFlops)}, ${ceilingText(row)} of the ceiling`]};
+  };
+  return run.rows.filter((row) => isTimed(row) && !isHostRow(row) && ceilingText(row))
+      .map(point).filter(({x}) => x > 0 && Number.isFinite(x));
 }
 
-const hasRoofline = (run) => roofsOf(run.context).length > 0 && rooflinePoints(run.rows).length > 0;
+// The first roof's label stands above its line, and the second's below, since the two can be close.
+function roofLabels(roofs) {
+  return backdrop((context, {scales: {x, y}}) => {
+    Object.assign(context, {fillStyle: themeColour('muted'), font: `11px ${Chart.defaults.font.family}`});
+    const left = x.getPixelForValue(roofs[0].ridge) + 4;
+    roofs.forEach(({text, peak}, i) => context.fillText(text, left, y.getPixelForValue(peak) + (i ? 13 : -6)));
+  });
+}
 
+function rooflineConfig(roofs, clouds) {
+  const [{ridge, peak}] = roofs;
+  const points = clouds.flatMap((cloud) => cloud.points);
+  const x = decadeAxis([...points.map(({x}) => x), ridge / 4, ridge * 4], formatScaled,
+      {title: {display: true, text: 'FLOP per byte of memory traffic'}});
+  const outlines = roofs.map((roof) => [x.min, Math.max(x.min, roof.ridge), x.max]
+      .map((at) => ({x: at, y: Math.min(roof.peak, at * roof.bandwidth), tip: roof.text})));
+  const roofStyle = (i) => ({pointRadius: 0, borderWidth: 1.25, borderDash: i ? [5, 4] : []});
+  return plot({
+    datasets: [
+      ...clouds.map(({colour, points}) => line(colour, points, {showLine: false, pointRadius: 3})),
+      ...outlines.map((outline, i) => line(themeColour('text'), outline, roofStyle(i)))],
+    x,
+    y: decadeAxis([...[...points, ...outlines.flat()].map(({y}) => y), 1.5 * peak], formatFlops),
+    plugins: [roofLabels(roofs)]});
+}
+
+// `families` is of all runs, so that a family has one colour on every device.
 function rooflineView(run, families) {
-  const roofs = roofsOf(run.context);
-  const points = rooflinePoints(run.rows);
-  const ridge = ({peak, bandwidth}) => peak / bandwidth;
-  const clouds = [...groupBy(points, (point) => point.family)]
-      .map(([label, data]) => ({label, data, colour: seriesColour(families.indexOf(label))}));
-  const roofText = ({type, peak}) => `${type}: ${formatScaled(peak, 'FLOP/s')}`;
-
-  const config = () => {
-    const x = decadeAxis([...points.map((point) => point.x), ridge(roofs[0]) / 4, ridge(roofs[0]) * 4],
-        formatScaled, axisTitle('FLOP per byte of memory traffic'));
-    const outline = (roof) => [x.min, Math.max(x.min, ridge(roof)), x.max]
-        .map((at) => ({x: at, y: Math.min(roof.peak, at * roof.bandwidth), tip: roofText(roof)}));
-    const labels = backdrop((context, {chartArea, scales}) => {
-      Object.assign(context, {fillStyle: themeColour('muted'), font: `11px ${Chart.defaults.font.family}`});
-      roofs.forEach((roof, i) => {
-        const left = Math.max(chartArea.left, scales.x.getPixelForValue(ridge(roofs[0])));
-        context.fillText(roofText(roof), left + 4, scales.y.getPixelForValue(roof.peak) + (i ? 13 : -6));
-      });
-    });
-    return plot({
-      datasets: [
-        ...clouds.map(({colour, data}) => line(colour, data, {showLine: false, pointRadius: 4, borderWidth: 0})),
-        ...roofs.map((roof, i) => line(themeColour('text'), outline(roof),
-            {pointRadius: 0, borderWidth: 1.25, borderDash: i ? [5, 4] : []}))],
-      x,
-      y: decadeAxis([...points, ...roofs.flatMap(outline), {y: 1.5 * roofs[0].peak}].map((point) => point.y),
-          (value) => formatScaled(value, 'FLOP/s')),
-      plugins: [labels]});
-  };
-  return el('figure.tall', legend(clouds), chart(`Roofline of ${run.name}`, config));
+  const clouds = [...groupBy(rooflinePoints(run), (point) => point.family)]
+      .map(([label, points]) => ({label, points, colour: seriesColour(families.indexOf(label))}));
+  return el('figure.tall', legend(clouds),
+      chart(`Roofline of ${run.name}`, () => rooflineConfig(roofsOf(run.context), clouds)));
 }

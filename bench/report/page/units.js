@@ -35,15 +35,3 @@ function formatSize(value) {
 }
 
 const formatPoint = (axes) => axes.map(([axis, value]) => `${axis} = ${formatSize(value)}`).join(', ');
-
-const RATE_UNITS = new Map([
-  ['flops_per_second', 'FLOP/s'], ['bytes_per_second', 'B/s'], ['items_per_second', 'items/s']]);
-
-// What a chart of these rows shows: the rate that they all have, or else their time.
-function measureOf(rows) {
-  const named = rows.map((row) => row.fields.rate).filter((key) => RATE_UNITS.has(key));
-  const key = [...distinct(named), ...RATE_UNITS.keys()].find((key) => rows.every((row) => row.fields[key] > 0));
-  if (!key) return {of: (row) => row.seconds, format: formatSeconds};
-  return {isRate: true, of: (row) => row.fields[key],
-    format: (value) => formatScaled(value, RATE_UNITS.get(key))};
-}

@@ -1,0 +1,61 @@
+// Bar charts. They are made of elements, so that their names and figures can be searched and copied.
+
+function sized(element, share) {
+  element.style.width = `${100 * Math.min(1, share)}%`;
+  return element;
+}
+
+function barLine(row, label, track, figures) {
+  const [value, ...asides] = figures;
+  return el('div.row', {title: `${row.name}\n${formatSeconds(row.seconds)}`},
+      el('span.label', label), track, el('span.value', value), asides.map((text) => el('span.aside', text)));
+}
+
+// Gives a function that draws a row's bar, and behind it the room up to that row's ceiling.
+function barPainter(rows, measure, marksFastest) {
+  const ceilingOf = (row) => (measure.isRate && measure.of(row) / row.fields.ceiling_fraction) || 0;
+  const longest = largest(rows.map(measure.of));
+  // A ceiling far beyond the best bar is left off the scale, or no bar could be seen.
+  const scale = largest([longest, ...rows.map(ceilingOf).filter((ceiling) => ceiling < 4 * longest)]);
+  const fastest = smallest(rows.filter((row) => !isHostRow(row)).map((row) => row.seconds));
+  return (row) => {
+    const kind = isHostRow(row) ? 'host' : marksFastest && row.seconds > fastest ? 'other' : 'best';
+    const room = ceilingOf(row) / scale;
+    return el('span.track',
+        room > 0 && sized(el(room <= 1 ? 'i.room.capped' : 'i.room'), room),
+        sized(el(`i.bar.${kind}`), measure.of(row) / scale));
+  };
+}
+
+function barsFigure({point, rows}) {
+  const measure = measureOf(rows);
+  const hasPoint = point.length > 0;
+  const bar = barPainter(rows, measure, hasPoint);
+  const label = (row) => joined([row.variant, !hasPoint && formatPoint(row.axes)], ', ') || row.name;
+  const hostRows = rows.filter(isHostRow);
+  return el(hasPoint ? 'div.bars' : 'div.bars.wide',
+      el('b.caption', formatPoint(point)),
+      el('span.heading', measure.isRate ? 'rate' : 'time taken'),
+      el('span.heading', rows.some(ceilingText) && 'ceiling'),
+      el('span.heading', rows.some(speedupText) && 'vs TBB'),
+      paged([...without(rows, hostRows), ...hostRows], 40,
+          (row) => barLine(row, label(row), bar(row), [measure.text(row), ceilingText(row), speedupText(row)])));
+}
+
+// Each bar is one whole use, so that a use of microseconds can be read beside one of a second.
+function phasesFigure(rows, phases) {
+  const stack = (row) => {
+    const parts = phases.map((phase) => row.fields[`${phase}_seconds`] ?? 0);
+    const total = Math.max(row.seconds, parts.reduce((a, b) => a + b));
+    return el('span.track.stack', parts.map((seconds, i) => {
+      const part = el('i', {title: `${phases[i]}: ${formatSeconds(seconds)}`});
+      part.style.background = seriesColour(i);
+      return sized(part, seconds / total);
+    }));
+  };
+  const atPoint = (group) => el('div.bars',
+      el('b.caption', formatPoint(group[0].axes)),
+      group.map((row) => barLine(row, row.variant, stack(row), [formatSeconds(row.seconds)])));
+  return figure('Where the time goes', legend(phases.map((label, i) => ({label, colour: seriesColour(i)}))),
+      el('div.figures', groupsOf(rows, (row) => pointKey(row.axes)).map(atPoint)));
+}

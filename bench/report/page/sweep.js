@@ -1,0 +1,35 @@
+// Curves over one axis. A dashed line is a variant that does without the axis.
+
+// The last variant, which is meant to be the best, takes the device's colour.
+function variantColours(rows, accent) {
+  const variants = rows.map((row) => row.variant).filter((variant) => variant !== BASELINE).reverse();
+  const palette = distinct([accent, ...[2, 3, 5, 4, 6, 7, 8, 9].map(seriesColour)]);
+  return ({variant}) =>
+    variant === BASELINE ? themeColour('host') : palette[variants.indexOf(variant) % palette.length];
+}
+
+function sweepConfig({axis, curves, references}, colourOf) {
+  const rows = [...curves.flat(), ...references];
+  const measure = measureOf(rows);
+  const sizeOf = (row) => Number(valueOn(row.axes, axis));
+  const sizes = distinct(curves.flat().map(sizeOf)).sort((a, b) => a - b);
+  const ends = [sizes[0], sizes.at(-1)];
+  const values = rows.map(measure.of);
+  const datum = (row, x) => ({x, y: measure.of(row), tip: [shortName(row.name), measure.text(row)]});
+  const dashed = {borderDash: [5, 4], borderWidth: 1.5, pointRadius: 0};
+  const spansDecades = largest(values) > 50 * smallest(values);
+  return plot({
+    datasets: [
+      ...curves.map((curve) => line(colourOf(curve[0]), curve.map((row) => datum(row, sizeOf(row))))),
+      ...references.map((row) => line(colourOf(row), ends.map((x) => datum(row, x)), dashed))],
+    x: axisWithTicks(ends[0] > 0 && ends[1] >= 8 * ends[0] ? 'logarithmic' : 'linear', sizes, formatSize),
+    y: spansDecades ? decadeAxis(values, measure.format) : linearAxis(measure.format, {min: 0})});
+}
+
+function sweepFigure(sweep, accent) {
+  const oneOfEach = [...sweep.references, ...sweep.curves.map(([row]) => row)];
+  const colourOf = variantColours(oneOfEach, accent);
+  const key = oneOfEach.filter((row) => row.variant).map((row) => ({label: row.variant, colour: colourOf(row)}));
+  const title = joined([`Over ${sweep.axis}`, formatPoint(sweep.point)], ', at ');
+  return figure(title, legend(key), chart(title, () => sweepConfig(sweep, colourOf)));
+}
