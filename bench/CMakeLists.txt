@@ -6,6 +6,7 @@ add_subdirectory(families)
 add_subdirectory(run)
 add_subdirectory(tracking)
 add_subdirectory(report)
+add_subdirectory(custom)
 add_subdirectory(cli)
 
 add_executable(clgauge main.cpp)

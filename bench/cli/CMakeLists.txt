@@ -1,6 +1,7 @@
 clgauge_layer(cli
   PUBLIC clgauge_support
   PRIVATE CLI11::CLI11
+          clgauge_custom
           clgauge_families
           clgauge_report
           clgauge_run

@@ -51,7 +51,7 @@ results::Document RunOnDevice(const Request& request) {
                      {.planned = [&](const results::Document& plan) { output.Begin(plan); },
                       .began = show_progress,
                       .advanced = show_rows});
-  document.findings = FindingsOf(families::All(), document);
+  if (request.run.kernel.empty()) document.findings = FindingsOf(families::All(), document);
   output.End(document);
   return document;
 }

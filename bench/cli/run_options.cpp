@@ -35,6 +35,8 @@ std::vector<Option> RunOptions::Options() {
       {"--set", "Replace an axis's values; `explain` lists the axes", &selection.settings, "AXIS=V[,V...]"},
       {"--quick", "Only the points that the findings need", &selection.quick},
       {"--kernel-dir", "Take the families' .cl files from this folder", &kernel_dir, "DIR"},
+      {"--kernel", "Run your own kernel in place of the families; see `init`", &kernel, "FILE.toml"},
+      {.names = "--experiments", .target = &runs_experiments, .hidden = true},
       {"--timeout", "Fail a row that takes longer, and go on", &timeout_seconds, "SECONDS"},
       {.names = "--no-ceilings",
        .help = "Measure no ceiling that the selected rows do not measure themselves",

@@ -20,6 +20,8 @@ struct RunOptions {
   std::string device;
   Selection selection;
   std::filesystem::path kernel_dir;
+  std::filesystem::path kernel;   // a user's description
+  bool runs_experiments = false;  // on that kernel, for `diagnose`
   double timeout_seconds = 60;
   bool no_ceilings = false;
   std::string min_time = "0.1";

@@ -15,5 +15,7 @@ Subcommand Record();
 Subcommand History();
 Subcommand Bisect();
 Subcommand Report();
+Subcommand Init();
+Subcommand Diagnose();
 
 }  // namespace clgauge::cli

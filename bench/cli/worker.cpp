@@ -4,6 +4,7 @@
 
 #include "cli/run_options.h"
 #include "cli/subcommands.h"
+#include "custom/family.h"
 #include "families/families.h"
 #include "harness/first_use.h"
 #include "opencl/discovery.h"
@@ -35,13 +36,24 @@ void SendDevices() {
   }
 }
 
+Family UsersFamily(const RunOptions& run, Workbench& workbench) {
+  custom::Description description = custom::ReadDescription(run.kernel);
+  description.Set(run.selection.settings);
+  if (run.runs_experiments) return custom::MakeExperimentFamily(description, workbench);
+  // Without a sign of life, the builds of a long sweep would be taken for a hang.
+  return custom::MakeFamily(description, workbench, [] { Message{.kind = Message::Kind::kBegin}.Send(); });
+}
+
 void Work(const WorkerOptions& options) {
   const RunOptions& run = options.run;
   if (run.device == kAllDevices) return SendDevices();
   InitializeBenchmarks(run.ParsedDuration(), run.BenchmarkFlags());
   Workbench workbench(run.device, run.kernel_dir);
-  const std::vector<Family>& families = families::All();
-  const std::vector<PlannedRow> rows = PlanRows(families, workbench.device(), run.selection);
+  const std::vector<Family> families =
+      run.kernel.empty() ? families::All() : std::vector{UsersFamily(run, workbench)};
+  Selection selection = run.selection;
+  if (!run.kernel.empty()) selection.settings.clear();  // the description has taken them
+  const std::vector<PlannedRow> rows = PlanRows(families, workbench.device(), selection);
 
   if (!options.first_use.empty()) {
     const auto row = std::ranges::find(rows, options.first_use, &PlannedRow::name);

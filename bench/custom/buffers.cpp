@@ -39,7 +39,8 @@ std::vector<std::string> FieldsInUse(const BufferEntry& entry, const Plan& plan)
 ElementType TypeOf(const BufferEntry& entry, const std::optional<BufferUse>& use, const Plan& plan,
                    Calculator& calculator) {
   const std::vector<std::string> fields = FieldsInUse(entry, plan);
-  if (entry.type) return TypeAt(entry.type->place, plan.inspector, calculator.Substitute(*entry.type), fields);
+  if (entry.type)
+    return TypeAt(entry.type->place, plan.inspector, calculator.Substitute(*entry.type), fields);
   if (entry.width) return TypeAt(entry.place, plan.inspector, "float4", fields);
   if (!use) throw Mistake(entry.place, "no launch takes this buffer; remove it, or bind it in 'args'");
   if (use->parameter.type == "void") throw Mistake(entry.place, "it is a void pointer; add type = \"float\"");
@@ -49,11 +50,13 @@ ElementType TypeOf(const BufferEntry& entry, const std::optional<BufferUse>& use
 ImageShape ShapeOf(const BufferEntry& entry, const ElementType& type, Calculator& calculator) {
   using Codes = std::map<std::string, std::uint32_t>;
   const std::map<std::size_t, std::uint32_t> orders{{1, CL_R}, {2, CL_RG}, {4, CL_RGBA}};
-  const Codes plain{{"float", CL_FLOAT},          {"half", CL_HALF_FLOAT},     {"char", CL_SIGNED_INT8},
-                    {"short", CL_SIGNED_INT16},   {"int", CL_SIGNED_INT32},    {"uchar", CL_UNSIGNED_INT8},
+  const Codes plain{{"float", CL_FLOAT},           {"half", CL_HALF_FLOAT},    {"char", CL_SIGNED_INT8},
+                    {"short", CL_SIGNED_INT16},    {"int", CL_SIGNED_INT32},   {"uchar", CL_UNSIGNED_INT8},
                     {"ushort", CL_UNSIGNED_INT16}, {"uint", CL_UNSIGNED_INT32}};
-  const Codes normalized{
-      {"char", CL_SNORM_INT8}, {"short", CL_SNORM_INT16}, {"uchar", CL_UNORM_INT8}, {"ushort", CL_UNORM_INT16}};
+  const Codes normalized{{"char", CL_SNORM_INT8},
+                         {"short", CL_SNORM_INT16},
+                         {"uchar", CL_UNORM_INT8},
+                         {"ushort", CL_UNORM_INT16}};
   const Codes& channels = entry.normalized ? normalized : plain;
   const Field pixel = FieldAt(entry.place, type, "");
   if (!orders.contains(pixel.lanes) || !channels.contains(pixel.number.Name())) {
@@ -71,21 +74,21 @@ Buffer::Fill FillFrom(const BufferEntry& entry, const ElementType& type, const N
     const Field field = FieldAt(entry.fill->place, type, name, settings.size());
     for (std::size_t lane = 0; lane < settings.size(); ++lane) {
       parts.emplace_back(settings.size() == 1 ? field : field.Lane(lane), settings[lane]);
+      Calculator::Proofread(settings[lane], names);
     }
   }
-  const auto fill = [parts, names, name = entry.name, bytes = type.bytes](const HostArray& contents) {
+  return [parts, names, name = entry.name, bytes = type.bytes](const HostArray& contents) {
     for (const auto& [field, expression] : parts) {
-      Calculator::Fill(Numbers(contents, bytes, field), expression, names, fmt::format("{}+{}", name, field.offset));
+      Calculator::Fill(Numbers(contents, bytes, field), expression, names,
+                       fmt::format("{}+{}", name, field.offset));
     }
   };
-  fill(HostArray(type.bytes));  // finds a mistyped expression before any row has run
-  return fill;
 }
 
 void TakeFile(const DataFile& file, const BufferEntry& entry, Buffer& buffer) {
   if (buffer.count != 0 && buffer.count != file.count()) {
-    throw Mistake(entry.file->place, "the file has {} elements and the buffer {}; make them agree", file.count(),
-                  buffer.count);
+    throw Mistake(entry.file->place, "the file has {} elements and the buffer {}; make them agree",
+                  file.count(), buffer.count);
   }
   buffer.count = file.count();
   buffer.fill = [file](const HostArray& contents) { file.ReadInto(contents); };
@@ -93,8 +96,8 @@ void TakeFile(const DataFile& file, const BufferEntry& entry, Buffer& buffer) {
 
 Role RoleOf(const BufferEntry& entry, const std::optional<BufferUse>& use, const Plan& plan) {
   const bool may_be_written = use && use->may_be_written;
-  const bool is_checked =
-      std::ranges::any_of(plan.checks, [&](const PlannedCheck& check) { return IsChecked(entry.name, check); });
+  const bool is_checked = std::ranges::any_of(
+      plan.checks, [&](const PlannedCheck& check) { return IsChecked(entry.name, check); });
   if (entry.fill || entry.file) return may_be_written || is_checked ? Role::kInOut : Role::kInput;
   if (use && !may_be_written) {
     throw Mistake(entry.place, "kernels only read this buffer; give it a fill, as in fill = \"rand(0, 1)\"");
@@ -115,9 +118,11 @@ void AddBuffer(const BufferEntry& entry, const Description& description, Calcula
   }
   if (entry.fill) buffer.fill = FillFrom(entry, type, plan.names);
   if (entry.file) {
-    TakeFile(DataFile(description.folder / calculator.Substitute(*entry.file), entry.file->place, type), entry, buffer);
+    TakeFile(DataFile(description.folder / calculator.Substitute(*entry.file), entry.file->place, type),
+             entry, buffer);
   }
-  if (buffer.count > kLargestIndex) throw Mistake(entry.place, "a buffer has at most {} elements", kLargestIndex);
+  if (buffer.count > kLargestIndex)
+    throw Mistake(entry.place, "a buffer has at most {} elements", kLargestIndex);
   plan.types[entry.name] = type;
   plan.buffers.push_back(std::move(buffer));
 }

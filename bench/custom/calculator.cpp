@@ -56,6 +56,11 @@ class Calculator::Engine {
 
   const Names& names() const { return names_; }
 
+  // Makes every buffer read as zeros.
+  void IgnoreBuffers() {
+    for (BufferAccess& buffer : buffers_) buffer.numbers = nullptr;
+  }
+
   // Returns the variable, which may be changed between evaluations.
   double& Define(const std::string& name, double value) try {
     double& variable = names_.numbers[name] = value;
@@ -142,11 +147,13 @@ class Calculator::Engine {
 
   static double Element(void* buffer, double index) {
     const auto& [engine, name, numbers] = *static_cast<const BufferAccess*>(buffer);
+    if (numbers == nullptr) return 0;
     if (index >= 0 && index < static_cast<double>(numbers->size())) {
       return numbers->Get(static_cast<std::size_t>(index));
     }
-    throw Mistake(engine->expression_->place, "{}({}) is outside the buffer's {} numbers; guard it with ?:", name,
-                  index, numbers->size());
+    throw Mistake(engine->expression_->place,
+                  "{}({}) is outside the buffer's {} numbers; guard it with ?:", name, index,
+                  numbers->size());
   }
 
   Mistake Explain(const mu::ParserError& error) const {
@@ -196,7 +203,8 @@ std::size_t Calculator::Whole(const Setting& expression, std::size_t least) {
                   expression.text, value);
   }
   if (value < static_cast<double>(least) || value > kLargestIndex) {
-    throw Mistake(expression.place, "this comes to {}, and must be from {} to {}", value, least, kLargestIndex);
+    throw Mistake(expression.place, "this comes to {}, and must be from {} to {}", value, least,
+                  kLargestIndex);
   }
   return static_cast<std::size_t>(value);
 }
@@ -236,6 +244,14 @@ void Calculator::Fill(const Numbers& numbers, const Setting& expression, const N
       numbers.Set(i, value);
     }
   });
+}
+
+void Calculator::Proofread(const Setting& expression, const Names& names) {
+  Engine engine(names, "");
+  engine.Define(kIndexName, 0);
+  engine.IgnoreBuffers();
+  engine.Take(expression);
+  engine.Value(0);
 }
 
 Names NamesAt(const Description& description, const Point& at) {

@@ -43,6 +43,9 @@ class Calculator {
   static void Fill(const Numbers& numbers, const Setting& expression, const Names& names,
                    std::string_view stream);
 
+  // Finds a mistyped expression for Fill() before anything is filled: of the buffers, only the names count.
+  static void Proofread(const Setting& expression, const Names& names);
+
  private:
   class Engine;
   std::unique_ptr<Engine> engine_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <cmath>
 #include <fstream>
 
 #include "support/text.h"
@@ -28,7 +29,8 @@ std::string_view Between(std::string_view text, std::string_view before, char af
 // From NumPy's spelling, such as "<f4".
 std::optional<NumberType> StoredType(std::string_view code) {
   using enum NumberType::Kind;
-  const std::map<char, NumberType::Kind> kinds{{'f', kFloating}, {'i', kSigned}, {'u', kUnsigned}, {'b', kUnsigned}};
+  const std::map<char, NumberType::Kind> kinds{
+      {'f', kFloating}, {'i', kSigned}, {'u', kUnsigned}, {'b', kUnsigned}};
   if (code.size() != 3 || code[0] == '>' || !kinds.contains(code[1]) || code.ends_with("f1") ||
       std::string_view("1248").find(code[2]) == std::string::npos) {
     return std::nullopt;
@@ -109,7 +111,8 @@ void DataFile::ReadInto(const HostArray& contents) const {
   for (std::size_t i = 0; i < from.size(); ++i) {
     const double value = from.Get(i);
     if (!to.type().is_floating() && (!to.type().Holds(value) || value != std::floor(value))) {
-      throw Mistake(place_, "number {} of {} is {}, which no {} holds", i, path_.string(), value, to.type().Name());
+      throw Mistake(place_, "number {} of {} is {}, which no {} holds", i, path_.string(), value,
+                    to.type().Name());
     }
     to.Set(i, value);
   }

@@ -4,7 +4,6 @@
 
 #include "custom/number_type.h"
 #include "custom/wording.h"
-#include "support/text.h"
 
 namespace clgauge::custom {
 namespace {
@@ -31,21 +30,18 @@ std::vector<std::string> Value::FieldNames() const {
   return names;
 }
 
-void Description::Set(std::string_view assignment) {
-  const std::vector<std::string> sides = Split(assignment, '=');
-  if (sides.size() != 2) throw UsageError("--set takes PARAM=VALUE[,VALUE...], not '{}'", assignment);
-  const auto param = std::ranges::find(params, Trim(sides[0]), &Param::name);
-  if (param == params.end()) {
-    throw UsageError("--set: {} has no param '{}'; it has {}", name, sides[0], ListNames(params));
+void Description::Set(const std::vector<std::string>& assignments) {
+  for (const auto& [param_name, texts] : ParseSettings(assignments)) {
+    const auto param = std::ranges::find(params, param_name, &Param::name);
+    if (param == params.end()) {
+      throw UsageError("--set: {} has no param '{}'; it has {}", name, param_name, ListNames(params));
+    }
+    std::vector<AxisValue> values;
+    for (const std::string& text : texts) values.push_back(ParseValue(*param, text));
+    param->values = values;
+    param->formula.reset();
+    param->is_axis = true;
   }
-  std::vector<AxisValue> values;
-  for (const std::string& text : Split(sides[1], ',')) {
-    const AxisValue value = ParseValue(*param, Trim(text));
-    if (std::ranges::count(values, value) == 0) values.push_back(value);
-  }
-  param->values = values;
-  param->formula.reset();
-  param->is_axis = true;
 }
 
 Points Description::AllPoints() const {

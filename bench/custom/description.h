@@ -109,8 +109,8 @@ struct Description {
   std::vector<RunEntry> runs;
   std::vector<CheckEntry> checks;
 
-  // Takes "PARAM=V[,V...]", and makes that param an axis. Throws UsageError.
-  void Set(std::string_view assignment);
+  // Takes each "PARAM=V[,V...]", and makes that param an axis. Throws UsageError.
+  void Set(const std::vector<std::string>& assignments);
 
   // Every combination of the axes' values. Throws UsageError if there are too many.
   Points AllPoints() const;

@@ -125,7 +125,8 @@ void AddFields(const Node& node, const std::string& path, Value& value) {
   }
   for (const auto& [key, member] : node.Members()) {
     const auto fits = [](char c) { return IsWordCharacter(c) || c == '.' || c == '[' || c == ']'; };
-    if (key.empty() || !std::ranges::all_of(key, fits)) throw Mistake(member.place(), "no field has this name");
+    if (key.empty() || !std::ranges::all_of(key, fits))
+      throw Mistake(member.place(), "no field has this name");
     AddFields(member, path.empty() ? key : fmt::format("{}.{}", path, key), value);
   }
 }
@@ -263,7 +264,8 @@ std::string FamilyName(std::string_view given) {
 toml::table ParseToml(std::string_view text, const std::string& file) try {
   return toml::parse(text);
 } catch (const toml::parse_error& error) {
-  throw Mistake({file, error.source().begin.line}, "this is not valid TOML: {}", OneLine(error.description()));
+  throw Mistake({file, error.source().begin.line}, "this is not valid TOML: {}",
+                OneLine(error.description()));
 }
 
 }  // namespace

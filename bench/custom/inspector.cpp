@@ -33,12 +33,14 @@ Field FieldFrom(std::span<const cl_uint> facts) {
   using enum NumberType::Kind;
   const cl_uint top_byte = facts[3];
   const NumberType::Kind integer = top_byte == 0 ? kSigned : kUnsigned;
-  return {.number = {top_byte >= 0x80 ? kFloating : integer, facts[2]}, .lanes = facts[1], .offset = facts[0]};
+  return {
+      .number = {top_byte >= 0x80 ? kFloating : integer, facts[2]}, .lanes = facts[1], .offset = facts[0]};
 }
 
 Kind KindOf(const cl::Kernel& kernel, cl_uint index, const std::string& type) {
   if (type == "sampler_t") return Kind::kSampler;
-  if (kernel.getArgInfo<CL_KERNEL_ARG_ACCESS_QUALIFIER>(index) != CL_KERNEL_ARG_ACCESS_NONE) return Kind::kImage;
+  if (kernel.getArgInfo<CL_KERNEL_ARG_ACCESS_QUALIFIER>(index) != CL_KERNEL_ARG_ACCESS_NONE)
+    return Kind::kImage;
   switch (kernel.getArgInfo<CL_KERNEL_ARG_ADDRESS_QUALIFIER>(index)) {
     case CL_KERNEL_ARG_ADDRESS_GLOBAL:
       return Kind::kGlobal;

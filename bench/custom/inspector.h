@@ -17,7 +17,9 @@ struct Parameter {
   Kind kind = Kind::kValue;
   bool is_read_only = false;
 
-  bool takes_buffer() const { return kind == Kind::kGlobal || kind == Kind::kConstant || kind == Kind::kImage; }
+  bool takes_buffer() const {
+    return kind == Kind::kGlobal || kind == Kind::kConstant || kind == Kind::kImage;
+  }
 
   // In OpenCL C: "__global const float* in"
   std::string Declaration() const;

@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "custom/experiment_names.h"
+#include "custom/wording.h"
 #include "harness/trial.h"
-#include "support/terminal.h"
 
 namespace clgauge::custom {
 namespace {
@@ -73,15 +74,13 @@ Check CheckOf(const std::string& buffer, std::size_t element_bytes, Field field,
           }};
 }
 
-std::string FieldLabel(const std::string& buffer, const std::string& field) {
-  return field.empty() ? buffer : fmt::format("{}.{}", buffer, field);
-}
-
 // Runs launches once on fresh copies of the buffers.
 class Replay {
  public:
   Replay(const Plan& plan, const std::vector<Launch>& launches, const Arrays& inputs, Workbench& workbench)
-      : case_(CaseOf(plan, launches, inputs)), instance_(case_.problem), trial_(workbench, case_, instance_) {}
+      : case_(CaseOf(plan, launches, inputs)),
+        instance_(case_.problem),
+        trial_(workbench, case_, instance_) {}
 
   Trial* operator->() { return &trial_; }
 
@@ -106,29 +105,30 @@ class Replay {
   Trial trial_;
 };
 
-// A copy, since what a trial reads may be the buffer itself.
+// A copy, since the next read may overwrite what a trial has read.
 HostArray Snapshot(const HostArray& contents) {
   HostArray copy(contents.bytes().size());
   std::ranges::copy(contents.bytes(), copy.bytes().begin());
   return copy;
 }
 
-Numbers FromReference(const PlannedCheck& check, const Plan& plan, const Arrays& inputs, Workbench& workbench) {
+Numbers FromReference(const PlannedCheck& check, const Plan& plan, const Arrays& inputs,
+                      Workbench& workbench) {
   const std::string& buffer = check.reference.final_names.at(check.entry.buffer.text);
   const Place& place = check.entry.reference.front().place;
-  if (!check.reference.uses.contains(buffer)) throw Mistake(place, "the reference must write {}", buffer);
+
   Replay replay(plan, check.reference.launches, inputs, workbench);
-  const std::optional<HostArray> poison =
-      inputs.Has(buffer) ? std::nullopt : std::optional(Snapshot(replay->Read(buffer)));
+  const HostArray poison = inputs.Has(buffer) ? HostArray() : Snapshot(replay->Read(buffer));
   replay->Run();
   try {
     replay->Verify();
-  } catch (const WrongResult& wrong) {
-    throw WrongResult("in the reference: {}", wrong.what());
+  } catch (const StrayWrite& wrong) {
+    throw StrayWrite("in the reference: {}", wrong.what());
   }
-  const HostArray result = Snapshot(replay->Read(buffer));
-  if (poison && std::ranges::equal(poison->bytes(), result.bytes())) {
-    throw Mistake(place, "the reference wrote nothing to {}, so it would pass a kernel that does nothing", buffer);
+  const HostArray result = replay->Read(buffer);
+  if (std::ranges::equal(poison.bytes(), result.bytes())) {
+    throw Mistake(place, "the reference wrote nothing to {}, so it would pass a kernel that does nothing",
+                  buffer);
   }
   return {result, plan.types.at(buffer).bytes, check.field};
 }
@@ -140,15 +140,8 @@ Numbers FromFile(const PlannedCheck& check) {
 }
 
 Numbers FromExpression(const PlannedCheck& check, const Plan& plan, const Arrays& inputs) {
-  Names names = plan.names;
-  for (const auto& [buffer, type] : plan.types) {
-    if (!inputs.Has(buffer)) continue;
-    for (const auto& [name, field] : type.fields) {
-      names.buffers.emplace(FieldLabel(buffer, name), Numbers(inputs.At(buffer), type.bytes, field));
-    }
-  }
   Numbers wanted(check.count, NumberType());
-  Calculator::Fill(wanted, *check.entry.expect, names, "expect");
+  Calculator::Fill(wanted, *check.entry.expect, plan.NamesWithBuffers(&inputs), "expect");
   return wanted;
 }
 
@@ -174,9 +167,9 @@ double TypicalMagnitude(const Numbers& numbers) {
 
 }  // namespace
 
-Oracle DescribedOracle(const std::shared_ptr<const Plan>& plan, Workbench& workbench) {
+Oracle DescribedOracle(const std::shared_ptr<const Plan>& plan, Workbench& workbench, const Listener& warn) {
   if (plan->checks.empty()) return {};
-  return [plan, &workbench](const Arrays& inputs) {
+  return [plan, &workbench, warn](const Arrays& inputs) {
     std::vector<Check> checks;
     for (const PlannedCheck& planned : plan->checks) {
       const CheckEntry& entry = planned.entry;
@@ -186,11 +179,16 @@ Oracle DescribedOracle(const std::shared_ptr<const Plan>& plan, Workbench& workb
                                   planned.relative_tolerance,
                                   planned.absolute_tolerance,
                                   !entry.reference.empty()};
-      checks.push_back(
-          CheckOf(planned.buffer, plan->types.at(planned.buffer).bytes, planned.field, comparison, entry.reduction));
+      checks.push_back(CheckOf(planned.buffer, plan->types.at(planned.buffer).bytes, planned.field,
+                               comparison, entry.reduction));
       if (inputs.Has(planned.buffer) && Passes(checks.back(), inputs.At(planned.buffer))) {
-        Warn(Mistake(entry.buffer.place, "the untouched {} passes this check, so a kernel that does nothing would too",
-                     comparison.label).what());
+        const Mistake weakness(entry.buffer.place,
+                               "the untouched {} passes this check, so a kernel that does nothing would too",
+                               comparison.label);
+        warn(weakness.what());
+        checks.push_back({planned.buffer, [text = std::string(weakness.what())](const HostArray&) {
+                            return results::Fields({{std::string(fact::kWeakCheck), text}});
+                          }});
       }
     }
     return checks;
@@ -203,22 +201,27 @@ std::size_t OracleBytes(const Plan& plan) {
   return bytes;
 }
 
-Oracle UnchangedResultOracle(const std::shared_ptr<const Plan>& plan, Workbench& workbench, double tolerance) {
+Oracle UnchangedResultOracle(const std::shared_ptr<const Plan>& plan, Workbench& workbench,
+                             double tolerance) {
   return [plan, &workbench, tolerance](const Arrays& inputs) {
     Replay replay(*plan, plan->schedule.launches, inputs, workbench);
     replay->Run();
     std::vector<Check> checks;
     for (const auto& [buffer, use] : plan->schedule.uses) {
       if (!use.may_be_written) continue;
-      const HostArray result = Snapshot(replay->Read(buffer));
+      const HostArray result = replay->Read(buffer);
       // Of a struct whose fields the description does not name, only the bytes are known.
       const ElementType& known = plan->types.at(buffer);
       const ElementType type = known.fields.empty() ? *BuiltInType("uchar") : known;
       for (const auto& [name, field] : type.fields) {
         const Numbers wanted(result, type.bytes, field);
         const double relative = field.number.is_floating() ? tolerance : 0;
-        const Comparison comparison{
-            FieldLabel(buffer, name), wanted, wanted.size(), relative, relative * TypicalMagnitude(wanted), true};
+        const Comparison comparison{FieldLabel(buffer, name),
+                                    wanted,
+                                    wanted.size(),
+                                    relative,
+                                    relative * TypicalMagnitude(wanted),
+                                    true};
         checks.push_back(CheckOf(buffer, type.bytes, field, comparison, Reduction::kNone));
       }
     }

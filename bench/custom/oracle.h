@@ -6,8 +6,11 @@
 
 namespace clgauge::custom {
 
-// The description's checks. Empty if it has none. It warns of a check that the untouched input would pass.
-Oracle DescribedOracle(const std::shared_ptr<const Plan>& plan, Workbench& workbench);
+using Listener = std::function<void(std::string_view)>;
+
+// The description's checks. Empty if it has none. Of one that the untouched input would pass it warns, and
+// notes that in the rows.
+Oracle DescribedOracle(const std::shared_ptr<const Plan>& plan, Workbench& workbench, const Listener& warn);
 
 // Host memory that DescribedOracle() takes.
 std::size_t OracleBytes(const Plan& plan);

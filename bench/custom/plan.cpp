@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "custom/buffers.h"
-#include "support/text.h"
+#include "custom/wording.h"
 
 namespace clgauge::custom {
 namespace {
@@ -14,7 +14,8 @@ Program ProgramOf(const Description& description, Calculator& calculator) {
     program.files.push_back(calculator.Substitute(source));
     const std::filesystem::path path = description.folder / program.files.back();
     if (std::error_code error; !std::filesystem::is_regular_file(path, error)) {
-      throw Mistake(source.place, "there is no file {}; a path is relative to the description", path.string());
+      throw Mistake(source.place, "there is no file {}; a path is relative to the description",
+                    path.string());
     }
   }
   return program;
@@ -44,20 +45,29 @@ std::size_t ExpectedCount(const PlannedCheck& check, const Plan& plan, Calculato
   const std::size_t count = calculator.Whole(*entry.count);
   if (entry.expect && !one_by_one) return count;
   const std::size_t most = one_by_one ? std::min(available, in_buffer) : available;
-  if (count > most) throw Mistake(entry.count->place, "this comes to {}, but there are {} numbers", count, most);
+  if (count > most)
+    throw Mistake(entry.count->place, "this comes to {}, but there are {} numbers", count, most);
   return count;
 }
 
-void CompleteCheck(PlannedCheck& check, const Plan& plan, const Description& description, Calculator& calculator) {
+void CompleteCheck(PlannedCheck& check, const Plan& plan, const Description& description,
+                   Calculator& calculator) {
   const CheckEntry& entry = check.entry;
+  if (!entry.reference.empty() &&
+      !check.reference.uses.contains(check.reference.final_names.at(entry.buffer.text))) {
+    throw Mistake(entry.reference.front().place, "the reference must take {} as its output",
+                  entry.buffer.text);
+  }
   const ElementType& type = plan.types.at(check.buffer);
   check.field = FieldAt(entry.buffer.place, type, entry.field);
   if (entry.file) {
-    const ElementType field_alone{check.field.number.Name(), check.field.number.bytes * check.field.lanes,
+    const ElementType field_alone{check.field.number.Name(),
+                                  check.field.number.bytes * check.field.lanes,
                                   {{"", {check.field.number, check.field.lanes}}}};
     check.file.emplace(description.folder / calculator.Substitute(*entry.file), entry.file->place,
                        type.is_struct() ? field_alone : type);
   }
+  if (entry.expect) Calculator::Proofread(*entry.expect, plan.NamesWithBuffers(nullptr));
   check.count = ExpectedCount(check, plan, calculator);
   check.relative_tolerance = entry.relative_tolerance ? calculator.NonNegative(*entry.relative_tolerance)
                                                       : DefaultTolerance(check.field.number);
@@ -71,7 +81,8 @@ void RequireLikeSwaps(const Plan& plan, const std::vector<RunEntry>& runs) {
     for (const auto& [one, other] : run.swaps) {
       if (!plan.types.contains(one.text) || !plan.types.contains(other.text)) continue;  // in no pass
       if (plan.types.at(one.text).bytes == plan.types.at(other.text).bytes) continue;
-      throw Mistake(one.place, "{} and {} have elements of different sizes; swap like buffers", one.text, other.text);
+      throw Mistake(one.place, "{} and {} have elements of different sizes; swap like buffers", one.text,
+                    other.text);
     }
   }
 }
@@ -116,13 +127,35 @@ const Buffer& Plan::BufferNamed(const std::string& name) const {
   return *std::ranges::find(buffers, name, &Buffer::name);
 }
 
+Names Plan::NamesWithBuffers(const Arrays* inputs) const {
+  Names all = names;
+  for (const Buffer& buffer : buffers) {
+    if (!buffer.fill) continue;
+    const HostArray contents = inputs == nullptr ? HostArray() : inputs->At(buffer.name);
+    for (const auto& [name, field] : types.at(buffer.name).fields) {
+      all.buffers.emplace(FieldLabel(buffer.name, name), Numbers(contents, buffer.element_bytes, field));
+    }
+  }
+  return all;
+}
+
+std::map<std::string, KernelText> Plan::TimedKernels() const {
+  std::map<std::string, KernelText> kernels;
+  for (const Launch& launch : schedule.launches) {
+    if (!launch.timed || kernels.contains(launch.kernel)) continue;
+    kernels.emplace(launch.kernel, inspector.outline().Kernel(launch.kernel));
+  }
+  return kernels;
+}
+
 Method Plan::AsWritten() const {
   return {.program = inspector.program(), .steps = {schedule.launches.begin(), schedule.launches.end()}};
 }
 
 Plan MakePlan(const Description& description, const Point& at, Workbench& workbench) {
   Calculator calculator(NamesAt(description, at));
-  Plan plan{.names = calculator.names(), .inspector = Inspector(workbench, ProgramOf(description, calculator))};
+  Plan plan{.names = calculator.names(),
+            .inspector = Inspector(workbench, ProgramOf(description, calculator))};
   plan.schedule = MakeSchedule(description.runs, description, plan.names, plan.inspector);
   if (std::ranges::none_of(plan.schedule.launches, &Launch::timed)) {
     throw Mistake(description.runs.front().place, "no launch is timed, so there is nothing to measure");

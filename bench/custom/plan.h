@@ -37,6 +37,12 @@ struct Plan {
 
   const Buffer& BufferNamed(const std::string& name) const;
 
+  // The params, and the filled buffers that `inputs` holds. Without `inputs` they are empty.
+  Names NamesWithBuffers(const Arrays* inputs) const;
+
+  // The text of each kernel that has a timed launch.
+  std::map<std::string, KernelText> TimedKernels() const;
+
   // The launches as they are described.
   Method AsWritten() const;
 };

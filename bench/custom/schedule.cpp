@@ -63,7 +63,8 @@ class Scheduler {
     }
     const std::size_t passes = run.repeat ? calculator_.Whole(*run.repeat, 0) : 1;
     passes_ += passes;
-    if (passes_ > kMostPasses) throw Mistake(run.place, "loops make over {} passes; repeat less", kMostPasses);
+    if (passes_ > kMostPasses)
+      throw Mistake(run.place, "loops make over {} passes; repeat less", kMostPasses);
     for (std::size_t pass = 0; pass < passes; ++pass) {
       if (run.counter) calculator_.Define(run.counter->text, static_cast<double>(pass));
       if (run.kernel) AddLaunch(run, timed && run.timed);
@@ -127,17 +128,20 @@ class Scheduler {
   Value ValueFor(const Parameter& parameter, const RunEntry& run) const {
     const std::string& name = parameter.name;
     if (run.arguments.contains(name)) return run.arguments.at(name);
-    if (parameter.takes_buffer() ? schedule_.final_names.contains(name)
-                                 : parameter.kind == Kind::kValue && calculator_.names().numbers.contains(name)) {
+    if (parameter.takes_buffer()
+            ? schedule_.final_names.contains(name)
+            : parameter.kind == Kind::kValue && calculator_.names().numbers.contains(name)) {
       const Place place{run.place.file, run.place.line, fmt::format("argument {}", name)};
       return {place, {{"", {{name, place}}}}};
     }
     std::string remedy = fmt::format("add {} to [{}]", name, parameter.takes_buffer() ? "buffers" : "params");
-    if (parameter.kind == Kind::kLocal) remedy = fmt::format("give its elements: args = {{ {} = 256 }}", name);
+    if (parameter.kind == Kind::kLocal)
+      remedy = fmt::format("give its elements: args = {{ {} = 256 }}", name);
     if (parameter.kind == Kind::kSampler) {
       remedy = fmt::format("describe it: args = {{ {} = {{ filter = \"nearest\" }} }}", name);
     }
-    throw Mistake(run.place, "nothing is bound to '{}' of {}; {}", parameter.Declaration(), run.kernel->text, remedy);
+    throw Mistake(run.place, "nothing is bound to '{}' of {}; {}", parameter.Declaration(), run.kernel->text,
+                  remedy);
   }
 
   Argument Bind(const Parameter& parameter, const Value& value) {

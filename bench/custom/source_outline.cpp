@@ -47,7 +47,8 @@ std::vector<Tokens> TokenizeLines(std::string_view source) {
     const std::string_view piece = rest.substr(0, PieceLength(rest));
     rest.remove_prefix(piece.size());
     if (piece == "\n") lines.emplace_back();
-    if (piece[0] > ' ' && !piece.starts_with("//") && !piece.starts_with("/*")) lines.back().emplace_back(piece);
+    if (piece[0] > ' ' && !piece.starts_with("//") && !piece.starts_with("/*"))
+      lines.back().emplace_back(piece);
   }
   return lines;
 }
@@ -59,7 +60,8 @@ bool StartsWith(TokenSpan tokens, const Tokens& pattern) {
   const auto matches = [](const std::string& wanted, const std::string& got) {
     return wanted == "?" || wanted == got;
   };
-  return tokens.size() >= pattern.size() && std::ranges::equal(pattern, tokens.first(pattern.size()), matches);
+  return tokens.size() >= pattern.size() &&
+         std::ranges::equal(pattern, tokens.first(pattern.size()), matches);
 }
 
 // What follows from the first match on, which is empty if there is none.
@@ -130,7 +132,8 @@ std::optional<std::string> KernelText::DoubleLiteral() const {
     static const Tokens kConstants = Tokenize(
         "M_E M_LOG2E M_LOG10E M_LN2 M_LN10 M_PI M_PI_2 M_PI_4 M_1_PI M_2_PI M_2_SQRTPI M_SQRT2 M_SQRT1_2");
     if (!StartsNumber(token)) return std::ranges::count(kConstants, token) > 0;
-    return token.find_first_of(".eE") != std::string::npos && token.find_first_of("xXfFhH") == std::string::npos;
+    return token.find_first_of(".eE") != std::string::npos &&
+           token.find_first_of("xXfFhH") == std::string::npos;
   });
 }
 
@@ -155,6 +158,14 @@ std::vector<TokenSpan> KernelText::TextAfterUses(const std::string& argument) co
 bool KernelText::OnlyAssigns(const std::string& pointer) const {
   return std::ranges::all_of(TextAfterUses(pointer), [](TokenSpan after) {
     return StartsWith(after, {"["}) && StartsWith(after.subspan(Bracketed(after, "]").size()), {"="});
+  });
+}
+
+bool KernelText::OnlyReads(const std::string& pointer) const {
+  return std::ranges::all_of(TextAfterUses(pointer), [](TokenSpan after) {
+    if (!StartsWith(after, {"["})) return false;
+    const TokenSpan next = after.subspan(Bracketed(after, "]").size());
+    return !next.empty() && !next.front().ends_with('=');
   });
 }
 

@@ -30,8 +30,9 @@ class KernelText {
   // How many dimensions of the launch it asks about.
   std::size_t Dimensions() const;
 
-  // Whether every use of the pointer is `pointer[...] = `.
+  // Whether every use of the pointer is `pointer[...] = `; and whether each is `pointer[...]` in a formula.
   bool OnlyAssigns(const std::string& pointer) const;
+  bool OnlyReads(const std::string& pointer) const;
 
   // The n of a guard such as `if (i < n)`, where i holds get_global_id(0).
   std::optional<std::string> Bound() const;

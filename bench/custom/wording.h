@@ -31,6 +31,11 @@ std::string ListNames(const std::vector<Named>& things) {
   return list.empty() ? "none" : list;
 }
 
+// "out", or "particles.mass"
+inline std::string FieldLabel(const std::string& buffer, const std::string& field) {
+  return field.empty() ? buffer : fmt::format("{}.{}", buffer, field);
+}
+
 // "64x4"
 inline std::string ExtentText(const Extent& extent) { return fmt::format("{}", fmt::join(extent, "x")); }
 

@@ -10,8 +10,6 @@
 namespace clgauge {
 namespace {
 
-using Settings = std::map<std::string, std::vector<std::string>>;
-
 template <typename Predicate>
 Point Project(const Family& family, const Point& point, Predicate keeps) {
   Point kept;
@@ -42,22 +40,10 @@ class Filter {
   std::regex pattern_;
 };
 
-Settings ParseSettings(const std::vector<std::string>& texts) {
-  Settings settings;
-  for (const std::string& text : texts) {
-    const std::size_t equals = text.find('=');
-    if (equals == std::string::npos) throw UsageError("--set {}: write it as AXIS=VALUE[,VALUE...]", text);
-    for (const std::string& value : Split(text.substr(equals + 1), ',')) {
-      settings[Trim(text.substr(0, equals))].push_back(Trim(value));
-    }
-  }
-  return settings;
-}
-
 // The values that the settings give one family. One that it cannot take is an error only if the family is
 // selected, which depends on its rows' names; so it is kept as a word until then.
 struct FamilySettings {
-  FamilySettings(const Family& family, const Settings& settings) {
+  FamilySettings(const Family& family, const AxisSettings& settings) {
     for (const Axis& axis : family.axes) {
       if (!settings.contains(axis.name)) continue;
       Sweep& sweep = sweeps.emplace_back(Sweep{.axis = axis.name});
@@ -103,7 +89,7 @@ std::vector<double> SortKey(const PlannedRow& row) {
   return key;
 }
 
-std::vector<PlannedRow> PlanFamily(const Family& family, const Device& device, const Settings& settings,
+std::vector<PlannedRow> PlanFamily(const Family& family, const Device& device, const AxisSettings& settings,
                                    const Filter& filter, bool quick) {
   const FamilySettings own(family, settings);
   const DefaultPoints defaults = family.points(device);
@@ -124,7 +110,7 @@ std::vector<PlannedRow> PlanFamily(const Family& family, const Device& device, c
   return rows;
 }
 
-void RequireKnownAxes(const Settings& settings, const std::set<const Family*>& families) {
+void RequireKnownAxes(const AxisSettings& settings, const std::set<const Family*>& families) {
   std::set<std::string> known;
   for (const Family* family : families) {
     for (const Axis& axis : family->axes) known.insert(axis.name);
@@ -163,7 +149,7 @@ Case PlannedRow::Describe(const Device& device) const {
 
 std::vector<PlannedRow> PlanRows(const std::vector<Family>& families, const Device& device,
                                  const Selection& selection) {
-  const Settings settings = ParseSettings(selection.settings);
+  const AxisSettings settings = ParseSettings(selection.settings);
   const Filter filter(selection.filter);
   std::vector<PlannedRow> rows;
   std::set<const Family*> selected;

@@ -44,6 +44,18 @@ AxisValue Axis::Parse(std::string_view text) const {
                                             : AxisValue(number);
 }
 
+AxisSettings ParseSettings(const std::vector<std::string>& texts) {
+  AxisSettings settings;
+  for (const std::string& text : texts) {
+    const std::size_t equals = text.find('=');
+    if (equals == std::string::npos) throw UsageError("--set {}: write it as AXIS=VALUE[,VALUE...]", text);
+    for (const std::string& value : Split(text.substr(equals + 1), ',')) {
+      settings[Trim(text.substr(0, equals))].push_back(Trim(value));
+    }
+  }
+  return settings;
+}
+
 bool Point::Has(std::string_view axis) const {
   return std::ranges::count(coordinates_, axis, &Coordinate::first) > 0;
 }

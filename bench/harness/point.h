@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <initializer_list>
 #include <limits>
+#include <map>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -57,6 +58,10 @@ struct Axis {
   // Throws UsageError, saying what the axis accepts.
   AxisValue Parse(std::string_view text) const;
 };
+
+// The values that --set gives each axis, as text. Throws UsageError unless each is AXIS=V[,V...].
+using AxisSettings = std::map<std::string, std::vector<std::string>>;
+AxisSettings ParseSettings(const std::vector<std::string>& texts);
 
 // A value for each of some axes. Asking for an axis that it lacks throws.
 class Point {

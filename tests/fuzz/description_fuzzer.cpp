@@ -1,0 +1,34 @@
+#include <cstddef>
+#include <cstdint>
+
+#include "custom/calculator.h"
+#include "custom/description.h"
+#include "custom/source_outline.h"
+
+namespace clgauge::custom {
+namespace {
+
+// All that is done with a description before a device is asked.
+void Digest(std::string_view text) try {
+  const Description description = ParseDescription(text, "fuzz.toml");
+  Calculator calculator(NamesAt(description, description.AllPoints().front()));
+  SourceOutline(text, calculator.Substitute(description.options)).Kernel("kernel").GroupDependence();
+  for (const BufferEntry& buffer : description.buffers) {
+    if (buffer.count) calculator.Whole(*buffer.count);
+    if (!buffer.fill) continue;
+    for (const auto& [field, settings] : buffer.fill->fields) {
+      Calculator::Fill(Numbers(4, {NumberType::Kind::kSigned, 4}), settings.front(), calculator.names(),
+                       field);
+    }
+  }
+} catch (const UsageError&) {
+  // A refusal is the right end for most inputs.
+}
+
+}  // namespace
+}  // namespace clgauge::custom
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  clgauge::custom::Digest({reinterpret_cast<const char*>(data), size});
+  return 0;
+}
