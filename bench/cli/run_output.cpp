@@ -1,5 +1,7 @@
 #include "cli/run_output.h"
 
+#include <algorithm>
+
 #include <set>
 
 #include "results/write.h"
