@@ -8,4 +8,4 @@ files=("$@")
 
 clang-format-16 --dry-run --Werror "${files[@]}"
 printf '%s\n' "${files[@]}" | { grep '\.cpp$' || true; } |
-  xargs --no-run-if-empty -n 1 -P "$(nproc)" clang-tidy-16 -p build --quiet 2> >(grep -v 'warnings generated' >&2)
+  xargs --no-run-if-empty -n 1 -P "$(nproc)" clang-tidy-16 -p build --quiet --extra-arg=-Wno-unknown-warning-option 2> >(grep -v 'warnings generated' >&2)
