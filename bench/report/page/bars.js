@@ -32,6 +32,7 @@ function barsFigure({point, rows}) {
   const hasPoint = point.length > 0;
   const bar = barPainter(rows, measure, hasPoint);
   const label = (row) => joined([row.variant, !hasPoint && formatPoint(row.axes)], ', ') || row.name;
+  const figures = (row) => [measure.text(row), ceilingText(row), speedupText(row)];
   const hostRows = rows.filter(isHostRow);
   return el(hasPoint ? 'div.bars' : 'div.bars.wide',
       el('b.caption', formatPoint(point)),
@@ -39,7 +40,7 @@ function barsFigure({point, rows}) {
       el('span.heading', rows.some(ceilingText) && 'ceiling'),
       el('span.heading', rows.some(speedupText) && 'vs TBB'),
       paged([...without(rows, hostRows), ...hostRows], 40,
-          (row) => barLine(row, label(row), bar(row), [measure.text(row), ceilingText(row), speedupText(row)])));
+          (row) => barLine(row, label(row), bar(row), figures(row))));
 }
 
 // Each bar is one whole use, so that a use of microseconds can be read beside one of a second.

@@ -10,8 +10,10 @@ function ceilingTiles(context) {
       el('span', label),
       el('b', formatScaled(ceilingOf('device'), unit)),
       el('span', optional(ceilingOf('host'), (host) => `host: ${formatScaled(host, unit)}`)));
-  const arithmetic = (type) => tile(`Arithmetic, ${type}`, 'FLOP/s', (side) => context[`ceiling_${side}_${type}`]);
-  return el('div.tiles', tile('Memory', 'B/s', (side) => bandwidthOf(context, side)), ['f32', 'f64'].map(arithmetic));
+  const arithmetic = (type) =>
+    tile(`Arithmetic, ${type}`, 'FLOP/s', (side) => context[`ceiling_${side}_${type}`]);
+  const memory = tile('Memory', 'B/s', (side) => bandwidthOf(context, side));
+  return el('div.tiles', memory, ['f32', 'f64'].map(arithmetic));
 }
 
 function runFacts({cl_platform: platform, cl_driver: driver, date, git_commit: commit, git_dirty: dirty}) {

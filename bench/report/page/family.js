@@ -4,8 +4,8 @@ function rowsTable(rows) {
   const cells = (row) => {
     if (!isTimed(row)) return [['failed', 'skipped'].find((outcome) => outcome in row) ?? '0'];
     const measure = measureOf([row]);
-    return [formatSeconds(row.seconds), measure.isRate && measure.text(row), ceilingText(row), speedupText(row),
-      optional(row.fields.spread, formatPercent), row.fields.label];
+    return [formatSeconds(row.seconds), measure.isRate && measure.text(row), ceilingText(row),
+      speedupText(row), optional(row.fields.spread, formatPercent), row.fields.label];
   };
   return table(['row', 'time', 'rate', 'ceiling', 'vs TBB', 'spread', ''],
       rows.map((row) => [shortName(row.name), ...cells(row)]));

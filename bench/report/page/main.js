@@ -41,8 +41,9 @@ function render(data, filter) {
   const matches = matcher(filter);
   const runs = filteredRuns(data.runs, matches);
   const histories = data.histories.map((history, index) => historySection(history, index, matches));
-  const sections = [findingsSection(runs), ...histories, familiesSection(runs, data.phases), rooflineSection(runs)]
-      .filter(Boolean);
+  const sections = [
+    findingsSection(runs), ...histories, familiesSection(runs, data.phases), rooflineSection(runs),
+  ].filter(Boolean);
   const link = (selector, id, text) => el(selector, {href: `#${id}`, title: text}, text);
 
   document.title = `clgauge: ${runs.map((run) => run.name).join(', ')}`;

@@ -7,7 +7,8 @@ function roofsOf(context) {
   const bandwidth = bandwidthOf(context, 'device');
   const peakOf = (type) => context[`ceiling_device_${type}`];
   return ['f32', 'f64'].filter((type) => bandwidth > 0 && peakOf(type) > 0).map((type) => ({
-    bandwidth, peak: peakOf(type), ridge: peakOf(type) / bandwidth, text: `${type}: ${formatFlops(peakOf(type))}`}));
+    bandwidth, peak: peakOf(type), ridge: peakOf(type) / bandwidth,
+    text: `${type}: ${formatFlops(peakOf(type))}`}));
 }
 
 // A row without a share of a ceiling runs from the caches or on matrix units, where these roofs do not apply.
@@ -27,7 +28,8 @@ function roofLabels(roofs) {
   return backdrop((context, {scales: {x, y}}) => {
     Object.assign(context, {fillStyle: themeColour('muted'), font: `11px ${Chart.defaults.font.family}`});
     const left = x.getPixelForValue(roofs[0].ridge) + 4;
-    roofs.forEach(({text, peak}, i) => context.fillText(text, left, y.getPixelForValue(peak) + (i ? 13 : -6)));
+    roofs.forEach(({text, peak}, i) =>
+      context.fillText(text, left, y.getPixelForValue(peak) + (i ? 13 : -6)));
   });
 }
 

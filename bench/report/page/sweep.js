@@ -29,7 +29,8 @@ function sweepConfig({axis, curves, references}, colourOf) {
 function sweepFigure(sweep, accent) {
   const oneOfEach = [...sweep.references, ...sweep.curves.map(([row]) => row)];
   const colourOf = variantColours(oneOfEach, accent);
-  const key = oneOfEach.filter((row) => row.variant).map((row) => ({label: row.variant, colour: colourOf(row)}));
+  const key = oneOfEach.filter((row) => row.variant)
+      .map((row) => ({label: row.variant, colour: colourOf(row)}));
   const title = joined([`Over ${sweep.axis}`, formatPoint(sweep.point)], ', at ');
   return figure(title, legend(key), chart(title, () => sweepConfig(sweep, colourOf)));
 }
