@@ -1,7 +1,7 @@
 #include "cli/diagnosis_text.h"
 
 #include <algorithm>
-#include <set>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -37,35 +37,49 @@ Cell Verdict(const Observation& observation) {
     return {"not tried: " + observation.message, Style::kDim};
   if (!observation.timed()) return {"rejected: " + observation.message, Style::kDoubtful};
   if (observation.is_gain) return {"faster", Style::kGood};
-  return observation.speedup > 1 && observation.seconds.size() > 1 ? Cell("within noise", Style::kDim)
-                                                                   : Cell();
+  return {observation.seconds.size() > 1 ? "no gain beyond noise" : "tried once", Style::kDim};
+}
+
+bool IsShape(const Observation& one) { return one.variant.starts_with(custom::experiment::kGroupsPrefix); }
+
+std::vector<Cell> Cells(const Observation& one) {
+  if (!one.timed()) {
+    std::string name = IsShape(one) ? "another local size" : one.variant;
+    std::ranges::replace(name, '_', ' ');
+    return {name, "", "", "", Verdict(one)};
+  }
+  if (!one.speedup) return {one.Change(), FormatSeconds(one.Typical())};
+  return {one.Change(), FormatSeconds(*one.against_seconds / *one.speedup),
+          FormatSeconds(*one.against_seconds), FormatRatio(*one.speedup), Verdict(one)};
 }
 
 Table ExperimentTable(const Evidence& evidence) {
-  Table table{.columns = {{"Experiment"}, {"Time", Align::kRight}, {"Speedup", Align::kRight}, {"Verdict"}}};
-  std::set<std::string> reasons;  // shapes of group are mostly left out for the same one
+  Table table{.columns = {{"experiment"},
+                          {"time", Align::kRight},
+                          {"against", Align::kRight},
+                          {"speedup", Align::kRight},
+                          {"verdict"}}};
+  // Why a shape of group was left out matters only if all were, and is said once.
+  bool has_shape = std::ranges::any_of(evidence.observations,
+                                       [](const Observation& one) { return IsShape(one) && one.timed(); });
   for (const Observation& one : evidence.observations) {
-    if (one.timed()) {
-      table.rows.push_back({one.Change(), FormatSeconds(one.Typical()),
-                            one.speedup ? FormatRatio(*one.speedup) : "", Verdict(one)});
-    } else if (reasons.insert(one.message).second) {
-      const bool is_shape = one.variant.starts_with(custom::experiment::kGroupsPrefix);
-      std::string name = is_shape ? "another local size" : one.variant;
-      std::ranges::replace(name, '_', ' ');
-      table.rows.push_back({name, "", "", Verdict(one)});
-    }
+    if (IsShape(one) && one.outcome == results::Outcome::kSkipped && std::exchange(has_shape, true)) continue;
+    table.rows.push_back(Cells(one));
   }
   return table;
 }
 
-std::string Advice(const Cause& cause) {
-  return fmt::format("{}{}: {} See clgauge --benchmark_filter=^{}/", cause.id,
-                     cause.speedup ? ", " + FormatRatio(*cause.speedup) : "", cause.text, cause.family);
+std::string Advice(const Cause& cause, int rank, bool as_markdown) {
+  const std::string text =
+      fmt::format("{}{}: {}", cause.id, cause.speedup ? ", " + FormatRatio(*cause.speedup) : "", cause.text);
+  const std::string command = fmt::format("clgauge --benchmark_filter=^{}/", cause.family);
+  if (as_markdown) return fmt::format("{}. {} See `{}`.\n", rank, EscapeMarkdown(text), command);
+  return fmt::format("{}   See: {}\n", Wrap(text, fmt::format("{}. ", rank)), command);
 }
 
 std::string Prose(const Evidence& evidence, bool as_markdown) {
-  const auto paragraph = [&](std::string_view text, std::string_view lead = "") {
-    return as_markdown ? fmt::format("{}{}\n", lead, EscapeMarkdown(text)) : Wrap(text, lead);
+  const auto paragraph = [&](std::string_view text) {
+    return as_markdown ? EscapeMarkdown(text) + '\n' : Wrap(text);
   };
   const Table table = ExperimentTable(evidence);
   std::string text =
@@ -77,7 +91,7 @@ std::string Prose(const Evidence& evidence, bool as_markdown) {
       if (cause.is_in_kernel != in_kernel) continue;
       if (rank == 0)
         text += as_markdown ? fmt::format("\n**{}**\n\n", title) : '\n' + Styled(title, Style::kBold) + '\n';
-      text += paragraph(Advice(cause), fmt::format("{}. ", ++rank));
+      text += Advice(cause, ++rank, as_markdown);
     }
     return rank > 0;
   };

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "custom/experiment_names.h"
+#include "harness/first_use.h"
 #include "results/keys.h"
 #include "support/units.h"
 
@@ -39,7 +40,7 @@ std::string_view StillRight(const Evidence& evidence) {
 }
 
 double Phase(const Observation& use, std::string_view phase) {
-  return use.fields.Number(fmt::format("{}_seconds", phase)).value_or(0);
+  return use.fields.Number(PhaseKey(phase)).value_or(0);
 }
 
 std::optional<Cause> WorkGroupSize(const Evidence& evidence) {
@@ -144,7 +145,8 @@ std::optional<Cause> CompileTime(const Evidence& evidence) {
       "program's binary.",
       FormatSeconds(Phase(*cold, "build")), FormatNumber(runs));
   if (const Observation* cached = evidence.FindTimed(experiment::kCachedUse)) {
-    text += fmt::format(" One whole use then took {} in place of {}.", FormatSeconds(cached->Typical()),
+    text += fmt::format(" Loading that took {}, and one whole use {} in place of {}.",
+                        FormatSeconds(Phase(*cached, "build")), FormatSeconds(cached->Typical()),
                         FormatSeconds(cold->Typical()));
   }
   return Cause{"compile_time",

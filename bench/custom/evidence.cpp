@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "custom/experiment_names.h"
+#include "harness/first_use.h"
 #include "results/keys.h"
 #include "results/row_name.h"
 #include "support/errors.h"
@@ -37,6 +38,7 @@ void Take(const results::Row& row, Observation& observation) {
   observation.seconds.push_back(row.real_seconds / uses);
   observation.wall_seconds.push_back(row.fields.Number(row_key::kWallSeconds).value_or(row.real_seconds) /
                                      uses);
+  observation.build_seconds.push_back(row.fields.Number(PhaseKey("build")).value_or(0));
   if (observation.seconds.back() <= observation.Typical()) observation.fields = row.fields;
 }
 
@@ -51,15 +53,11 @@ Observations Observe(const results::Document& document) {
   return observations;
 }
 
-// Batching leaves the device's time alone, so it is judged by the wall clock.
-const std::vector<double>& ComparedTimes(const Observation& of, const Observation& trial) {
-  return trial.variant == experiment::kBatched ? of.wall_seconds : of.seconds;
-}
-
 void Compare(const Observation& base, Observation& trial) {
   if (!base.timed() || !trial.timed()) return;
-  const tracking::RowTimes before{.seconds = ComparedTimes(base, trial)};
-  const tracking::RowTimes after{.seconds = ComparedTimes(trial, trial)};
+  const tracking::RowTimes before{.seconds = trial.TimesOf(base)};
+  const tracking::RowTimes after{.seconds = trial.TimesOf(trial)};
+  trial.against_seconds = before.Typical();
   trial.speedup = *before.Typical() / *after.Typical();
   if (before.seconds.size() < tracking::kFewestPairs || before.seconds.size() != after.seconds.size()) return;
   trial.is_gain = tracking::EstimatePaired({&before, &after}, kFalseGainRate).High() * kSmallestGain < 1;
@@ -115,6 +113,11 @@ Evidence MeasureAsWritten(const RunRound& run) {
 }  // namespace
 
 double Observation::Typical() const { return tracking::Median(seconds); }
+
+const std::vector<double>& Observation::TimesOf(const Observation& side) const {
+  if (variant == experiment::kCachedUse) return side.build_seconds;
+  return variant == experiment::kBatched ? side.wall_seconds : side.seconds;
+}
 
 std::string Observation::Change() const {
   return fields.Has(row_key::kLabel) ? fields.Text(row_key::kLabel) : variant;

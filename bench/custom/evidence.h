@@ -24,15 +24,22 @@ using RunRound = std::function<results::Document(const Round&)>;
 struct Observation {
   std::string variant;
   results::Outcome outcome = results::Outcome::kTimed;
-  std::string message;          // why it failed or was skipped
-  results::Fields fields;       // of a typical repetition
-  std::vector<double> seconds;  // of one use, in each repetition
+  std::string message;     // why it failed or was skipped
+  results::Fields fields;  // of a typical repetition
+  // Of one use, in each repetition.
+  std::vector<double> seconds;
   std::vector<double> wall_seconds;
-  std::optional<double> speedup;  // over what it is compared with, whether or not that is noise
-  bool is_gain = false;           // beyond noise and 5%, in a round of its own
+  std::vector<double> build_seconds;      // where it builds
+  std::optional<double> against_seconds;  // what it is compared with took this in the same round
+  std::optional<double> speedup;          // over that, whether or not it is noise
+  bool is_gain = false;                   // beyond noise and 5%, in a round of its own
 
   bool timed() const { return outcome == results::Outcome::kTimed; }
   double Typical() const;
+
+  // The times by which it is judged: those of the part that it changes.
+  const std::vector<double>& TimesOf(const Observation& side) const;
+
   std::string Change() const;  // as "local size 256"
 };
 

@@ -66,7 +66,7 @@ Method WholeUse(const Plan& plan, Origin origin) {
   Method method = plan.AsWritten();
   method.scope = Scope::kWholeUse;
   method.origin = origin;
-  method.label = origin == Origin::kSource ? "one cold use" : "one use with a cached binary";
+  method.label = origin == Origin::kSource ? "one cold use" : "the build, from a cached binary";
   return method;
 }
 

@@ -45,6 +45,7 @@ struct Simulation {
         row.outcome = time < 0 ? results::Outcome::kFailed : results::Outcome::kTimed;
         row.real_seconds = time * std::lognormal_distribution<double>(0, noise)(random);
         row.fields.Set(results::row_key::kWallSeconds, row.real_seconds + kLaunchSeconds);
+        row.fields.Set("build_seconds", row.real_seconds / 2);
         document.rows.push_back(row);
       }
     }
@@ -79,7 +80,7 @@ TEST(Diagnosis, NoiseSeldomBecomesAdvice) {
 
 TEST(Diagnosis, ABuildIsRankedByItsGainOnlyWhereTheKernelIsNegligible) {
   Simulation simulation{{{"as_written", 1e-6}, {"cold_use", 0.2}, {"cached_use", 0.02}}};
-  simulation.fields.Set("build_seconds", 0.18);
+
   EXPECT_THAT(simulation.Ids(), ElementsAre("compile_time", "launch_overhead"));
   EXPECT_NEAR(simulation.Causes().front().speedup.value(), 10, 0.5);
   simulation.seconds["as_written"] = 1e-3;

@@ -113,7 +113,7 @@ TEST_F(KernelRun, AnIdleKernelFailsOrIsWarnedOf) {
   EXPECT_EQ(Run(idle + "buffer = 'out'\nexpect = 0").exit.status, 1);
   EXPECT_THAT(Rows().at(0).message, HasSubstr("out[0]"));
   EXPECT_EQ(Run(idle + "buffer = 'out'\nexpect = 0\nreduce = 'sum'").exit.status, 1);
-  EXPECT_THAT(Run(idle + "buffer = 'out'\nrun = { kernel = 'idle', global = 'n' }").out,
+  EXPECT_THAT(Run(idle + "buffer = 'out'\nrun = { kernel = 'idle', global = 'n' }").err,
               HasSubstr("wrote nothing"));
   EXPECT_THAT(Run(idle + "buffer = 'data'\nexpect = 'i'").err, HasSubstr("the untouched data passes"));
 }
