@@ -32,6 +32,7 @@ std::string Tally(const Rows& rows) {
   std::map<std::pair<bool, Verdict>, std::size_t> counts;
   for (const RowComparison* row : rows) ++counts[{NeverRan(*row), row->verdict}];
   std::vector<std::string> parts;
+  parts.reserve(counts.size());
   for (const auto& [kind, count] : counts) {
     parts.push_back(fmt::format("{} {}", count, kind.first ? "timed on neither side" : NameOf(kind.second)));
   }

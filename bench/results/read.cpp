@@ -203,8 +203,9 @@ class Builder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Builder> 
 // The document, or else why `text` is no JSON.
 std::variant<Document, rapidjson::ParseResult> TryParse(std::string text, std::string_view origin) {
   // Numbers come as text because RapidJSON's own conversion is either inexact or slow.
-  constexpr unsigned kFlags =
-      rapidjson::kParseInsituFlag | rapidjson::kParseNanAndInfFlag | rapidjson::kParseNumbersAsStringsFlag;
+  constexpr unsigned kFlags = rapidjson::kParseInsituFlag | rapidjson::kParseNanAndInfFlag |
+                              rapidjson::kParseNumbersAsStringsFlag | rapidjson::kParseTrailingCommasFlag |
+                              rapidjson::kParseCommentsFlag;
   Builder builder(origin);
   rapidjson::InsituStringStream stream(text.data());
   const rapidjson::ParseResult result = rapidjson::Reader().Parse<kFlags>(stream, builder);

@@ -66,6 +66,10 @@ TEST(Read, TakesWhatGoogleBenchmarkWritesBeyondJson) {
   for (const char* key : {"a", "b", "c", "d"}) EXPECT_TRUE(row.fields.Has(key) && !row.fields.Number(key));
 }
 
+TEST(Read, TakesWhatEditingByHandLeaves) {
+  EXPECT_EQ(Rows("// kept\n{\"name\": \"a\", \"real_time\": 1}, /* the rest is gone */").size(), 1);
+}
+
 TEST(Read, GivesZeroForATimeThatIsNoNumber) {
   for (const Row& row : Rows(R"({"name": "a", "real_time": NaN}, {"name": "b", "real_time": null})")) {
     EXPECT_EQ(row.real_seconds, 0);
