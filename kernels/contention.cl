@@ -7,7 +7,7 @@ kernel void global_float(global const float* values, volatile global uint* total
   if (i >= n) return;
   volatile global uint* total = &totals[i % slots];
   const float value = values[i];
-  uint seen = 0;  // a first guess: a swap that fails returns the truth
+  uint seen = 0;  // a guess, since a plain read would race; a swap that fails returns the truth
   uint expected;
   do {
     expected = seen;

@@ -21,20 +21,21 @@ constexpr std::size_t kMostLanes = 8;
 constexpr std::size_t kChains = 4;  // independent vectors, to fill the wait for each carry
 using Tag = hn::CappedTag<double, kMostLanes>;
 
-// Leaves the remainders of place `i` in `terms`, and returns its carries.
-HWY_INLINE hn::Vec<Tag> Step(double i, double inverse, hn::Vec<Tag> carry, std::int32_t* terms) {
+// Leaves the remainders of place `i` in `terms`, and returns its carries. The divisor, 2i - 1, is odd, so
+// taking i - 1 from the dividend makes the nearest whole quotient the right one, with no ties.
+HWY_INLINE hn::Vec<Tag> Step(double i, double inverse, hn::Vec<Tag> carry, double* terms) {
   const Tag d;
-  const hn::Rebind<std::int32_t, Tag> narrow;
-  const auto scaled = hn::Mul(hn::PromoteTo(d, hn::Load(narrow, terms)), hn::Set(d, kBase));
-  const auto sum = hn::MulAdd(carry, hn::Set(d, i), scaled);
-  // Half a unit more keeps an exact multiple from rounding to just below its quotient.
-  const auto quotient = hn::Floor(hn::MulAdd(sum, hn::Set(d, inverse), hn::Set(d, inverse / 2)));
-  hn::Store(hn::DemoteTo(narrow, hn::NegMulAdd(quotient, hn::Set(d, 2 * i - 1), sum)), narrow, terms);
+  const auto rounder = hn::Set(d, 0x1.8p52);  // a sum this large has no bits left for a fraction
+  const auto offset = hn::Set(d, i - 1);
+  const auto sum =
+      hn::MulAdd(carry, hn::Set(d, i), hn::MulSub(hn::Load(d, terms), hn::Set(d, kBase), offset));
+  const auto quotient = hn::Sub(hn::MulAdd(sum, hn::Set(d, inverse), rounder), rounder);
+  hn::Store(hn::NegMulAdd(quotient, hn::Set(d, 2 * i - 1), hn::Add(sum, offset)), d, terms);
   return quotient;
 }
 
 // One pass from place `last` to the front, over a table with a row for each place.
-void Pass(std::size_t last, std::int32_t* table, double* carries) {
+void Pass(std::size_t last, double* table, double* carries) {
   const Tag d;
   const std::size_t lanes = hn::Lanes(d);
   auto carry0 = hn::Zero(d);
@@ -44,7 +45,7 @@ void Pass(std::size_t last, std::int32_t* table, double* carries) {
   for (auto place = static_cast<std::ptrdiff_t>(last); place > 0; --place) {
     const auto i = static_cast<double>(place);
     const double inverse = 1 / (2 * i - 1);
-    std::int32_t* row = table + place * kChains * lanes;
+    double* row = table + place * kChains * lanes;
     carry0 = Step(i, inverse, carry0, row);
     carry1 = Step(i, inverse, carry1, row + lanes);
     carry2 = Step(i, inverse, carry2, row + 2 * lanes);
@@ -59,10 +60,10 @@ void Pass(std::size_t last, std::int32_t* table, double* carries) {
 void RunItems(const std::int32_t* first, std::int32_t* digits, std::size_t count, std::size_t passes) {
   const std::size_t width = kChains * hn::Lanes(Tag());
   const std::size_t places = passes * kTermsPerPass + 1;
-  const auto table = hwy::AllocateAligned<std::int32_t>(places * width);
+  const auto table = hwy::AllocateAligned<double>(places * width);
   for (std::size_t begin = 0; begin < count; begin += width) {
     const std::size_t used = std::min(width, count - begin);
-    std::array<std::int32_t, kChains * kMostLanes> first_row{};
+    std::array<double, kChains * kMostLanes> first_row{};
     std::copy_n(first + begin, used, first_row.begin());
     for (std::size_t place = 0; place < places; ++place) {
       std::copy_n(first_row.begin(), width, &table[place * width]);

@@ -48,16 +48,6 @@ Method Sorted(const Point& at, const Device& device) {
   return InRunsOf(RoundUp(DivideUp(at.Size("n"), 2), GroupThatFits(device, 256)), at, device);
 }
 
-// What the step from costly runs to free ones says of the lanes that run in step.
-std::string DescribeWidth(std::size_t last_costly, std::size_t first_free) {
-  if (first_free != 2 * last_costly) {
-    return fmt::format("It still costs in runs of {}, and no longer in runs of {}.", last_costly, first_free);
-  }
-  return fmt::format(
-      "It stops costing when {0} neighbours branch alike: this device runs {0} work-items in step.",
-      first_free);
-}
-
 std::string Finding(const Readings& readings) {
   const auto pair = readings.Pair("divergent", "uniform");
   if (!pair) return "";
@@ -68,16 +58,25 @@ std::string Finding(const Readings& readings) {
   const std::string text =
       fmt::format("With neighbours that branch alike in runs of {}, the kernel is {} uniform",
                   shortest.Size("run"), DescribeSpeedup(1 / cost(shortest)));
-  if (std::ranges::none_of(series, is_costly))
-    return text + ": no run length makes work-items take both sides.";
-  if (std::ranges::all_of(series, is_costly)) {
-    return text + fmt::format(". The branch still costs in runs of {}.", series.back().Size("run"));
+  if (std::ranges::none_of(series, is_costly)) {
+    return text + ". No run comes near twice its time, as lanes that take both sides would.";
   }
   if (!std::ranges::is_partitioned(series, is_costly)) {
     return text + ". The times have no single step, so they show no width.";
   }
   const auto first_free = std::ranges::partition_point(series, is_costly);
-  return text + ". " + DescribeWidth(std::prev(first_free)->Size("run"), first_free->Size("run"));
+  const std::size_t costly_run = std::prev(first_free)->Size("run");
+  if (first_free == series.end())
+    return text + fmt::format(". The branch still costs in runs of {}.", costly_run);
+  const std::size_t free_run = first_free->Size("run");
+  // One slow row may be noise, and other runs than powers of two only bound the width.
+  if (first_free - series.begin() < 2 || !std::has_single_bit(free_run) || free_run != 2 * costly_run) {
+    return text +
+           fmt::format(". The cost is gone in runs of {}, but not yet in runs of {}.", free_run, costly_run);
+  }
+  return text +
+         fmt::format(". The branch stops costing in runs of {0}: this device runs {0} work-items in step.",
+                     free_run);
 }
 
 }  // namespace

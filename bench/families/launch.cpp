@@ -47,9 +47,13 @@ Method Batched(const Point& at, const Device& device) { return Launching(false, 
 std::string CostOfOne(const Readings& readings) {
   const auto pair = readings.Pair("finish_each", "batched");
   if (!pair) return "";
-  return fmt::format("A launch costs {} if the host waits for it, and {} in a batch of {}.",
-                     FormatSeconds(1 / pair->first.Rate()), FormatSeconds(1 / pair->second.Rate()),
-                     pair->second.Size("launches"));
+  const auto& [waited, batched] = *pair;
+  const std::string alone =
+      fmt::format("A launch costs {} if the host waits for it", FormatSeconds(1 / waited.Rate()));
+  if (batched.Size("launches") == 1) return alone + ".";
+  return fmt::format("{}, and {} in a batch of {}: batched is {} finish_each.", alone,
+                     FormatSeconds(1 / batched.Rate()), batched.Size("launches"),
+                     DescribeSpeedup(batched.Rate() / waited.Rate()));
 }
 
 }  // namespace
@@ -68,8 +72,7 @@ Family Describe() {
       .problem = ProblemAt,
       .variants = {{"finish_each", "The host calls clFinish after each launch.", FinishEach},
                    {"batched", "The host enqueues them all, and waits once.", Batched}},
-      .finding = {CostOfOne, Contrast("batched", "finish_each",
-                                      "the device need not wait for the host between launches")},
+      .finding = {CostOfOne},
   };
 }
 

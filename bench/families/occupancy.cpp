@@ -101,9 +101,16 @@ std::string GroupSizes(const Readings& readings) {
     return fmt::format("The group size matters little from {} to {}.", series.front().Size("local"),
                        series.back().Size("local"));
   }
-  return fmt::format("Groups of {} are {} the best size; groups of {} reach {} of it.", worst.Size("local"),
-                     DescribeSpeedup(worst.Rate() / best), enough.Size("local"),
+  return fmt::format("Groups of {} are {} the best size, and groups of {} already reach {} of its rate.",
+                     worst.Size("local"), DescribeSpeedup(worst.Rate() / best), enough.Size("local"),
                      FormatPercent(enough.Rate() / best));
+}
+
+std::string Padding(const Readings& readings) {
+  const auto awkward = readings.Last("awkward_size");
+  if (!awkward || awkward->Size("items") % kRoundSize == 0) return "";  // the two launches are then the same
+  return Contrast("padded_size", "awkward_size",
+                  "the driver can only choose a group size that divides the global size")(readings);
 }
 
 }  // namespace
@@ -135,9 +142,7 @@ Family Describe() {
                     PaddedSize,
                     {"local"},
                     AtFullSize}},
-      .finding = {ItemsToFill, GroupSizes,
-                  Contrast("padded_size", "awkward_size",
-                           "the driver can only choose a group size that divides the global size")},
+      .finding = {ItemsToFill, GroupSizes, Padding},
   };
 }
 

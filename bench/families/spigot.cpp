@@ -15,7 +15,7 @@ constexpr std::size_t kArrayBytes = 2801 * sizeof(int32_t);
 std::size_t Passes(const Device& device) { return device.is_simulator ? 3 : 200; }
 
 DefaultPoints PointsFor(const Device& device) {
-  if (device.is_cpu()) return {.key = Grid({{"items", {1, 64}}})};
+  if (device.is_cpu()) return {.key = Grid({{"items", {1, 64}}}), .further = Grid({{"items", {8}}})};
   return {.key = Grid({{"items", {1, 16384}}}), .further = Grid({{"items", {32, 1024}}})};
 }
 
@@ -75,29 +75,32 @@ std::string CostOfFewItems(const Readings& readings) {
   const std::size_t few = series.front().Size("items");
   const std::size_t many = series.back().Size("items");
   if (gain < kNoticeable) return fmt::format("{} work-items make digits no faster than {}.", many, few);
-  return fmt::format("Too few work-items cost {}: {} of them make digits that much faster than {}.",
-                     FormatRatio(gain), many, few);
+  return fmt::format("Too few work-items cost {}, the gain in rate from {} of them to {}.", FormatRatio(gain),
+                     few, many);
 }
 
 // At the fewest work-items, where the room in local memory does not yet limit how many run at once.
 std::string CostOfArray(const Readings& readings) {
   const std::vector<Reading> series = readings.Series("local");
   if (series.empty()) return "";
-  const auto fewest = readings.Pair("local", "private", {{"items", series.front().Size("items")}});
-  const auto most = readings.Pair("local", "private");
-  if (!fewest) return "";
-  const auto gain = [](const auto& pair) { return pair.first.Rate() / pair.second.Rate(); };
-  std::string text = fmt::format("{}: local is {} private ({})",
-                                 gain(*fewest) < kNoticeable ? "The private array is not the cause"
-                                                             : "The private array has a cost of its own",
-                                 DescribeSpeedup(gain(*fewest)), fewest->first.Where());
-  if (most->first.Size("items") > fewest->first.Size("items")) {
-    text += fmt::format(", and {} it with {} work-items", DescribeSpeedup(gain(*most)),
-                        most->first.Size("items"));
-    if (!readings.on_cpu() && gain(*most) * kNoticeable < 1)
-      text += ", of which it has room for few at a time";
+  const auto pair = readings.Pair("local", "private", {{"items", series.front().Size("items")}});
+  if (!pair) return "";
+  const double gain = pair->first.Rate() / pair->second.Rate();
+  if (gain < kNoticeable) {
+    return fmt::format("The private array is not the cause: local is {} private ({}).", DescribeSpeedup(gain),
+                       pair->first.Where());
   }
-  return text + ".";
+  return fmt::format("The private array costs {}, the gain from moving it to local memory ({}).",
+                     FormatRatio(gain), pair->first.Where());
+}
+
+std::string CostOfLocalMemory(const Readings& readings) {
+  const auto pair = readings.Pair("local", "private");
+  if (!pair || readings.on_cpu() || pair->first.Size("items") == 1) return "";
+  const double gain = pair->first.Rate() / pair->second.Rate();
+  if (gain * kNoticeable > 1) return "";
+  return fmt::format("With {} work-items local is {} private, since it has room for few arrays at a time.",
+                     pair->first.Size("items"), DescribeSpeedup(gain));
 }
 
 }  // namespace
@@ -121,7 +124,7 @@ Family Describe() {
       .variants = {{"private", "The array is a variable of the kernel.", InPrivate},
                    {"local", "The array is in local memory, in groups small enough for that.", InLocal},
                    {"tbb", "Each lane of each thread's vectors does one run.", Tbb}},
-      .finding = {OneWorkItem, CostOfFewItems, CostOfArray},
+      .finding = {OneWorkItem, CostOfFewItems, CostOfArray, CostOfLocalMemory},
   };
 }
 

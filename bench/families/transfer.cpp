@@ -1,4 +1,5 @@
 #include "harness/family.h"
+#include "support/text.h"
 #include "support/units.h"
 
 namespace clgauge::families::transfer {
@@ -53,14 +54,14 @@ Sentence Largest(const std::string& direction) {
     const auto pageable = readings.Last("pageable", {{"direction", direction}});
     if (!pageable) return "";
     const std::size_t bytes = pageable->Size("bytes");
-    std::string text = fmt::format("A pageable {} of {} runs at {}", direction,
-                                   FormatBytes(static_cast<double>(bytes)), pageable->RateText());
-    for (const char* variant : {"pinned", "mapped"}) {
-      if (const auto other = readings.Last(variant, {{"direction", direction}, {"bytes", bytes}})) {
-        text += fmt::format("; {} is {} that", variant, DescribeSpeedup(other->Rate() / pageable->Rate()));
+    std::vector<std::string> rates;
+    for (const char* variant : {"pageable", "mapped", "pinned"}) {
+      if (const auto reading = readings.Last(variant, {{"direction", direction}, {"bytes", bytes}})) {
+        rates.push_back(fmt::format("{} {}", reading->RateText(), variant));
       }
     }
-    return text + ".";
+    return fmt::format("One {} of {} runs at {}.", direction, FormatBytes(static_cast<double>(bytes)),
+                       Join(rates, ", "));
   };
 }
 
@@ -68,13 +69,15 @@ std::string Smallest(const Readings& readings) {
   const std::vector<Reading> series = readings.Series("pageable", {{"direction", "upload"}});
   if (series.size() < 2) return "";
   const Reading& smallest = series.front();
-  return fmt::format("An upload of {} takes {}, at {} of the largest one's rate.",
+  return fmt::format("A pageable upload of {} takes {}, at {} of the largest one's rate.",
                      FormatBytes(static_cast<double>(smallest.Size("bytes"))),
                      FormatSeconds(smallest.seconds), FormatPercent(smallest.Rate() / series.back().Rate()));
 }
 
-std::string NoBus(const Readings& readings) {
-  return readings.on_cpu() ? "This device uses the host's memory, so each of these is a plain copy." : "";
+std::string Pinning(const Readings& readings) {
+  if (readings.on_cpu()) return "This device uses the host's memory, so each of these is a plain copy.";
+  return Contrast("pinned", "pageable", "the device can read pinned memory itself, with no copy in between",
+                  {{"direction", "upload"}})(readings);
 }
 
 }  // namespace
@@ -98,7 +101,7 @@ Family Describe() {
                     Mapped},
                    {"pinned", "A read or write command, with host memory from CL_MEM_ALLOC_HOST_PTR.",
                     Pinned}},
-      .finding = {Largest("upload"), Largest("download"), Smallest, NoBus},
+      .finding = {Largest("upload"), Largest("download"), Pinning, Smallest},
   };
 }
 
