@@ -51,7 +51,8 @@ std::string WhyUnsure(const RowComparison& row, double threshold) {
   const std::size_t fewest = std::min(row.before.processes, row.after.processes);
   if (row.before.processes + row.after.processes == 2)
     return "one process a side cannot tell noise from change";
-  return fewest < kFewestPairs ? "too few processes for this much noise" : "the processes differ too much";
+  return fewest < kFewestPairs ? "too few processes for this much noise"
+                               : "the noise between processes is too large";
 }
 
 void TakeEstimate(RowComparison& row, const Estimate& estimate, double threshold) {
