@@ -40,12 +40,13 @@ void Count(std::span<const float> values, BinTable table, std::uint32_t* HWY_RES
       hn::Store(hn::ShiftRightSame(keys, table.offset_bits()), ints, &cells[i]);
       hn::Store(hn::And(keys, offset_mask), ints, &offsets[i]);
     }
-    HWY_UNROLL(4)
-    for (std::size_t first = 0; first < kBatch; first += kCopies) {
-      for (std::size_t copy = 0; copy < kCopies; ++copy) {
-        const std::size_t i = first + copy;
-        ++histogram[table.Find(static_cast<std::uint32_t>(cells[i]), offsets[i], values[i]) * kCopies + copy];
-      }
+    const auto bin_at = [&](std::size_t i) HWY_ATTR {
+      return table.Find(static_cast<std::uint32_t>(cells[i]), offsets[i], values[i]);
+    };
+    static_assert(kCopies == 2);
+    for (std::size_t i = 0; i < kBatch; i += 2) {
+      ++histogram[bin_at(i) * kCopies];
+      ++histogram[bin_at(i + 1) * kCopies + 1];
     }
   }
   for (const float value : values) ++histogram[table.Find(value) * kCopies];

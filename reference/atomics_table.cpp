@@ -1,5 +1,6 @@
 #include "reference/atomics_table.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "reference/parallel.h"
@@ -24,6 +25,11 @@ BinTable::BinTable(std::span<const float> edges, int cell_bits, std::span<std::u
     }
   });
   words.back() = static_cast<std::uint32_t>(bins - 1) << offset_bits_;
+}
+
+std::size_t BinTable::Search(const float* edges, std::size_t first_bin, std::size_t last_bin, float value) {
+  return static_cast<std::size_t>(std::upper_bound(edges + first_bin + 1, edges + last_bin + 1, value) -
+                                  edges - 1);
 }
 
 }  // namespace clgauge::reference::atomics

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -23,9 +22,7 @@ class BinTable {
   std::size_t Find(std::size_t cell, std::uint32_t offset, const float& value) const {
     const std::uint32_t word = words_[cell];
     if ((word & kCrowded) != 0) [[unlikely]] {
-      const float* first = edges_ + FirstBin(cell) + 1;
-      return static_cast<std::size_t>(std::upper_bound(first, edges_ + FirstBin(cell + 1) + 1, value) -
-                                      edges_ - 1);
+      return Search(edges_, FirstBin(cell), FirstBin(cell + 1), value);
     }
     return (word + offset) >> offset_bits_;
   }
@@ -37,6 +34,9 @@ class BinTable {
 
  private:
   static constexpr std::uint32_t kCrowded = 1U << kKeyBits;
+
+  // Out of line, so that loops around Find() stay small.
+  static std::size_t Search(const float* edges, std::size_t first_bin, std::size_t last_bin, float value);
 
   std::size_t FirstBin(std::size_t cell) const { return (words_[cell] & ~kCrowded) >> offset_bits_; }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "reference/cache.h"
 #include "reference/parallel.h"
@@ -21,6 +22,7 @@ using vectors::HWY_NAMESPACE::All;
 using vectors::HWY_NAMESPACE::Floats;
 using vectors::HWY_NAMESPACE::Grids;
 using vectors::HWY_NAMESPACE::Index;
+using vectors::HWY_NAMESPACE::KeepLoads;
 using vectors::HWY_NAMESPACE::kLanes;
 using vectors::HWY_NAMESPACE::LeftOf;
 
@@ -35,56 +37,71 @@ class BandFilter {
     std::copy(filter.weights.begin(), filter.weights.end(), weights_.begin());
   }
 
-  HWY_INLINE void Run(Index top, Index bottom) {
+  void Run(Index top, Index bottom) {
+    const Index n = grids_.n;
     for (Index y = top; y < bottom; y += Rows) {
-      Carried carried{};
-      for (Index x = grids_.VectorStart(y) - (after() + kLanes - 1) / kLanes * kLanes; x < grids_.n;
-           x += kLanes) {
-        if (x >= 0 && y >= before() && y + Rows + after() <= grids_.n) {
-          for (; x + kLanes + after() <= grids_.n; x += kLanes) Step<true>(y, x, carried);
-        }
-        Step<false>(y, x, carried);
+      carried_ = {};
+      Index x = grids_.VectorStart(y) - (after() + kLanes - 1) / kLanes * kLanes;
+      if (y >= before() && y + Rows + after() <= n) {
+        x = Walk<false>(y, x, 0);
+        x = Walk<true>(y, x, n - after() - kLanes + 1);
       }
+      Walk<false>(y, x, n);
     }
     hwy::FlushStream();
   }
 
  private:
   static constexpr Index kMost = Mask == 0 ? kLargestMask : Mask;
-  using Carried = std::array<std::array<Floats, kMost>, Rows>;
 
   Index mask() const { return Mask == 0 ? mask_ : Mask; }
   Index before() const { return mask() / 2; }
   Index after() const { return mask() - 1 - before(); }
 
+  // Returns where it stopped. It works on copies of the members, which no store can alias and which can
+  // therefore stay in registers.
   template <bool Interior>
-  HWY_INLINE void Step(Index y, Index x, Carried& carried) const {
+  HWY_NOINLINE Index Walk(Index y, Index x, Index end) {
+    const Grids grids = grids_;
     const Index size = mask();
-    std::array<Floats, Rows + kMost - 1> cells;
-    HWY_UNROLL(8)
-    for (Index row = 0; row < Rows + size - 1; ++row)
-      cells[row] = grids_.Read<Interior>(y + row - before(), x + after());
-    std::array<Floats, Rows> sums{};
-    HWY_UNROLL(8)
-    for (Index column = 0; column < size; ++column) {
+    const Index rows_read = Rows + size - 1;
+    const auto weights = weights_;
+    auto carried = carried_;
+    for (; x < end; x += kLanes) {
+      std::array<Floats, Rows + kMost - 1> cells;
+      HWY_UNROLL(8)
+      for (Index row = 0; row < rows_read; ++row)
+        cells[row] = grids.Read<Interior>(y + row - before(), x + after());
+      KeepLoads();
+      std::array<Floats, Rows> sums{};
+      HWY_UNROLL(8)
+      for (Index column = 0; column < size; ++column) {
+        for (Index row = 0; row < Rows; ++row) {
+          const Floats sum = Dot(&weights[column], &cells[row]);
+          const Floats last = std::exchange(carried[row][column], sums[row]);
+          sums[row] = column == 0 ? sum : sum + LeftOf(sums[row], last);
+        }
+      }
       for (Index row = 0; row < Rows; ++row) {
-        Floats sum = All(weights_[column]) * cells[row];
-        for (Index k = 1; k < size; ++k)
-          sum = hn::MulAdd(All(weights_[k * size + column]), cells[row + k], sum);
-        if (column > 0) sum += LeftOf(sums[row], carried[row][column]);
-        carried[row][column] = sums[row];
-        sums[row] = sum;
+        grids.Prefetch(y + row + after(), x + kPrefetchDistance);
+        grids.Write<Interior>(sums[row], y + row, x);
       }
     }
-    for (Index row = 0; row < Rows; ++row) {
-      grids_.Prefetch(y + row + after(), x + kPrefetchDistance);
-      grids_.Write<Interior>(sums[row], y + row, x);
-    }
+    carried_ = carried;
+    return x;
+  }
+
+  // Of a column of the mask, and as many rows of the image.
+  HWY_INLINE Floats Dot(const float* column, const Floats* cells) const {
+    Floats sum = All(column[0]) * cells[0];
+    for (Index k = 1; k < mask(); ++k) sum = hn::MulAdd(All(column[k * mask()]), cells[k], sum);
+    return sum;
   }
 
   Grids grids_;
   Index mask_;
-  std::array<float, kMost * kMost> weights_;
+  std::array<float, kMost * kMost> weights_{};
+  std::array<std::array<Floats, kMost>, Rows> carried_{};
 };
 
 // Larger masks are bound by arithmetic, and two rows at once share the loads of their weights. `top` is even.

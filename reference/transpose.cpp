@@ -6,19 +6,6 @@
 #include "reference/cache.h"
 #include "reference/parallel.h"
 
-#ifndef HWY_TARGET_INCLUDE  // the first reading
-namespace clgauge::reference::transpose {
-namespace {
-
-// A thread goes down a strip of columns, some rows at a time, as kernels/transpose.cl explains.
-constexpr std::ptrdiff_t kLine = 16;
-constexpr std::ptrdiff_t kStripColumns = 1024;
-constexpr std::ptrdiff_t kStageRows = 32;
-
-}  // namespace
-}  // namespace clgauge::reference::transpose
-#endif
-
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "reference/transpose.cpp"
 #include <hwy/foreach_target.h>
@@ -33,11 +20,23 @@ namespace hn = hwy::HWY_NAMESPACE;
 using vectors::HWY_NAMESPACE::Floats;
 using vectors::HWY_NAMESPACE::Grids;
 using vectors::HWY_NAMESPACE::Index;
+using vectors::HWY_NAMESPACE::KeepLoads;
 using vectors::HWY_NAMESPACE::kFloats;
 using vectors::HWY_NAMESPACE::kLanes;
 
+// A thread goes down a strip of columns, a stage of rows at a time, as kernels/transpose.cl explains.
+constexpr Index kLine = 16;
+constexpr Index kStripColumns = 512;
+
+template <bool RowsAlign>
+struct Stage {
+  static constexpr Index kRows = RowsAlign ? 32 : 64;
+  static constexpr Index kOverlap = RowsAlign ? 0 : kLine;
+
+  static Index PerStrip(Index n) { return (n + kOverlap + kRows - 1) / kRows; }
+};
+
 using Block = std::array<Floats, kLanes>;
-using Runs = std::array<std::array<float, kLine + kStageRows>, kLanes>;
 
 // Each round deals the cells out to even and odd positions, and log2(kLanes) of them make a transpose.
 HWY_INLINE void Turn([[maybe_unused]] Block& block) {
@@ -54,49 +53,65 @@ HWY_INLINE void Turn([[maybe_unused]] Block& block) {
 #endif
 }
 
-template <bool Interior>
+template <bool Interior, typename Runs>
 HWY_INLINE void ReadBlock(const Grids& grids, Index y, Index x, Runs& runs, Index cell) {
   Block block;
   for (Index k = 0; k < kLanes; ++k) block[k] = grids.Read<Interior>(y + k, x);
+  KeepLoads();
   Turn(block);
   for (Index k = 0; k < kLanes; ++k) hn::Store(block[k], kFloats, &runs[k][cell]);
 }
 
-// Turns a vector's width of a stage's columns into as many runs for the output. They start a line before row
-// y.
-HWY_INLINE void ReadRuns(const Grids& grids, Index y, Index x, Runs& runs) {
-  for (Index cell = grids.n % kLine == 0 ? kLine : 0; cell < kLine + kStageRows; cell += kLanes) {
-    const Index top = y - kLine + cell;
-    if (top >= 0 && top + kLanes <= grids.n && x + kLanes <= grids.n) {
-      ReadBlock<true>(grids, top, x, runs, cell);
-    } else {
-      ReadBlock<false>(grids, top, x, runs, cell);
+// Turns a vector's width of a stage's columns into as many runs, and writes the aligned part of each.
+template <typename Stage, bool Interior>
+HWY_INLINE void TurnColumns(const Grids& grids, Index y, Index x, Index left) {
+  HWY_ALIGN std::array<std::array<float, Stage::kOverlap + Stage::kRows>, kLanes> runs;
+  HWY_UNROLL(1)
+  for (Index cell = 0; cell < Stage::kOverlap + Stage::kRows; cell += kLanes) {
+    ReadBlock<Interior>(grids, y - Stage::kOverlap + cell, x, runs, cell);
+  }
+  HWY_UNROLL(1)
+  for (Index k = 0; k < kLanes; ++k) {
+    const Index start = -((x + k) * grids.n & (kLine - 1));
+    const Index fetched = (x + k - left) * Stage::kRows;  // of the next stage's cells, in row order
+    for (Index cell = 0; cell < Stage::kRows; cell += kLanes) {
+      grids.Write<Interior>(hn::LoadU(kFloats, &runs[k][Stage::kOverlap + start + cell]), x + k,
+                            y + start + cell);
+      grids.Prefetch(y + Stage::kRows + fetched / kStripColumns, left + fetched % kStripColumns + cell);
     }
   }
 }
 
-void TurnStage(const Grids& grids, Index y, Index left) {
-  std::size_t fetched = 0;
-  for (Index x = left; x < std::min(left + kStripColumns, grids.n); x += kLanes) {
-    HWY_ALIGN Runs runs;
-    ReadRuns(grids, y, x, runs);
-    for (Index k = 0; k < kLanes; ++k) {
-      const Index start = -((x + k) * grids.n & (kLine - 1));
-      for (Index cell = start; cell < start + kStageRows; cell += kLanes, fetched += kLanes) {
-        grids.Write<false>(hn::LoadU(kFloats, &runs[k][kLine + cell]), x + k, y + cell);
-        grids.Prefetch(y + kStageRows + static_cast<Index>(fetched / kStripColumns),
-                       left + static_cast<Index>(fetched % kStripColumns));
+// Stages are numbered down each strip in turn. Threads then work on different columns, which at a
+// power-of-two pitch keeps them in different cache sets.
+template <typename Stage>
+void TurnStages(const Grids grids, Index begin, Index end) {
+  const Index per_strip = Stage::PerStrip(grids.n);
+  for (Index stage = begin; stage < end; ++stage) {
+    const Index left = stage / per_strip * kStripColumns;
+    const Index y = stage % per_strip * Stage::kRows;
+    for (Index x = left; x < std::min(left + kStripColumns, grids.n); x += kLanes) {
+      if (y >= Stage::kOverlap && y + Stage::kRows <= grids.n && x + kLanes <= grids.n) {
+        TurnColumns<Stage, true>(grids, y, x, left);
+      } else {
+        TurnColumns<Stage, false>(grids, y, x, left);
       }
     }
   }
+  hwy::FlushStream();
 }
 
-void TurnRows(const float* in, float* out, Index n, Index top, Index bottom, bool streaming) {
-  const Grids grids{in, out, n, streaming};
-  for (Index left = 0; left < n; left += kStripColumns) {
-    for (Index y = top; y < bottom; y += kStageRows) TurnStage(grids, y, left);
-  }
-  hwy::FlushStream();
+template <typename Stage>
+void TurnAll(const Grids& grids) {
+  const Index strips = (grids.n + kStripColumns - 1) / kStripColumns;
+  ForEvenShares(strips * Stage::PerStrip(grids.n), 1, [&](std::size_t begin, std::size_t end) {
+    TurnStages<Stage>(grids, static_cast<Index>(begin), static_cast<Index>(end));
+  });
+}
+
+void Transpose(const float* in, float* out, Index n, bool streaming) {
+  const auto turn = n % kLine == 0 ? TurnAll<Stage<true>> : TurnAll<Stage<false>>;
+  turn({in, out, n, streaming});
 }
 
 }  // namespace
@@ -106,16 +121,11 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace clgauge::reference::transpose {
 
-HWY_EXPORT(TurnRows);
+HWY_EXPORT(Transpose);
 
 void Tbb(std::span<const float> in, std::span<float> out, std::size_t n) {
-  using Index = std::ptrdiff_t;
   const bool streaming = OutgrowsCache(2 * out.size_bytes());
-  ForEvenShares(n % kLine == 0 ? n : n + kLine, kStageRows, [&](std::size_t top, std::size_t bottom) {
-    HWY_DYNAMIC_DISPATCH(TurnRows)
-    (in.data(), out.data(), static_cast<Index>(n), static_cast<Index>(top), static_cast<Index>(bottom),
-     streaming);
-  });
+  HWY_DYNAMIC_DISPATCH(Transpose)(in.data(), out.data(), static_cast<std::ptrdiff_t>(n), streaming);
 }
 
 }  // namespace clgauge::reference::transpose

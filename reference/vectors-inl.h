@@ -8,6 +8,7 @@
 #endif
 
 #include <array>
+#include <atomic>
 #include <cstddef>
 
 #include <hwy/cache_control.h>
@@ -32,6 +33,10 @@ HWY_INLINE void Store(Floats values, float* to, bool streaming) {
     hn::StoreU(values, kFloats, to);
   }
 }
+
+// Keeps what has been loaded in registers. GCC would rather load it again for each use, which is slow when
+// the load crosses two cache lines or its line has just been evicted.
+HWY_INLINE void KeepLoads() { std::atomic_signal_fence(std::memory_order_seq_cst); }
 
 template <Index Step>
 HWY_INLINE Floats Rotate(Floats values) {

@@ -14,8 +14,12 @@ std::size_t LargeCount(const Device& device) {
   return std::bit_floor(std::min(wanted, room)) / sizeof(float);
 }
 
-std::size_t LargeSide(const Device& device) {
+std::size_t RoundSide(const Device& device) {
   return std::size_t{1} << (std::bit_width(LargeCount(device)) / 2);
+}
+
+std::size_t LargeSide(const Device& device) {
+  return device.is_cpu() ? RoundSide(device) * 3 / 2 : RoundSide(device);
 }
 
 std::size_t GroupSize(const Device& device, std::size_t wanted) {

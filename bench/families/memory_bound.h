@@ -16,6 +16,9 @@ inline constexpr std::size_t kLineFloats = 16;  // LINE in kernels/cache_line.cl
 std::size_t LargeCount(const Device& device);
 
 // A power of two: the side of a square of about that many.
+std::size_t RoundSide(const Device& device);
+
+// The side of a grid that is safely beyond the caches. A CPU reports one last cache, but may have several.
 std::size_t LargeSide(const Device& device);
 
 // The largest power of two, up to `wanted`, that the device takes as a group's size.

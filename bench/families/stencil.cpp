@@ -12,6 +12,7 @@ namespace {
 
 namespace host = reference::stencil;
 
+constexpr std::size_t kSmallSide = 1024;
 constexpr std::size_t kTile = 16;
 constexpr std::size_t kBlockRows = 4;
 constexpr std::size_t kMostDepth = 12;  // more stages no longer fit a GPU's registers
@@ -19,7 +20,7 @@ constexpr std::size_t kStripLines = 16;
 
 DefaultPoints PointsFor(const Device& device) {
   return {.key = Grid({{"n", {LargeSide(device)}}, {"steps", {1, kMostDepth}}}),
-          .further = {{{"n", 1024}, {"steps", 1}}}};
+          .further = {{{"n", kSmallSide}, {"steps", 1}}}};
 }
 
 std::size_t SweepBytes(std::size_t n) { return 2 * n * n * sizeof(float); }
@@ -158,7 +159,9 @@ Method Tbb(const Point& at, const Device& /*device*/) {
 
 bool IsOneStep(const Point& at, const Device& /*device*/) { return at.Size("steps") == 1; }
 bool IsManySteps(const Point& at, const Device& device) { return !IsOneStep(at, device); }
-bool IsSmall(const Point& at, const Device& device) { return IsOneStep(at, device) && at.Size("n") <= 4096; }
+bool IsSmall(const Point& at, const Device& device) {
+  return IsOneStep(at, device) && at.Size("n") <= kSmallSide;
+}
 
 }  // namespace
 

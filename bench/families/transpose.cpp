@@ -14,11 +14,10 @@ namespace {
 constexpr std::size_t kTile = 32;
 constexpr std::size_t kWideTile = 64;
 constexpr std::size_t kSectorFloats = 8;
-constexpr std::size_t kStageRows = 32;
-constexpr std::size_t kStripLines = 64;
+constexpr std::size_t kStripLines = 32;
 
 DefaultPoints PointsFor(const Device& device) {
-  return {.key = Grid({{"n", {LargeSide(device), LargeSide(device) + 1}}})};
+  return {.key = Grid({{"n", {RoundSide(device), RoundSide(device) + 1}}})};
 }
 
 // A few columns at a time, or this would take far longer than the rows that it checks.
@@ -48,6 +47,10 @@ std::size_t Overlap(std::size_t n, const Device& device) {
   return n % unit == 0 ? 0 : unit;
 }
 
+// Taller stages spend less on the overlap, but at a pitch of whole lines their rows crowd the same cache
+// sets.
+std::size_t StageRows(std::size_t n) { return n % kLineFloats == 0 ? 32 : 64; }
+
 std::size_t GroupRows(const Device& device) { return DivideUp(GroupSize(device, 512), kWideTile); }
 
 Method Launching(const std::string& kernel, const Extent& items, const Extent& group, std::size_t n,
@@ -56,7 +59,7 @@ Method Launching(const std::string& kernel, const Extent& items, const Extent& g
       .program = {Defines({{"TILE", kTile},
                            {"WIDE_TILE", kWideTile},
                            {"GROUP_ROWS", GroupRows(device)},
-                           {"STAGE_ROWS", kStageRows},
+                           {"STAGE_ROWS", StageRows(n)},
                            {"STRIP_LINES", kStripLines},
                            {"OVERLAP", Overlap(n, device)},
                            {"STREAMING_STORES", WantsStreamingStores(device, 2 * n * n * sizeof(float))}})},
@@ -77,7 +80,7 @@ Method Tiled(const Point& at, const Device& device) {
 Method Tuned(const Point& at, const Device& device) {
   const std::size_t n = at.Size("n");
   if (device.is_cpu()) {
-    const std::size_t down = std::min(device.compute_units, DivideUp(n, kStageRows));
+    const std::size_t down = std::min(device.compute_units, DivideUp(n, StageRows(n)));
     return Launching("turn_lines", {down, DivideUp(n, kStripLines * kLineFloats)}, {1, 1}, n, device);
   }
   const std::size_t rows = GroupRows(device);
