@@ -57,8 +57,10 @@ void Pass(std::size_t last, double* table, double* carries) {
   hn::StoreU(carry3, d, carries + 3 * lanes);
 }
 
+std::size_t RunsAtOnce() { return kChains * hn::Lanes(Tag()); }
+
 void RunItems(const std::int32_t* first, std::int32_t* digits, std::size_t count, std::size_t passes) {
-  const std::size_t width = kChains * hn::Lanes(Tag());
+  const std::size_t width = RunsAtOnce();
   const std::size_t places = passes * kTermsPerPass + 1;
   const auto table = hwy::AllocateAligned<double>(places * width);
   for (std::size_t begin = 0; begin < count; begin += width) {
@@ -129,11 +131,12 @@ std::vector<std::int32_t> Oracle(std::size_t groups) {
   return {pi.begin(), pi.end() - kGuardGroups};
 }
 
+HWY_EXPORT(RunsAtOnce);
 HWY_EXPORT(RunItems);
 
 void Tbb(std::span<const std::int32_t> first, std::span<std::int32_t> digits) {
   const std::size_t passes = digits.size() / first.size();
-  ForEvenShares(first.size(), HWY_NAMESPACE::kMostLanes, [&](std::size_t begin, std::size_t end) {
+  ForEvenShares(first.size(), HWY_DYNAMIC_DISPATCH(RunsAtOnce)(), [&](std::size_t begin, std::size_t end) {
     HWY_DYNAMIC_DISPATCH(RunItems)(&first[begin], &digits[begin * passes], end - begin, passes);
   });
 }
