@@ -5,7 +5,6 @@
 #include <limits>
 #include <numbers>
 
-#include "reference/cache.h"
 #include "reference/parallel.h"
 
 #ifndef HWY_TARGET_INCLUDE  // the first reading
@@ -95,23 +94,23 @@ HWY_INLINE Terms TermsAt(const Options& options, std::size_t i) {
   return {spot, strike * PowerOfTwo(All(-kRate * kLog2E) * years), d1, d1 - spread};
 }
 
-HWY_INLINE void StorePrices(const Terms& terms, const Options& options, std::size_t i, bool streaming) {
+HWY_INLINE void StorePrices(const Terms& terms, const Options& options, std::size_t i, Stores stores) {
   const Floats density = terms.spot * PowerOfTwo(All(-0.5F * kLog2E) * terms.d1 * terms.d1);  // of both terms
   const Floats call =
       ShareOf(terms.spot, terms.d1, density) - ShareOf(terms.present_strike, terms.d2, density);
-  Store(call, &options.calls[i], streaming);
-  Store(call - terms.spot + terms.present_strike, &options.puts[i], streaming);
+  Store(call, &options.calls[i], stores);
+  Store(call - terms.spot + terms.present_strike, &options.puts[i], stores);
 }
 
 // Prices one whole vector or more. The start of each overlaps the end of the last, to hide their latency.
-void PriceVectors(Options options, std::size_t begin, std::size_t end, bool streaming) {
+void PriceVectors(Options options, std::size_t begin, std::size_t end, Stores stores) {
   Terms terms = TermsAt(options, begin);
   for (std::size_t i = begin + kLanes; i < end; i += kLanes) {
     const Terms next = TermsAt(options, i);
-    StorePrices(terms, options, i - kLanes, streaming);
+    StorePrices(terms, options, i - kLanes, stores);
     terms = next;
   }
-  StorePrices(terms, options, end - kLanes, streaming);
+  StorePrices(terms, options, end - kLanes, stores);
   hwy::FlushStream();
 }
 
@@ -168,13 +167,12 @@ double Tolerance(double spot, double strike) {
 
 void Serial(const Options& options) { PriceEachFrom(0, options); }
 
-void Tbb(const Options& options) {
+void Tbb(const Options& options, Stores stores) {
   constexpr std::size_t kLine = 16;
   constexpr std::size_t kGrain = 4096;  // a few microseconds: any less is not worth waking a thread for
   const std::size_t whole_lines = options.spots.size() / kLine * kLine;
-  const bool streaming = OutgrowsCache(5 * options.spots.size_bytes());
   ForEvenShares(whole_lines, kGrain, [&](std::size_t begin, std::size_t end) {
-    HWY_DYNAMIC_DISPATCH(PriceVectors)(options, begin, end, streaming);
+    HWY_DYNAMIC_DISPATCH(PriceVectors)(options, begin, end, stores);
   });
   PriceEachFrom(whole_lines, options);
 }

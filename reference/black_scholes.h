@@ -2,6 +2,8 @@
 
 #include <span>
 
+#include "reference/cache.h"
+
 namespace clgauge::reference::black_scholes {
 
 // All options share these, per year.
@@ -30,6 +32,6 @@ Prices<double> Oracle(double spot, double strike, double years);
 double Tolerance(double spot, double strike);
 
 void Serial(const Options& options);
-void Tbb(const Options& options);
+void Tbb(const Options& options, Stores stores);
 
 }  // namespace clgauge::reference::black_scholes

@@ -4,9 +4,9 @@
 
 namespace clgauge::reference {
 
-// Whether data of this size are too large for the processor's last cache. Streaming stores then save reading
-// each line before it is overwritten; for smaller data they would throw the cache away.
-bool OutgrowsCache(std::size_t bytes);
+// Streaming stores save reading each line before it is overwritten, but pass the cache by. They suit data
+// that are too large to stay there.
+enum class Stores { kCached, kStreaming };
 
 // How far ahead to prefetch, in floats: enough to cover the memory's latency at one core's pace.
 inline constexpr std::ptrdiff_t kPrefetchDistance = 512;

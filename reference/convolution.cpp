@@ -4,7 +4,6 @@
 #include <array>
 #include <utility>
 
-#include "reference/cache.h"
 #include "reference/parallel.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -31,8 +30,9 @@ using vectors::HWY_NAMESPACE::LeftOf;
 template <Index Mask, Index Rows>
 class BandFilter {
  public:
-  BandFilter(const Filter& filter, float* out, bool streaming)
-      : grids_{filter.image.data(), out, filter.n, streaming && (Rows == 1 || filter.n % kLanes == 0)},
+  BandFilter(const Filter& filter, float* out, Stores stores)
+      : grids_{filter.image.data(), out, filter.n,
+               Rows == 1 || filter.n % kLanes == 0 ? stores : Stores::kCached},
         mask_(filter.mask) {
     std::copy(filter.weights.begin(), filter.weights.end(), weights_.begin());
   }
@@ -105,16 +105,16 @@ class BandFilter {
 };
 
 // Larger masks are bound by arithmetic, and two rows at once share the loads of their weights. `top` is even.
-void FilterRows(const Filter& filter, float* out, Index top, Index bottom, bool streaming) {
+void FilterRows(const Filter& filter, float* out, Index top, Index bottom, Stores stores) {
   switch (filter.mask) {
     case 3:
-      return BandFilter<3, 1>(filter, out, streaming).Run(top, bottom);
+      return BandFilter<3, 1>(filter, out, stores).Run(top, bottom);
     case 5:
-      return BandFilter<5, 2>(filter, out, streaming).Run(top, bottom);
+      return BandFilter<5, 2>(filter, out, stores).Run(top, bottom);
     case 7:
-      return BandFilter<7, 2>(filter, out, streaming).Run(top, bottom);
+      return BandFilter<7, 2>(filter, out, stores).Run(top, bottom);
     default:
-      return BandFilter<0, 2>(filter, out, streaming).Run(top, bottom);
+      return BandFilter<0, 2>(filter, out, stores).Run(top, bottom);
   }
 }
 
@@ -158,11 +158,10 @@ void Oracle(const Filter& filter, std::span<float> out) {
 
 void Serial(const Filter& filter, std::span<float> out) { PlainRows<float>(filter, out, 0, filter.n); }
 
-void Tbb(const Filter& filter, std::span<float> out) {
-  const bool streaming = OutgrowsCache(2 * out.size_bytes());
+void Tbb(const Filter& filter, std::span<float> out, Stores stores) {
   ForEvenShares(filter.n, 16, [&](std::size_t top, std::size_t bottom) {
     HWY_DYNAMIC_DISPATCH(FilterRows)
-    (filter, out.data(), static_cast<Index>(top), static_cast<Index>(bottom), streaming);
+    (filter, out.data(), static_cast<Index>(top), static_cast<Index>(bottom), stores);
   });
 }
 

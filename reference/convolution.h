@@ -3,6 +3,8 @@
 #include <cstddef>
 #include <span>
 
+#include "reference/cache.h"
+
 namespace clgauge::reference::convolution {
 
 inline constexpr std::ptrdiff_t kLargestMask = 15;
@@ -22,6 +24,6 @@ void Oracle(const Filter& filter, std::span<float> out);
 void Serial(const Filter& filter, std::span<float> out);
 
 // `out` is aligned to a cache line.
-void Tbb(const Filter& filter, std::span<float> out);
+void Tbb(const Filter& filter, std::span<float> out, Stores stores);
 
 }  // namespace clgauge::reference::convolution

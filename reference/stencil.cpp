@@ -4,7 +4,6 @@
 #include <array>
 #include <utility>
 
-#include "reference/cache.h"
 #include "reference/parallel.h"
 
 #ifndef HWY_TARGET_INCLUDE  // the first reading
@@ -46,8 +45,8 @@ HWY_INLINE void SweepVector(const Grids& grids, Index y, Index x, Floats& before
   cells = after;
 }
 
-void SweepRows(const float* in, float* out, Index n, Index top, Index bottom, bool streaming) {
-  const Grids grids{in, out, n, streaming};
+void SweepRows(const float* in, float* out, Index n, Index top, Index bottom, Stores stores) {
+  const Grids grids{in, out, n, stores};
   for (Index y = top; y < bottom; ++y) {
     Floats before = All(0);
     Floats cells = grids.Read<false>(y, grids.VectorStart(y));
@@ -107,7 +106,7 @@ void FlowStrip(const Grids& grids, Index left, Index top, Index bottom, Index de
 
 void FlowRows(const float* in, float* out, Index n, Index top, Index bottom, Index depth) {
   for (Index left = 0; left < n; left += kStripColumns)
-    FlowStrip({in, out, n, false}, left, top, bottom, depth);
+    FlowStrip({in, out, n, Stores::kCached}, left, top, bottom, depth);
 }
 
 }  // namespace
@@ -178,9 +177,8 @@ void Serial(const Sweeps& sweeps) {
 
 std::size_t TbbPasses(std::size_t steps) { return (steps + kMostDepth - 1) / kMostDepth; }
 
-void Tbb(const Sweeps& sweeps) {
+void Tbb(const Sweeps& sweeps, Stores stores) {
   const auto n = static_cast<Index>(sweeps.n);
-  const bool streaming = OutgrowsCache(2 * sweeps.in.size_bytes());
   const std::size_t passes = TbbPasses(sweeps.steps);
   Alternate(sweeps, passes, [&](const float* from, float* to, std::size_t index) {
     const auto depth = static_cast<Index>((sweeps.steps + index) / passes);  // as even as can be
@@ -188,7 +186,7 @@ void Tbb(const Sweeps& sweeps) {
       const auto top = static_cast<Index>(begin);
       const auto bottom = static_cast<Index>(end);
       if (depth == 1) {
-        HWY_DYNAMIC_DISPATCH(SweepRows)(from, to, n, top, bottom, streaming);
+        HWY_DYNAMIC_DISPATCH(SweepRows)(from, to, n, top, bottom, stores);
       } else {
         HWY_DYNAMIC_DISPATCH(FlowRows)(from, to, n, top, bottom, depth);
       }

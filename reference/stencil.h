@@ -4,6 +4,8 @@
 #include <span>
 #include <vector>
 
+#include "reference/cache.h"
+
 // Jacobi sweeps over an n x n grid: every cell becomes the mean of its four neighbours, with zeros around the
 // grid.
 namespace clgauge::reference::stencil {
@@ -23,7 +25,7 @@ std::vector<float> Oracle(std::span<const float> in, std::size_t n, std::size_t 
 void Serial(const Sweeps& sweeps);
 
 // Takes several steps in each pass over memory.
-void Tbb(const Sweeps& sweeps);
+void Tbb(const Sweeps& sweeps, Stores stores);
 std::size_t TbbPasses(std::size_t steps);
 
 }  // namespace clgauge::reference::stencil

@@ -4,7 +4,6 @@
 #include <atomic>
 #include <numeric>
 
-#include "reference/cache.h"
 #include "reference/parallel.h"
 
 #ifndef HWY_TARGET_INCLUDE  // the first reading
@@ -44,11 +43,11 @@ constexpr hn::ScalableTag<std::uint32_t> kWords;
 // Stores `vector_at(i)` for elements `begin` to `end` of each part.
 template <typename VectorAt>
 HWY_INLINE void FillParts(float* out, std::size_t part_size, std::size_t begin, std::size_t end,
-                          bool streaming, VectorAt vector_at) {
+                          Stores stores, VectorAt vector_at) {
   for (std::size_t line = begin; line < end; line += kLine) {
     for (std::size_t first = line; first < kParts * part_size; first += part_size) {
       for (std::size_t lane = 0; lane < kLine; lane += kLanes)
-        Store(vector_at(first + lane), out + first + lane, streaming);
+        Store(vector_at(first + lane), out + first + lane, stores);
     }
   }
   hwy::FlushStream();
@@ -71,8 +70,8 @@ std::uint32_t SumParts(const std::uint32_t* in, std::size_t part_size, std::size
 }
 
 void WriteParts(std::uint32_t* out, std::size_t part_size, std::size_t begin, std::size_t end,
-                bool streaming) {
-  FillParts(reinterpret_cast<float*>(out), part_size, begin, end, streaming, [](std::size_t i) HWY_ATTR {
+                Stores stores) {
+  FillParts(reinterpret_cast<float*>(out), part_size, begin, end, stores, [](std::size_t i) HWY_ATTR {
     const auto index = hn::Add(hn::Iota(kWords, 0), hn::Set(kWords, static_cast<std::uint32_t>(i)));
     return hn::BitCast(kFloats, hn::Xor(hn::Mul(index, hn::Set(kWords, kScrambleFactor)),
                                         hn::ShiftLeft<kScrambleShift>(index)));
@@ -80,14 +79,14 @@ void WriteParts(std::uint32_t* out, std::size_t part_size, std::size_t begin, st
 }
 
 void CopyParts(const float* in, float* out, std::size_t part_size, std::size_t begin, std::size_t end,
-               bool streaming) {
-  FillParts(out, part_size, begin, end, streaming,
+               Stores stores) {
+  FillParts(out, part_size, begin, end, stores,
             [in](std::size_t i) HWY_ATTR { return hn::Load(kFloats, in + i); });
 }
 
 void TriadParts(const float* b, const float* c, float scale, float* a, std::size_t part_size,
-                std::size_t begin, std::size_t end, bool streaming) {
-  FillParts(a, part_size, begin, end, streaming, [=](std::size_t i) HWY_ATTR {
+                std::size_t begin, std::size_t end, Stores stores) {
+  FillParts(a, part_size, begin, end, stores, [=](std::size_t i) HWY_ATTR {
     return hn::MulAdd(All(scale), hn::Load(kFloats, c + i), hn::Load(kFloats, b + i));
   });
 }
@@ -115,29 +114,30 @@ std::uint32_t TbbRead(std::span<const std::uint32_t> in, std::size_t passes) {
   return total;
 }
 
-void TbbWrite(std::span<std::uint32_t> out) {
+void TbbWrite(std::span<std::uint32_t> out, Stores stores) {
   const std::size_t part_size = PartSize(out.size());
   ForEvenShares(part_size, kGrain, [&](std::size_t begin, std::size_t end) {
-    HWY_DYNAMIC_DISPATCH(WriteParts)(out.data(), part_size, begin, end, OutgrowsCache(out.size_bytes()));
+    HWY_DYNAMIC_DISPATCH(WriteParts)(out.data(), part_size, begin, end, stores);
   });
   for (std::size_t i = kParts * part_size; i < out.size(); ++i)
     out[i] = Scramble(static_cast<std::uint32_t>(i));
 }
 
-void TbbCopy(std::span<const float> in, std::span<float> out) {
+void TbbCopy(std::span<const float> in, std::span<float> out, Stores stores) {
   const std::size_t part_size = PartSize(out.size());
   ForEvenShares(part_size, kGrain, [&](std::size_t begin, std::size_t end) {
     HWY_DYNAMIC_DISPATCH(CopyParts)
-    (in.data(), out.data(), part_size, begin, end, OutgrowsCache(2 * out.size_bytes()));
+    (in.data(), out.data(), part_size, begin, end, stores);
   });
   for (std::size_t i = kParts * part_size; i < out.size(); ++i) out[i] = in[i];
 }
 
-void TbbTriad(std::span<const float> b, std::span<const float> c, float scale, std::span<float> a) {
+void TbbTriad(std::span<const float> b, std::span<const float> c, float scale, std::span<float> a,
+              Stores stores) {
   const std::size_t part_size = PartSize(a.size());
   ForEvenShares(part_size, kGrain, [&](std::size_t begin, std::size_t end) {
     HWY_DYNAMIC_DISPATCH(TriadParts)
-    (b.data(), c.data(), scale, a.data(), part_size, begin, end, OutgrowsCache(3 * a.size_bytes()));
+    (b.data(), c.data(), scale, a.data(), part_size, begin, end, stores);
   });
   for (std::size_t i = kParts * part_size; i < a.size(); ++i) a[i] = b[i] + scale * c[i];
 }

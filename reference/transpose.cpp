@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include "reference/cache.h"
 #include "reference/parallel.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -109,9 +108,9 @@ void TurnAll(const Grids& grids) {
   });
 }
 
-void Transpose(const float* in, float* out, Index n, bool streaming) {
+void Transpose(const float* in, float* out, Index n, Stores stores) {
   const auto turn = n % kLine == 0 ? TurnAll<Stage<true>> : TurnAll<Stage<false>>;
-  turn({in, out, n, streaming});
+  turn({in, out, n, stores});
 }
 
 }  // namespace
@@ -123,9 +122,8 @@ namespace clgauge::reference::transpose {
 
 HWY_EXPORT(Transpose);
 
-void Tbb(std::span<const float> in, std::span<float> out, std::size_t n) {
-  const bool streaming = OutgrowsCache(2 * out.size_bytes());
-  HWY_DYNAMIC_DISPATCH(Transpose)(in.data(), out.data(), static_cast<std::ptrdiff_t>(n), streaming);
+void Tbb(std::span<const float> in, std::span<float> out, std::size_t n, Stores stores) {
+  HWY_DYNAMIC_DISPATCH(Transpose)(in.data(), out.data(), static_cast<std::ptrdiff_t>(n), stores);
 }
 
 }  // namespace clgauge::reference::transpose

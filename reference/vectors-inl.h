@@ -14,6 +14,8 @@
 #include <hwy/cache_control.h>
 #include <hwy/highway.h>
 
+#include "reference/cache.h"
+
 HWY_BEFORE_NAMESPACE();
 namespace clgauge::reference::vectors::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
@@ -26,8 +28,8 @@ inline constexpr Index kLanes = hn::MaxLanes(kFloats);
 HWY_INLINE Floats All(float value) { return hn::Set(kFloats, value); }
 
 // A streaming store needs an address that is aligned to the vector, and hwy::FlushStream() after the last.
-HWY_INLINE void Store(Floats values, float* to, bool streaming) {
-  if (streaming) {
+HWY_INLINE void Store(Floats values, float* to, Stores stores) {
+  if (stores == Stores::kStreaming) {
     hn::Stream(values, kFloats, to);
   } else {
     hn::StoreU(values, kFloats, to);
@@ -74,7 +76,7 @@ struct Grids {
   const float* in;
   float* out;  // aligned to a vector
   Index n;
-  bool streaming;  // writes must then be a whole number of vectors from VectorStart()
+  Stores stores;  // streaming ones must be a whole number of vectors from VectorStart()
 
   // The column, from 1 - kLanes to 0, at which the aligned vector with the first cell of row y starts.
   Index VectorStart(Index y) const { return -(y * n & (kLanes - 1)); }
@@ -97,7 +99,7 @@ struct Grids {
   template <bool Interior>
   HWY_INLINE void Write(Floats values, Index y, Index x) const {
     if (Interior || (y < n && x >= 0 && x + kLanes <= n)) {
-      Store(values, out + y * n + x, streaming);
+      Store(values, out + y * n + x, stores);
     } else if (y < n) {
       WriteCellByCell(values, out + y * n, n, x);
     }

@@ -1,7 +1,7 @@
 #include "families/black_scholes.h"
 
-#include <algorithm>
-#include <memory>
+#include <string>
+#include <vector>
 
 #include <fmt/format.h>
 
@@ -56,14 +56,14 @@ Method Naive(const Point& at, const Device& device) {
                           {"spots", "strikes", "years", "calls", "puts", Int(n)})}};
 }
 
-Method Calling(void (*price)(const host::Options&)) {
-  return HostMethod([price](const Arrays& buffers) {
-    price({buffers.In<float>("spots"), buffers.In<float>("strikes"), buffers.In<float>("years"),
-           buffers.Out<float>("calls"), buffers.Out<float>("puts")});
-  });
+host::Options OptionsIn(const Arrays& buffers) {
+  return {buffers.In<float>("spots"), buffers.In<float>("strikes"), buffers.In<float>("years"),
+          buffers.Out<float>("calls"), buffers.Out<float>("puts")};
 }
 
-Method Serial(const Point& /*at*/, const Device& /*device*/) { return Calling(host::Serial); }
+Method Serial(const Point& /*at*/, const Device& /*device*/) {
+  return HostMethod([](const Arrays& buffers) { host::Serial(OptionsIn(buffers)); });
+}
 
 bool UpToAMillion(const Point& at, const Device& /*device*/) { return at.Size("n") <= kMillion; }
 bool UpToAMillionOnCpus(const Point& at, const Device& device) {
@@ -107,7 +107,10 @@ Method Tuned(const Point& at, const Device& device) {
                     {"spots", "strikes", "years", "calls", "puts", Int(n), Int(DivideUp(vectors, items))})}};
 }
 
-Method Tbb(const Point& /*at*/, const Device& /*device*/) { return Calling(host::Tbb); }
+Method Tbb(const Point& at, const Device& /*device*/) {
+  const reference::Stores stores = HostStores(at.Size("n") * kBytesPerOption);
+  return HostMethod([stores](const Arrays& buffers) { host::Tbb(OptionsIn(buffers), stores); });
+}
 
 Family Describe() {
   return {

@@ -43,7 +43,7 @@ Problem ProblemAt(const Point& at, const Device& /*device*/) {
   return {.buffers = {Input<float>("image", pixels, Uniform(0.0F, 1.0F)),
                       Input<float>("weights", weights, Uniform(-1.0F, 1.0F)), Output<float>("out", pixels)},
           .oracle = [at](const Arrays& inputs) { return Checks(FilterOf(at, inputs)); },
-          .work = {.bytes = static_cast<double>(2 * pixels * sizeof(float)),
+          .work = {.bytes = static_cast<double>(GridCopyBytes(at.Size("n"))),
                    .flops = static_cast<double>(2 * pixels * weights),
                    .traffic = Traffic::kCopy,
                    .precision = Precision::kF32},
@@ -62,11 +62,10 @@ Program ProgramFor(const Point& at, const Device& device) {
   const std::size_t n = at.Size("n");
   const std::size_t rows = RowsAtOnce(at, device);
   const bool lines_align = rows == 1 || n % kLineFloats == 0;
-  return {Defines(
-      {{"MASK", at.Size("mask")},
-       {"ROWS", rows},
-       {"SKEW", n % 4},
-       {"STREAMING_STORES", lines_align && WantsStreamingStores(device, 2 * n * n * sizeof(float))}})};
+  return {Defines({{"MASK", at.Size("mask")},
+                   {"ROWS", rows},
+                   {"SKEW", n % 4},
+                   {"STREAMING_STORES", lines_align && WantsStreamingStores(device, GridCopyBytes(n))}})};
 }
 
 Method Naive(const Point& at, const Device& device) {
@@ -85,11 +84,15 @@ Method Tuned(const Point& at, const Device& device) {
                         : CoverWithQuads("filter_quads", n, RowsAtOnce(at, device), device, arguments)}};
 }
 
-auto Calling(void (*filter)(const host::Filter&, std::span<float>)) {
-  return [filter](const Point& at, const Device& /*device*/) {
-    return HostMethod(
-        [=](const Arrays& buffers) { filter(FilterOf(at, buffers), buffers.Out<float>("out")); });
-  };
+Method Serial(const Point& at, const Device& /*device*/) {
+  return HostMethod(
+      [at](const Arrays& buffers) { host::Serial(FilterOf(at, buffers), buffers.Out<float>("out")); });
+}
+
+Method Tbb(const Point& at, const Device& /*device*/) {
+  return HostMethod([at, stores = HostStores(GridCopyBytes(at.Size("n")))](const Arrays& buffers) {
+    host::Tbb(FilterOf(at, buffers), buffers.Out<float>("out"), stores);
+  });
 }
 
 bool IsSmall(const Point& at, const Device& /*device*/) { return at.Size("n") <= kSmallSide; }
@@ -129,9 +132,9 @@ Family Describe() {
                    {"tuned",
                     "The mask's size is a constant, and neighbouring pixels share their loads in registers.",
                     Tuned},
-                   {"serial", "Four plain loops on one thread.", Calling(host::Serial), {}, IsSmall},
+                   {"serial", "Four plain loops on one thread.", Serial, {}, IsSmall},
                    {"tbb", "Vectors on all cores, with one load of each row for all of the mask's columns.",
-                    Calling(host::Tbb)}},
+                    Tbb}},
       .finding = {Standing("tuned", small_mask),
                   Contrast("tuned", "naive", "neighbouring pixels share their loads", small_mask)},
   };

@@ -4,6 +4,8 @@
 #include <bit>
 #include <utility>
 
+#include "harness/host_machine.h"
+
 namespace clgauge::families {
 
 std::size_t LargeCount(const Device& device) {
@@ -39,6 +41,11 @@ std::size_t CpuItems(const Device& device, std::size_t floats) {
 
 bool WantsStreamingStores(const Device& device, std::size_t bytes) {
   return device.is_cpu() && bytes > device.cache_bytes;
+}
+
+reference::Stores HostStores(std::size_t bytes) {
+  return WantsStreamingStores(HostAsDevice(), bytes) ? reference::Stores::kStreaming
+                                                     : reference::Stores::kCached;
 }
 
 Launch CoverWithQuads(std::string kernel, std::size_t n, std::size_t rows, const Device& device,

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "harness/case.h"
+#include "reference/cache.h"
 
 // Sizes and shapes that the families limited by memory share.
 namespace clgauge::families {
@@ -21,6 +22,9 @@ std::size_t RoundSide(const Device& device);
 // The side of a grid that is safely beyond the caches. A CPU reports one last cache, but may have several.
 std::size_t LargeSide(const Device& device);
 
+// What reading one n x n grid of floats and writing another moves.
+constexpr std::size_t GridCopyBytes(std::size_t n) { return 2 * n * n * sizeof(float); }
+
 // The largest power of two, up to `wanted`, that the device takes as a group's size.
 std::size_t GroupSize(const Device& device, std::size_t wanted = 256);
 
@@ -33,6 +37,9 @@ std::size_t CpuItems(const Device& device, std::size_t floats);
 
 // Whether to set STREAMING_STORES of kernels/cache_line.cl, for a kernel that touches this many bytes.
 bool WantsStreamingStores(const Device& device, std::size_t bytes);
+
+// The same choice for a baseline on the host.
+reference::Stores HostStores(std::size_t bytes);
 
 // For kernels/grid_quads.cl: the work-items that cover an n x n grid, in blocks of `rows` quads.
 Launch CoverWithQuads(std::string kernel, std::size_t n, std::size_t rows, const Device& device,

@@ -1,6 +1,7 @@
 #include "reference/stencil.h"
 
 #include <algorithm>
+#include <functional>
 #include <limits>
 #include <utility>
 
@@ -23,8 +24,6 @@ DefaultPoints PointsFor(const Device& device) {
           .further = {{{"n", kSmallSide}, {"steps", 1}}}};
 }
 
-std::size_t SweepBytes(std::size_t n) { return 2 * n * n * sizeof(float); }
-
 Problem ProblemAt(const Point& at, const Device& /*device*/) {
   const std::size_t n = at.Size("n");
   const std::size_t steps = at.Size("steps");
@@ -40,7 +39,7 @@ Problem ProblemAt(const Point& at, const Device& /*device*/) {
   };
   return {.buffers = {Input<float>("in", n * n, Uniform(0.0F, 1.0F)), Output<float>("out", n * n)},
           .oracle = oracle,
-          .work = {.bytes = static_cast<double>(SweepBytes(n) * steps),
+          .work = {.bytes = static_cast<double>(GridCopyBytes(n) * steps),
                    .items = static_cast<double>(n * n * steps),
                    .traffic = Traffic::kCopy},
           .oracle_bytes = n * n * sizeof(float)};
@@ -71,7 +70,7 @@ std::string Options(std::size_t n, bool streaming) {
 
 Method Repeat(const Launch& sweep, const Point& at, const Device& device) {
   const std::size_t n = at.Size("n");
-  return Chain({Options(n, WantsStreamingStores(device, SweepBytes(n)))}, n,
+  return Chain({Options(n, WantsStreamingStores(device, GridCopyBytes(n)))}, n,
                std::vector(at.Size("steps"), sweep));
 }
 
@@ -135,18 +134,18 @@ Method Temporal(const Point& at, const Device& device) {
       Options(n, false) +
       Defines({{"DEPTH", depth}, {"HALO", halo}, {"GROUP", group}, {"STRIP_LINES", kStripLines}});
   Method method = Chain({options, {"stencil_temporal.cl"}}, n, passes);
-  method.traffic_bytes = static_cast<double>(SweepBytes(n) * passes.size());
+  method.traffic_bytes = static_cast<double>(GridCopyBytes(n) * passes.size());
   return method;
 }
 
-Method Calling(void (*sweep)(const host::Sweeps&), const Point& at, std::size_t passes) {
+Method Calling(const std::function<void(const host::Sweeps&)>& sweep, const Point& at, std::size_t passes) {
   const std::size_t n = at.Size("n");
   const auto run = [=, steps = at.Size("steps")](const Arrays& buffers) {
     sweep({n, steps, buffers.In<float>("in"), buffers.Out<float>("out"),
            passes > 1 ? buffers.Out<float>("spare") : std::span<float>()});
   };
   Method method = HostMethod(run, SpareFor(n, passes));
-  method.traffic_bytes = static_cast<double>(SweepBytes(n) * passes);
+  method.traffic_bytes = static_cast<double>(GridCopyBytes(n) * passes);
   return method;
 }
 
@@ -154,7 +153,9 @@ Method Serial(const Point& at, const Device& /*device*/) {
   return Calling(host::Serial, at, at.Size("steps"));
 }
 Method Tbb(const Point& at, const Device& /*device*/) {
-  return Calling(host::Tbb, at, host::TbbPasses(at.Size("steps")));
+  const reference::Stores stores = HostStores(GridCopyBytes(at.Size("n")));
+  return Calling([stores](const host::Sweeps& sweeps) { host::Tbb(sweeps, stores); }, at,
+                 host::TbbPasses(at.Size("steps")));
 }
 
 bool IsOneStep(const Point& at, const Device& /*device*/) { return at.Size("steps") == 1; }

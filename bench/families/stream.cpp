@@ -94,6 +94,10 @@ Problem ProblemAt(const Point& at, const Device& device) {
   return op == "copy" ? Copy(n) : Triad(n);
 }
 
+std::size_t BytesMoved(const Point& at, const Device& device) {
+  return static_cast<std::size_t>(ProblemAt(at, device).work.bytes);
+}
+
 // Launches the point's kernel, `OP_shape`. A read takes more arguments.
 Method Launching(const Point& at, const Device& device, const std::string& shape, const Extent& items,
                  const Extent& group, const std::vector<Argument>& for_read) {
@@ -104,9 +108,9 @@ Method Launching(const Point& at, const Device& device, const std::string& shape
   if (op == "write") arguments = {"out", Int(n)};
   if (op == "copy") arguments = {"in", "out", Int(n)};
   if (op == "triad") arguments = {"b", "c", "a", Int(n), Float(kScale)};
-  const auto bytes = static_cast<std::size_t>(ProblemAt(at, device).work.bytes);
+
   return {.program = {Defines({{"QUADS_IN_FLIGHT", kQuadsInFlight},
-                               {"STREAMING_STORES", WantsStreamingStores(device, bytes)}})},
+                               {"STREAMING_STORES", WantsStreamingStores(device, BytesMoved(at, device))}})},
           .steps = {Cover(op + "_" + shape, items, group, arguments)}};
 }
 
@@ -134,12 +138,14 @@ Method Tuned(const Point& at, const Device& device) {
 
 Method Tbb(const Point& at, const Device& device) {
   namespace host = reference::stream;
-  return HostMethod([op = at.Word("op"), passes = Passes(at.Size("n"), device)](const Arrays& buffers) {
+  const std::size_t passes = Passes(at.Size("n"), device);
+  const reference::Stores stores = HostStores(BytesMoved(at, device));
+  return HostMethod([=, op = at.Word("op")](const Arrays& buffers) {
     if (op == "read") buffers.Out<Word>("total")[0] += host::TbbRead(buffers.In<Word>("in"), passes);
-    if (op == "write") host::TbbWrite(buffers.Out<Word>("out"));
-    if (op == "copy") host::TbbCopy(buffers.In<float>("in"), buffers.Out<float>("out"));
+    if (op == "write") host::TbbWrite(buffers.Out<Word>("out"), stores);
+    if (op == "copy") host::TbbCopy(buffers.In<float>("in"), buffers.Out<float>("out"), stores);
     if (op == "triad")
-      host::TbbTriad(buffers.In<float>("b"), buffers.In<float>("c"), kScale, buffers.Out<float>("a"));
+      host::TbbTriad(buffers.In<float>("b"), buffers.In<float>("c"), kScale, buffers.Out<float>("a"), stores);
   });
 }
 

@@ -38,7 +38,7 @@ Problem ProblemAt(const Point& at, const Device& /*device*/) {
   const std::size_t n = at.Size("n");
   return {.buffers = {Input<float>("in", n * n, Uniform(0.0F, 1.0F)), Output<float>("out", n * n)},
           .oracle = [n](const Arrays& inputs) { return Checks(inputs.In<float>("in"), n); },
-          .work = {.bytes = static_cast<double>(2 * n * n * sizeof(float)), .traffic = Traffic::kCopy},
+          .work = {.bytes = static_cast<double>(GridCopyBytes(n)), .traffic = Traffic::kCopy},
           .oracle_bytes = n * n * sizeof(float)};
 }
 
@@ -55,15 +55,14 @@ std::size_t GroupRows(const Device& device) { return DivideUp(GroupSize(device, 
 
 Method Launching(const std::string& kernel, const Extent& items, const Extent& group, std::size_t n,
                  const Device& device) {
-  return {
-      .program = {Defines({{"TILE", kTile},
-                           {"WIDE_TILE", kWideTile},
-                           {"GROUP_ROWS", GroupRows(device)},
-                           {"STAGE_ROWS", StageRows(n)},
-                           {"STRIP_LINES", kStripLines},
-                           {"OVERLAP", Overlap(n, device)},
-                           {"STREAMING_STORES", WantsStreamingStores(device, 2 * n * n * sizeof(float))}})},
-      .steps = {Cover(kernel, items, group, {"in", "out", Int(n)})}};
+  return {.program = {Defines({{"TILE", kTile},
+                               {"WIDE_TILE", kWideTile},
+                               {"GROUP_ROWS", GroupRows(device)},
+                               {"STAGE_ROWS", StageRows(n)},
+                               {"STRIP_LINES", kStripLines},
+                               {"OVERLAP", Overlap(n, device)},
+                               {"STREAMING_STORES", WantsStreamingStores(device, GridCopyBytes(n))}})},
+          .steps = {Cover(kernel, items, group, {"in", "out", Int(n)})}};
 }
 
 Method Naive(const Point& at, const Device& device) {
@@ -89,8 +88,9 @@ Method Tuned(const Point& at, const Device& device) {
 }
 
 Method Tbb(const Point& at, const Device& /*device*/) {
-  return HostMethod([n = at.Size("n")](const Arrays& buffers) {
-    reference::transpose::Tbb(buffers.In<float>("in"), buffers.Out<float>("out"), n);
+  const std::size_t n = at.Size("n");
+  return HostMethod([n, stores = HostStores(GridCopyBytes(n))](const Arrays& buffers) {
+    reference::transpose::Tbb(buffers.In<float>("in"), buffers.Out<float>("out"), n, stores);
   });
 }
 

@@ -22,7 +22,7 @@ TEST(BlackScholes, TbbHoldsFarInAndOutOfTheMoney) {
   ForEachInstructionSet([&] {
     const AlignedFloats calls(kCount);
     const AlignedFloats puts(kCount);
-    Tbb({spots.span(), strikes.span(), years.span(), calls.span(), puts.span()});
+    Tbb({spots.span(), strikes.span(), years.span(), calls.span(), puts.span()}, Stores::kStreaming);
     for (std::size_t i = 0; i < kCount; ++i) {
       const auto [call, put] = Oracle(spots[i], strikes[i], years[i]);
       ASSERT_NEAR(calls[i], call, Tolerance(spots[i], strikes[i])) << i;

@@ -27,14 +27,20 @@ std::size_t Pick(std::size_t least, std::size_t most) {
   return *rc::gen::resize(rc::kNominalSize, rc::gen::inRange(least, most + 1));
 }
 
+template <typename Test>
+void ForEachCodePath(const Test& test) {
+  for (const Stores stores : {Stores::kCached, Stores::kStreaming})
+    ForEachInstructionSet([&] { test(stores); });
+}
+
 bool StencilAgrees(std::size_t n, std::size_t steps) {
   const AlignedFloats in(n * n, 0, 1);
   const std::vector<float> wanted = stencil::Oracle(in.span(), n, steps);
   bool agrees = true;
-  ForEachInstructionSet([&] {
+  ForEachCodePath([&](Stores stores) {
     const AlignedFloats out(n * n);
     const AlignedFloats spare(n * n);
-    stencil::Tbb({n, steps, in.span(), out.span(), spare.span()});
+    stencil::Tbb({n, steps, in.span(), out.span(), spare.span()}, stores);
     agrees &= AreClose(out.span(), wanted, 2e-6F);
   });
   return agrees;
@@ -48,9 +54,9 @@ bool ConvolutionAgrees(std::size_t n, std::size_t mask) {
   std::vector<float> wanted(n * n);
   convolution::Oracle(filter, wanted);
   bool agrees = true;
-  ForEachInstructionSet([&] {
+  ForEachCodePath([&](Stores stores) {
     const AlignedFloats out(n * n);
-    convolution::Tbb(filter, out.span());
+    convolution::Tbb(filter, out.span(), stores);
     agrees &= AreClose(out.span(), wanted, 2e-5F);
   });
   return agrees;
@@ -59,9 +65,9 @@ bool ConvolutionAgrees(std::size_t n, std::size_t mask) {
 bool TransposeAgrees(std::size_t n) {
   const AlignedFloats in(n * n, 0, 1);
   bool agrees = true;
-  ForEachInstructionSet([&] {
+  ForEachCodePath([&](Stores stores) {
     const AlignedFloats out(n * n);
-    transpose::Tbb(in.span(), out.span(), n);
+    transpose::Tbb(in.span(), out.span(), n, stores);
     for (std::size_t i = 0; i < n * n; ++i) agrees &= out[i] == in[i % n * n + i / n];
   });
   return agrees;
