@@ -40,6 +40,7 @@ Problem ProblemAt(const Point& at, const Device& /*device*/) {
   return {.buffers = {Input<float>("in", n * n, Uniform(0.0F, 1.0F)), Output<float>("out", n * n)},
           .oracle = oracle,
           .work = {.bytes = static_cast<double>(GridCopyBytes(n) * steps),
+                   .flops = static_cast<double>(4 * n * n * steps),
                    .items = static_cast<double>(n * n * steps),
                    .traffic = Traffic::kCopy},
           .oracle_bytes = n * n * sizeof(float)};

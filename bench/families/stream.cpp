@@ -36,8 +36,11 @@ DefaultPoints PointsFor(const Device& device) {
   return points;
 }
 
-Work Moving(std::size_t elements, Traffic traffic) {
-  return {.bytes = static_cast<double>(elements * sizeof(float)), .traffic = traffic, .sets_ceiling = true};
+Work Moving(std::size_t elements, Traffic traffic, std::size_t flops = 0) {
+  return {.bytes = static_cast<double>(elements * sizeof(float)),
+          .flops = static_cast<double>(flops),
+          .traffic = traffic,
+          .sets_ceiling = true};
 }
 
 Problem Read(std::size_t n, std::size_t passes) {
@@ -83,7 +86,7 @@ Problem Triad(std::size_t n) {
   return {.buffers = {Input<float>("b", n, Uniform(0.0F, 1.0F)), Input<float>("c", n, Uniform(0.0F, 1.0F)),
                       Output<float>("a", n)},
           .oracle = oracle,
-          .work = Moving(3 * n, Traffic::kTriad)};
+          .work = Moving(3 * n, Traffic::kTriad, 2 * n)};
 }
 
 Problem ProblemAt(const Point& at, const Device& device) {
