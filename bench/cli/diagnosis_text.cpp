@@ -95,7 +95,7 @@ std::string Prose(const Evidence& evidence, bool as_markdown) {
     }
     return rank > 0;
   };
-  constexpr std::string_view kAround = "Around the kernel, in one cold use";
+  constexpr std::string_view kAround = "Around the kernel, if a program runs it only a few times";
   if (evidence.IsNegligible()) section(kAround, false);
   if (!section("In the kernel", true))
     text += '\n' + paragraph("The experiments found nothing to change in the kernel.");

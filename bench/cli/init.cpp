@@ -36,6 +36,12 @@ void CreateFile(const fs::path& file, std::string_view text) {
   throw UsageError("cannot write {}: {}", file.string(), cause);
 }
 
+custom::Inspector Inspect(Workbench& workbench, const Program& program) try {
+  return {workbench, program};
+} catch (const UsageError& error) {
+  throw UsageError("{}\nIf the source needs macros, give them as --options=-DNAME=VALUE.", error.what());
+}
+
 ExitStatus RunInit(InitOptions options) {
   ReadFile(options.source);  // fails with the cause, before a device is looked for
   const fs::path output =
@@ -48,7 +54,7 @@ ExitStatus RunInit(InitOptions options) {
   Workbench workbench(options.device);
   const Program program{
       .options = options.request.options, .files = {source.filename()}, .folder = source.parent_path()};
-  const std::string text = custom::WriteSkeleton(options.request, custom::Inspector(workbench, program));
+  const std::string text = custom::WriteSkeleton(options.request, Inspect(workbench, program));
   CreateFile(output, text);
   Print(fmt::format(
       "Wrote {0}. Replace each \"{1}\" in it, then:\n  clgauge --kernel {0}\n  clgauge diagnose {0}\n",

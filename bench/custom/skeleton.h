@@ -10,7 +10,7 @@ namespace clgauge::custom {
 struct SkeletonRequest {
   std::string source;                // as the description is to name it
   std::string options;               // for the compiler
-  std::vector<std::string> kernels;  // none: all, in the order of the source
+  std::vector<std::string> kernels;  // none: all
 };
 
 // The text of a description, with kBlank for each value that neither the signatures nor the source shows.

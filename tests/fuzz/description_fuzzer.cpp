@@ -1,3 +1,5 @@
+// A libFuzzer target: any bytes are either refused, or are a kernel description whose expressions can be
+// evaluated. tests/fuzz/CMakeLists.txt says how to run it.
 #include <cstddef>
 #include <cstdint>
 
@@ -28,6 +30,7 @@ void Digest(std::string_view text) try {
 }  // namespace
 }  // namespace clgauge::custom
 
+// NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   clgauge::custom::Digest({reinterpret_cast<const char*>(data), size});
   return 0;
