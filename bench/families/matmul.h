@@ -19,6 +19,8 @@ inline bool IsSmallOrOnGpu(const Point& at, const Device& device) {
   return IsSmall(at, device) || !device.is_cpu();
 }
 
+Family Describe();
+
 // matmul_tuned.cpp
 Method Tuned(const Point& at, const Device& device);
 Method MatrixUnit(const Point& at, const Device& device);
