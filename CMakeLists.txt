@@ -22,6 +22,7 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LES
 endif()
 if(CLGAUGE_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_compile_definitions(CLGAUGE_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
@@ -48,6 +49,7 @@ set(CLGAUGE_FAMILIES
 
 add_subdirectory(reference)
 add_subdirectory(bench)
+include(cmake/Package.cmake)
 if(CLGAUGE_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -26,3 +26,24 @@ clgauge_tests(tracking clgauge_tracking benchmark::benchmark)
 clgauge_tests(report clgauge_report)
 clgauge_tests(custom clgauge_custom)
 clgauge_tests(families clgauge_families)
+clgauge_tests(opencl clgauge_opencl)
+clgauge_tests(harness clgauge_harness)
+clgauge_tests(cli clgauge_results)
+
+# The same walk under Oclgrind, which reports races and stray accesses but exits with 0.
+find_program(OCLGRIND oclgrind)
+if(OCLGRIND AND NOT CLGAUGE_SANITIZE)
+  foreach(family IN LISTS CLGAUGE_FAMILIES)
+    add_test(NAME oclgrind.${family}
+             COMMAND ${OCLGRIND} --data-races $<TARGET_FILE:families_tests> --gtest_filter=Registry/*/${family})
+    set_tests_properties(oclgrind.${family} PROPERTIES
+      ENVIRONMENT CLGAUGE_DEVICE=oclgrind TIMEOUT 600
+      FAIL_REGULAR_EXPRESSION "Invalid (read|write)|data race|divergence detected|Unaligned|OCLGRIND FATAL| 0 tests")
+  endforeach()
+endif()
+
+add_library(faulty_driver MODULE faults/faulty_driver.cpp)
+target_link_libraries(faulty_driver PRIVATE ${CMAKE_DL_LIBS} OpenCL::OpenCL)
+clgauge_tests(faults clgauge_results)
+target_compile_definitions(faults_tests PRIVATE CLGAUGE_FAULTY_DRIVER="$<TARGET_FILE:faulty_driver>")
+add_dependencies(faults_tests faulty_driver)

@@ -82,7 +82,7 @@ ExitStatus ListDevices(Format format) {
 Subcommand Devices() {
   const auto format = std::make_shared<Format>(Format::kTable);
   return {.name = "devices",
-          .summary = "List the OpenCL devices, and say why a driver is missing",
+          .summary = "Lists the OpenCL devices, and says why a driver is missing",
           .options = {FormatOption(format.get())},
           .run = [format] { return ListDevices(*format); }};
 }

@@ -89,7 +89,7 @@ Subcommand Explain() {
   };
   const auto request = std::make_shared<Request>();
   return {.name = "explain",
-          .summary = "Tell what a family asks, and how to read its rows",
+          .summary = "Tells what a family asks, and how to read its rows",
           .options = {{"FAMILY", "Without one, list them all", &request->family},
                       {"--markdown", "Write it as a page of the manual", &request->as_markdown}},
           .run = [request] {

@@ -41,10 +41,16 @@ CLI::Option* Add(CLI::App& app, const Option& option, Number* number) {
   return *number > 0 ? added->capture_default_str() : added;
 }
 
-// Shows an option's value and default, and leaves its environment variable to the manual.
+// Puts the subcommands first. Shows an option's value and default, and leaves its environment variable to the
+// manual.
 class HelpFormatter : public CLI::Formatter {
  public:
   HelpFormatter() { column_width(42); }
+
+  std::string make_help(const CLI::App* app, std::string name, CLI::AppFormatMode mode) const override {
+    return Wrap(app->get_description()) + '\n' + make_usage(app, name) + make_subcommands(app, mode) +
+           make_positionals(app) + make_groups(app, mode) + make_footer(app);
+  }
 
   std::string make_option_opts(const CLI::Option* option) const override {
     const std::string value = option->get_type_name().substr(0, option->get_type_name().find(':'));

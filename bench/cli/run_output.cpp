@@ -1,7 +1,6 @@
 #include "cli/run_output.h"
 
 #include <algorithm>
-
 #include <set>
 
 #include "results/write.h"
@@ -76,12 +75,27 @@ void RunOutput::Begin(const results::Document& plan) {
 }
 
 void RunOutput::Advance(const results::Document& so_far, bool shows_rows) {
-  Save(so_far, false);
+  try {
+    Save(so_far, false);
+  } catch (const UsageError& error) {
+    if (!std::exchange(has_failed_to_save_, true)) Warn(fmt::format("{}; the run goes on", error.what()));
+  }
   if (is_for_people() && shows_rows) Print(console_->Advance(so_far));
 }
 
 void RunOutput::End(const results::Document& document) {
-  Save(document, true);
+  // The file first, since a closed pipe ends the program at once; but a failure to save loses no row.
+  std::exception_ptr unsaved;
+  try {
+    Save(document, true);
+  } catch (const UsageError&) {
+    unsaved = std::current_exception();
+  }
+  Show(document);
+  if (unsaved) std::rethrow_exception(unsaved);
+}
+
+void RunOutput::Show(const results::Document& document) {
   if (is_for_people()) {
     Print(console_->Advance(document, true));
     Print(results::Console::Closing(document));

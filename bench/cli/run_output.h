@@ -39,10 +39,12 @@ class RunOutput {
 
  private:
   std::string Render(results::Document document, const std::string& format, bool aggregates_only) const;
+  void Show(const results::Document& document);
   void Save(const results::Document& document, bool at_end) const;
 
   OutputOptions options_;
   std::optional<results::Console> console_;
+  bool has_failed_to_save_ = false;
 };
 
 }  // namespace clgauge::cli

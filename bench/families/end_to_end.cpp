@@ -41,13 +41,16 @@ Problem ProblemAt(const Point& at, const Device& device) {
 auto Use(Scope scope, Origin origin = Origin::kSource) {
   return [=](const Point& at, const Device& device) {
     Method method = Delegate(black_scholes::Tuned, mandelbrot::Tuned, at, device);
+    if (method.program.files.empty()) method.program.files = {at.Word("work") + ".cl"};
     method.scope = scope;
     method.origin = origin;
     return method;
   };
 }
 
-Method Tbb(const Point& at, const Device& device) { return Delegate(black_scholes::Tbb, mandelbrot::Tbb, at, device); }
+Method Tbb(const Point& at, const Device& device) {
+  return Delegate(black_scholes::Tbb, mandelbrot::Tbb, at, device);
+}
 
 std::string LargestPhase(const Reading& row) {
   const auto seconds = [&](std::string_view phase) { return row.fields.Number(PhaseKey(phase)).value_or(0); };
@@ -57,11 +60,14 @@ std::string LargestPhase(const Reading& row) {
 
 // From which size a variant stays clearly ahead of the baseline.
 std::string Crossing(const std::vector<Reading>& series) {
-  const auto wins = [](const Reading& row) { return row.fields.Number(results::row_key::kSpeedup) >= kNoticeable; };
+  const auto wins = [](const Reading& row) {
+    return row.fields.Number(results::row_key::kSpeedup) >= kNoticeable;
+  };
   auto first = series.end();
   while (first != series.begin() && wins(first[-1])) --first;
   if (first == series.end()) return fmt::format("never beats tbb up to n = {}", series.back().Size("n"));
-  return fmt::format("beats tbb {} n = {}", first == series.begin() ? "already at" : "from", first->Size("n"));
+  return fmt::format("beats tbb {} n = {}", first == series.begin() ? "already at" : "from",
+                     first->Size("n"));
 }
 
 Sentence Verdict(const std::string& work) {
@@ -70,9 +76,9 @@ Sentence Verdict(const std::string& work) {
     for (const char* variant : {"cold", "warm"}) {
       const std::vector<Reading> series = readings.Series(variant, {{"work", work}});
       if (series.empty() || !series.back().fields.Has(results::row_key::kSpeedup)) continue;
-      text += fmt::format("{} a {} use {} ({} at n = {}, {})", text.empty() ? "For " + work + "," : ";", variant,
-                          Crossing(series), FormatSeconds(series.back().seconds), series.back().Size("n"),
-                          LargestPhase(series.back()));
+      text += fmt::format("{} a {} use {} ({} at n = {}, {})", text.empty() ? "For " + work + "," : ";",
+                          variant, Crossing(series), FormatSeconds(series.back().seconds),
+                          series.back().Size("n"), LargestPhase(series.back()));
     }
     return text.empty() ? text : text + '.';
   };
@@ -94,10 +100,16 @@ Family Describe() {
                {.name = "n", .meaning = "options, or pixels (rounded up to a square)", .growth = 1}},
       .points = PointsFor,
       .problem = ProblemAt,
-      .variants = {{"cold", "A new process: context, build from source, allocation, upload, kernel, download.",
-                    Use(Scope::kWholeUse), {}, IsLargest},
-                   {"cached", "The same, with the program from a saved binary.",
-                    Use(Scope::kWholeUse, Origin::kBinaryCache), {}, IsLargest},
+      .variants = {{"cold",
+                    "A new process: context, build from source, allocation, upload, kernel, download.",
+                    Use(Scope::kWholeUse),
+                    {},
+                    IsLargest},
+                   {"cached",
+                    "The same, with the program from a saved binary.",
+                    Use(Scope::kWholeUse, Origin::kBinaryCache),
+                    {},
+                    IsLargest},
                    {"warm", "Upload, kernel and download alone.", Use(Scope::kRoundTrip)},
                    {"tbb", "The CPU baseline, on data that is already in place.", Tbb}},
       .finding = {Verdict("black_scholes"), Verdict("mandelbrot")},

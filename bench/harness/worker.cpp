@@ -7,6 +7,7 @@
 #include "harness/ceilings.h"
 #include "harness/host_machine.h"
 #include "results/message.h"
+#include "results/ratios.h"
 
 namespace clgauge {
 namespace {
@@ -24,46 +25,72 @@ void LeaveIfTainted(const Mishap& mishap) {
   if (mishap.taints_process) std::_Exit(EXIT_FAILURE);  // destructors might hang or crash
 }
 
-// The best of a few short repetitions, since a ceiling that a passing disturbance has lowered would flatter
-// every row.
-void MeasureCeiling(Gauge& gauge, const std::string& ceiling, const PlannedRow& probe) {
-  constexpr int kRepetitions = 3;
-  constexpr double kSecondsEach = 0.04;
-  SendBegin(ceiling);
-  std::vector<results::Row> rows;
-  const std::optional<Mishap> mishap = Attempt([&] {
-    gauge.Open(probe);
-    for (int i = 0; i < kRepetitions; ++i) {
-      gauge.Restart();
-      rows.push_back(gauge.Extend(std::numeric_limits<std::size_t>::max(), kSecondsEach));
-    }
-    const results::Fields shared = gauge.Close();
-    for (results::Row& row : rows) {
-      row.name = probe.name;
-      row.fields.Merge(shared);
-    }
-  });
-  if (mishap) rows = {mishap->AsRow(probe.name)};
-  Message{.kind = Message::Kind::kCeiling, .text = ceiling, .document = {.rows = rows}}.Send();
-  if (mishap) LeaveIfTainted(*mishap);
-  gauge.Abandon();
-}
+// Measures ceilings with rows that were not selected.
+class CeilingKeeper {
+ public:
+  CeilingKeeper(Gauge& gauge, const std::vector<Family>& families, const Device& device) : gauge_(gauge) {
+    if (!families.empty()) probes_ = CeilingProbes(families, device);
+  }
 
-void MeasureCeilings(Gauge& gauge, const Assignment& assignment, const std::vector<PlannedRow>& pending,
-                     const Device& device) {
-  if (assignment.ceiling_families.empty()) return;
-  const std::set<std::string> needed = NeededCeilings(assignment.rows, device);
-  std::vector<std::pair<std::string, PlannedRow>> probes;
-  for (const auto& [ceiling, probe] : CeilingProbes(assignment.ceiling_families, device)) {
-    const bool comes_anyway = std::ranges::count(pending, probe.name, &PlannedRow::name) > 0;
-    if (needed.contains(ceiling) && !assignment.finished.contains(ceiling) && !comes_anyway) {
-      probes.emplace_back(ceiling, probe);
+  // Those of `ceilings` that none of the `pending` rows will measure.
+  void MeasureFirst(const std::set<std::string>& ceilings, const std::vector<PlannedRow>& pending) {
+    std::vector<std::string> missing;
+    for (const auto& [ceiling, probe] : probes_) {
+      const bool comes_anyway = std::ranges::count(pending, probe.name, &PlannedRow::name) > 0;
+      if (ceilings.contains(ceiling) && !comes_anyway) missing.push_back(ceiling);
+    }
+    // The device and the host then share each problem's inputs.
+    std::ranges::sort(missing, {},
+                      [this](const std::string& name) { return probes_.at(name).ProblemName(); });
+    for (const std::string& ceiling : missing) Measure(ceiling);
+  }
+
+  // A shared machine's speed comes and goes. When a row beats its ceiling, the ceiling is measured again
+  // at once, while the better conditions last.
+  void Review(const std::vector<results::Row>& rows) {
+    constexpr double kBeaten = 1.1;
+    constexpr int kMostRetries = 4;
+    for (const results::Row& row : rows) results::NoteCeiling(known_, row);
+    for (const results::Row& row : rows) {
+      const std::optional<results::Bound> bound = results::TightestBound(known_, row);
+      if (!bound || bound->fraction <= kBeaten || !probes_.contains(bound->ceiling)) continue;
+      if (++retries_[bound->ceiling] <= kMostRetries) Measure(bound->ceiling);
+      return;
     }
   }
-  // The device and the host then share each problem's inputs.
-  std::ranges::sort(probes, {}, [](const auto& probe) { return probe.second.ProblemName(); });
-  for (const auto& [ceiling, probe] : probes) MeasureCeiling(gauge, ceiling, probe);
-}
+
+ private:
+  // In a few short repetitions, of which the best counts.
+  void Measure(const std::string& ceiling) {
+    constexpr int kRepetitions = 3;
+    constexpr double kSecondsEach = 0.04;
+    const PlannedRow& probe = probes_.at(ceiling);
+    SendBegin(ceiling);
+    std::vector<results::Row> rows;
+    const std::optional<Mishap> mishap = Attempt([&] {
+      gauge_.Open(probe);
+      for (int i = 0; i < kRepetitions; ++i) {
+        gauge_.Restart();
+        rows.push_back(gauge_.Extend(std::numeric_limits<std::size_t>::max(), kSecondsEach));
+      }
+      const results::Fields shared = gauge_.Close();
+      for (results::Row& row : rows) {
+        row.name = probe.name;
+        row.fields.Merge(shared);
+        results::NoteCeiling(known_, row);
+      }
+    });
+    if (mishap) rows = {mishap->AsRow(probe.name)};
+    Message{.kind = Message::Kind::kCeiling, .text = ceiling, .document = {.rows = rows}}.Send();
+    if (mishap) LeaveIfTainted(*mishap);
+    gauge_.Abandon();
+  }
+
+  Gauge& gauge_;
+  std::map<std::string, PlannedRow> probes_;
+  results::Fields known_;  // as in a result's context
+  std::map<std::string, int> retries_;
+};
 
 }  // namespace
 
@@ -83,9 +110,15 @@ void MeasureAndSend(Workbench& workbench, const Assignment& assignment) {
   std::vector<PlannedRow> pending = assignment.rows;
   std::erase_if(pending, [&](const PlannedRow& row) { return assignment.finished.contains(row.name); });
   Gauge gauge(workbench, assignment.timeout_seconds, assignment.first_use_command);
-  MeasureCeilings(gauge, assignment, pending, workbench.device());
+  CeilingKeeper ceilings(gauge, assignment.ceiling_families, workbench.device());
+  if (!assignment.ceiling_families.empty()) {
+    std::set<std::string> needed = NeededCeilings(pending, workbench.device());
+    for (const std::string& name : assignment.finished) needed.erase(name);
+    ceilings.MeasureFirst(needed, pending);
+  }
 
   const auto send_rows = [&](const std::vector<results::Row>& rows) {
+    ceilings.Review(rows);
     SendDoubts(gauge);
     Message{.kind = Message::Kind::kRows, .document = {.rows = rows}}.Send();
   };

@@ -24,6 +24,10 @@ std::string Formatted(const Fields& fields, std::string_view key, std::string (*
   return value ? format(*value) : "";
 }
 
+std::string FormatSpeedup(double speedup) {
+  return speedup < 0.01 ? fmt::format("1/{:.0f}", 1 / speedup) : FormatRatio(speedup);
+}
+
 std::string Remarks(const Fields& fields) {
   std::vector<std::string> remarks;
   if (fields.Number(row_key::kVerified) == 0) remarks.push_back(Styled("UNVERIFIED", Style::kDoubtful));
@@ -146,7 +150,7 @@ std::string Console::Line(const Row& row) const {
     line = Columns({name.PointText(), name.variant, FormatSeconds(row.real_seconds),
                     Formatted(row.fields, row_key::kWallSeconds, FormatSeconds), ShownRateText(row.fields),
                     Formatted(row.fields, row_key::kCeilingFraction, FormatPercent),
-                    Formatted(row.fields, row_key::kSpeedup, FormatRatio)});
+                    Formatted(row.fields, row_key::kSpeedup, FormatSpeedup)});
     line += "  " + Remarks(row.fields);
   } else {
     const bool failed = row.outcome == Outcome::kFailed;

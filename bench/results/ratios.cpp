@@ -10,11 +10,6 @@
 namespace clgauge::results {
 namespace {
 
-struct Bound {
-  std::string ceiling;
-  double fraction = 0;
-};
-
 std::string CeilingKey(std::string_view name) {
   return std::string(context_key::kCeilingPrefix).append(name);
 }
@@ -30,17 +25,6 @@ std::map<std::string, double> Demands(const Row& row) {
         row.fields.Number(row_key::kFlopsPerSecond).value_or(0);
   }
   return rates;
-}
-
-// Nothing unless all of the row's ceilings are known: the missing one may be the tightest.
-std::optional<Bound> TightestBound(const Fields& context, const Row& row) {
-  std::optional<Bound> tightest;
-  for (const auto& [name, rate] : Demands(row)) {
-    const std::optional<double> ceiling = Ceiling(context, name);
-    if (!ceiling) return std::nullopt;
-    if (!tightest || rate / *ceiling > tightest->fraction) tightest = {name, rate / *ceiling};
-  }
-  return tightest;
 }
 
 bool IsATime(const Row& row) {
@@ -107,9 +91,15 @@ void AddRatios(Document& document) {
   }
 }
 
-std::optional<std::string> BindingCeiling(const Fields& context, const Row& row) {
-  const std::optional<Bound> bound = IsATime(row) ? TightestBound(context, row) : std::nullopt;
-  return bound ? std::optional(bound->ceiling) : std::nullopt;
+std::optional<Bound> TightestBound(const Fields& context, const Row& row) {
+  if (!IsATime(row)) return std::nullopt;
+  std::optional<Bound> tightest;
+  for (const auto& [name, rate] : Demands(row)) {
+    const std::optional<double> ceiling = Ceiling(context, name);
+    if (!ceiling) return std::nullopt;
+    if (!tightest || rate / *ceiling > tightest->fraction) tightest = {name, rate / *ceiling};
+  }
+  return tightest;
 }
 
 std::vector<Row> TypicalRows(const std::vector<Row>& rows) {

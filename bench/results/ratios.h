@@ -19,8 +19,14 @@ void NoteCeiling(Fields& context, const Row& row);
 // Gives each row that can have them its ceiling_fraction and speedup_vs_tbb.
 void AddRatios(Document& document);
 
-// The ceiling that sets this row's ceiling_fraction.
-std::optional<std::string> BindingCeiling(const Fields& context, const Row& row);
+// The ceiling that leaves a row the least room, and the share of it that the row reaches.
+struct Bound {
+  std::string ceiling;
+  double fraction = 0;
+};
+
+// Nothing unless all of the row's ceilings are known, since a missing one may be the tightest.
+std::optional<Bound> TightestBound(const Fields& context, const Row& row);
 
 // One row for each name, in order: a failure if there is one, else the repetition of median time.
 std::vector<Row> TypicalRows(const std::vector<Row>& rows);

@@ -23,9 +23,6 @@ namespace key = results::row_key;
 // For what is no row's doing, such as starting a driver: a short --timeout must not cut it off.
 constexpr double kPatienceSeconds = 60;
 
-// A ceiling that a row has beaten by this much was measured at a bad moment, and is measured again.
-constexpr double kBeatenCeiling = 1.1;
-
 Message Parse(const std::string& line) {
   Message message = Message::Parse(line);
   if (message.kind == Message::Kind::kRefusal) throw UsageError("{}", message.text);
@@ -40,11 +37,10 @@ class Supervisor {
     const OtherLoad load;
     for (progress_.process = 0; progress_.process < job_.processes; ++progress_.process) {
       finished_rows_.clear();
+      finished_ceilings_.clear();
       RunWorkersToTheEnd();
     }
-    --progress_.process;
-    if (ForgetBeatenCeilings()) RunWorkersToTheEnd();
-    if (const auto doubt = load.Doubt()) AddDoubt(*doubt);
+    if (const auto doubt = load.Doubt(); doubt && !document_.rows.empty()) AddDoubt(*doubt);
     results::AddRatios(document_);
     document_.context.Erase(results::context_key::kIncomplete);
     return std::move(document_);
@@ -164,16 +160,6 @@ class Supervisor {
     for (const auto& [name, place] : places_) {
       if (!finished_rows_.contains(name)) Fail(name, message);
     }
-  }
-
-  bool ForgetBeatenCeilings() {
-    std::size_t forgotten = 0;
-    for (const results::Row& row : document_.rows) {
-      if (row.fields.Number(key::kCeilingFraction) > kBeatenCeiling) {
-        forgotten += finished_ceilings_.erase(results::BindingCeiling(document_.context, row).value());
-      }
-    }
-    return forgotten > 0;
   }
 
   void AddDoubt(const std::string& doubt) {

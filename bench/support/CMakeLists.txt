@@ -11,3 +11,8 @@ add_custom_target(clgauge_version
   VERBATIM)
 target_sources(clgauge_support PRIVATE ${built_version})
 add_dependencies(clgauge_support clgauge_version)
+
+if(CLGAUGE_SANITIZE)
+  # RapidJSON 1.1 adds to a null pointer to find that an empty stack is full.
+  set_source_files_properties(json_writer.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=pointer-overflow)
+endif()

@@ -1,0 +1,47 @@
+# shellcheck shell=bash
+# The packages that clgauge needs, by their names in Debian 12 and Ubuntu 24.04. The other scripts source this.
+# shellcheck disable=SC2034
+
+build_packages=(
+  g++ cmake ninja-build pkg-config git
+  libbenchmark-dev ocl-icd-opencl-dev opencl-clhpp-headers libtbb-dev libhwy-dev
+  libboost-dev libboost-filesystem-dev libcli11-dev libfmt-dev rapidjson-dev libxxhash-dev
+  libtomlplusplus-dev libmuparser-dev libjs-chart.js
+  libclblast-dev libopenblas-dev # optional: matmul's peers
+)
+test_packages=(libgtest-dev libgmock-dev librapidcheck-dev pocl-opencl-icd oclgrind)
+sanitizer_packages=(clang-16 libclang-rt-16-dev)
+lint_packages=(clang-format-16 clang-tidy-16 shellcheck)
+
+# Ubuntu has Chromium only as a snap, so there the page's browser test runs only if one is installed.
+if grep -qsx ID=debian /etc/os-release; then test_packages+=(chromium); fi
+compgen -G '/etc/OpenCL/vendors/*.icd' >/dev/null || [[ -n ${OCL_ICD_VENDORS-} ]] || build_packages+=(pocl-opencl-icd)
+
+# Installs those of the packages that are missing, saying so first. Without apt, lists them and goes on.
+install_packages() {
+  if ! command -v apt-get >/dev/null; then
+    echo "This is not Debian or Ubuntu. If the build fails, install your system's equivalents of: $*" >&2
+    return
+  fi
+  local package missing=() as_root=()
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f '${Status}' "$package" 2>/dev/null) == *'ok installed'* ]] || missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  ((EUID == 0)) || as_root=(sudo)
+  echo "Installing with apt: ${missing[*]}" >&2
+  "${as_root[@]}" apt-get update -qq >&2
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+}
+
+# configure FOLDER [CMAKE OPTION...], from the project's root. An existing folder keeps its generator.
+configure() {
+  local generator=()
+  if [[ ! -e $1/CMakeCache.txt ]] && command -v ninja >/dev/null; then generator=(-G Ninja); fi
+  cmake -S . -B "$1" "${generator[@]}" "${@:2}" --log-level=WARNING >&2
+}
+
+# build FOLDER [CMAKE OPTION...]
+build() {
+  cmake --build "$1" --parallel "$(nproc)" "${@:2}" >&2
+}
