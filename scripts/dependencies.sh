@@ -11,7 +11,7 @@ build_packages=(
 )
 test_packages=(libgtest-dev libgmock-dev librapidcheck-dev pocl-opencl-icd oclgrind)
 sanitizer_packages=(clang-16 libclang-rt-16-dev)
-lint_packages=(clang-format-16 clang-tidy-16 shellcheck)
+lint_packages=(clang-format-16 clang-tidy-16 shellcheck python3-venv)
 
 # Ubuntu has Chromium only as a snap, so there the page's browser test runs only if one is installed.
 if grep -qsx ID=debian /etc/os-release; then test_packages+=(chromium); fi

@@ -15,7 +15,17 @@ on_files() {
   printf '%s\n' "${files[@]}" | { grep -E "$1" || true; } | xargs --no-run-if-empty -d '\n' "${@:2}"
 }
 
-on_files '\.(h|cpp|cl)$' clang-format-16 --dry-run --Werror
+# Debian 12 has no ruff, so Python's tools come from PyPI.
+tools=build/python-tools/bin
+if [[ " ${files[*]} " == *'.py '* && ! -x $tools/ruff ]]; then
+  python3 -m venv build/python-tools
+  $tools/pip install --quiet --disable-pip-version-check mypy==1.13.0 ruff==0.8.4
+fi
+
+on_files '\.py$' $tools/ruff format --check
+on_files '\.py$' $tools/ruff check
+on_files '\.py$' $tools/mypy --config-file scripts/peers/pyproject.toml
+on_files '\.(h|cpp|cl|cu)$' clang-format-16 --dry-run --Werror
 on_files '\.sh$|^\.ci/run$' shellcheck --external-sources
 on_files '\.cpp$' -n 1 -P "$(nproc)" clang-tidy-16 -p build --quiet --extra-arg=-Wno-unknown-warning-option \
   --extra-arg=-fno-caret-diagnostics
