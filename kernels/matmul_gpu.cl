@@ -18,7 +18,7 @@ int step_count(int n) { return (n + DEPTH - 1) / DEPTH; }
 
 // Packs four lines at one k. A line is a row of A or a column of B.
 void pack_quad(global const float* matrix, int n, size_t line_stride, size_t k_stride, global float4* tiles) {
-  const int line = 4 * get_global_id(0);
+  const uint line = 4 * get_global_id(0);
   const int k = get_global_id(1);
   const size_t padded_n = step_count(n) * DEPTH;
   if (k >= padded_n) return;

@@ -18,14 +18,13 @@ const std::vector<Family>& All() {
 ]])
 target_sources(clgauge_families PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/all.cpp)
 
-# Optional peers for matmul, which loads them at run time from where they are found here.
+# Optional peers for matmul, which needs their headers now and loads the libraries at run time.
 foreach(peer clblast openblas)
   pkg_check_modules(${peer} ${peer})
   if(${peer}_FOUND)
     string(TOUPPER CLGAUGE_${peer} macro)
-    list(GET ${peer}_LINK_LIBRARIES 0 library)
     target_include_directories(clgauge_families SYSTEM PRIVATE ${${peer}_INCLUDE_DIRS})
-    set_property(SOURCE matmul_peers.cpp APPEND PROPERTY COMPILE_DEFINITIONS ${macro}="${library}")
+    set_property(SOURCE matmul_peers.cpp APPEND PROPERTY COMPILE_DEFINITIONS ${macro})
   endif()
 endforeach()
 target_link_libraries(clgauge_families PRIVATE ${CMAKE_DL_LIBS})

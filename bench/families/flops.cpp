@@ -9,8 +9,9 @@ namespace {
 using reference::flops::Chains;
 
 DefaultPoints PointsFor(const Device& device) {
+  std::size_t singles = device.is_cpu() ? 1 << 18 : 1 << 22;
+  if (device.is_simulator) singles = 128;  // any run that shows a compute ceiling waits for these rows
   // Most GPUs are many times slower in double precision.
-  const std::size_t singles = device.is_cpu() ? 1 << 18 : 1 << 22;
   return {.key = {{{"type", "f32"}, {"n", singles}}, {{"type", "f64"}, {"n", singles / 2}}}};
 }
 
@@ -24,7 +25,9 @@ Problem ProblemAt(const Point& at, const Device& /*device*/) {
     };
     return Problem{.buffers = {Input<Real>("seeds", n, Uniform<Real>(1, 2)), Output<Real>("sums", n)},
                    .oracle = oracle,
-                   .work = {.flops = static_cast<double>(Chains<Real>::kFlopsPerSeed * n),
+                   .work = {.bytes = static_cast<double>(2 * sizeof(Real) * n),
+                            .flops = static_cast<double>(Chains<Real>::kFlopsPerSeed * n),
+                            .shown = Rate::kFlops,
                             .precision = std::is_same_v<Real, float> ? Precision::kF32 : Precision::kF64,
                             .sets_ceiling = true}};
   });
@@ -81,12 +84,14 @@ Family Describe() {
       .question = "What arithmetic rate does the device really give, and what do explicit vectors add?",
       .reading =
           "The kernel is independent multiply-adds, of two operations each, with almost no memory traffic. "
-          "Its "
-          "best rate is the compute ceiling that other families are held against. A GPU fills its lanes with "
-          "work-items, so expect scalar to match tuned there. On a CPU, the gap shows how much of the "
+          "Its best rate is the compute ceiling that other families are held against. A GPU fills its lanes "
+          "with work-items, so expect scalar to match tuned there. On a CPU, the gap shows how much of the "
           "vectorising the driver leaves to you.",
       .axes = {TypeAxis(),
-               {.name = "n", .meaning = "seeds, each the start of 12,288 multiply-adds", .growth = 1}},
+               {.name = "n",
+                .meaning = "seeds, each the start of 12,288 multiply-adds",
+                .growth = 1,
+                .test_values = {1, 35}}},
       .points = PointsFor,
       .problem = ProblemAt,
       .variants = {{"scalar", "One seed for each work-item, in scalar code.", InScalars},

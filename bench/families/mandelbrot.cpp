@@ -101,12 +101,14 @@ Family Describe() {
       .question = "What do double precision and uneven work cost?",
       .reading =
           "Each pixel takes up to 200 steps, 54 on average, and the rate counts pixels. No variant skips "
-          "steps by "
-          "knowing the shape of the set. Compare f64 with f32: many GPUs have few double-precision units. A "
-          "count is right if rounding in the row's type can explain it, which leaves a choice only on the "
-          "edge "
-          "of the set, for under 2% of the pixels.",
-      .axes = {{.name = "n", .meaning = "pixels along each side", .most = kLargestSide, .growth = 2},
+          "steps by knowing the shape of the set. Compare f64 with f32: many GPUs have few double-precision "
+          "units. A count is right if rounding in the row's type can explain it, which leaves a choice only "
+          "on the edge of the set, for under 2% of the pixels.",
+      .axes = {{.name = "n",
+                .meaning = "pixels along each side",
+                .most = kLargestSide,
+                .growth = 2,
+                .test_values = {1, 3, 37}},
                TypeAxis()},
       .points = PointsFor,
       .problem = ProblemAt,

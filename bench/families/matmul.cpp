@@ -28,7 +28,10 @@ Problem ProblemAt(const Point& at, const Device& /*device*/) {
   return {.buffers = {Input<float>("a", n * n, signed_values), Input<float>("b", n * n, signed_values),
                       Output<float>("c", n * n)},
           .oracle = oracle,
-          .work = {.flops = 2 * std::pow(static_cast<double>(n), 3), .precision = Precision::kF32}};
+          .work = {.bytes = static_cast<double>(3 * sizeof(float) * n * n),
+                   .flops = 2 * std::pow(static_cast<double>(n), 3),
+                   .shown = Rate::kFlops,
+                   .precision = Precision::kF32}};
 }
 
 // One work-item for each element.
@@ -73,8 +76,7 @@ std::vector<Variant> Variants() {
        Tuned},
       {"matrix_unit",
        "Three half-precision products on NVIDIA's matrix units. As accurate as single precision, for values "
-       "down to "
-       "2^-16 of the largest in their row of A or column of B.",
+       "down to 2^-16 of the largest in their row of A or column of B.",
        MatrixUnit},
       {"serial",
        "Three plain loops on one thread, the innermost along a row.",
@@ -95,11 +97,13 @@ Family Describe() {
       .reading =
           "The rate counts 2 n^3 operations, and the time includes any packing. naive loads two values for "
           "each multiply-add, and so does tiled, from a nearer memory. Only a block of sums in registers "
-          "makes "
-          "the arithmetic the limit. matrix_unit runs on other hardware than the compute ceiling does, so it "
-          "has none. clblast and openblas are libraries, for comparison.",
-      .axes =
-          {{.name = "n", .meaning = "rows and columns of each matrix", .most = kLargestSide, .growth = 3}},
+          "makes the arithmetic the limit. matrix_unit runs on other hardware than the compute ceiling does, "
+          "so it has none. clblast and openblas are libraries, for comparison.",
+      .axes = {{.name = "n",
+                .meaning = "rows and columns of each matrix",
+                .most = kLargestSide,
+                .growth = 3,
+                .test_values = {1, 3, 35}}},
       .points = PointsFor,
       .problem = ProblemAt,
       .variants = Variants(),

@@ -22,16 +22,16 @@ template <typename Function>
 Function* Load(const char* library, const char* name) {
   void* const handle = dlopen(library, RTLD_NOW);
   void* const function = handle != nullptr ? dlsym(handle, name) : nullptr;
-  if (function == nullptr) throw Unsupported("{}", dlerror());
+  if (function == nullptr) throw Unsupported("needs a library that does not load: {}", dlerror());
   return reinterpret_cast<Function*>(function);
 }
 
 #ifdef CLGAUGE_CLBLAST
 Method Clblast(const Point& at, const Device& /*device*/) {
   const std::size_t n = at.Size("n");
-  const auto multiply = [n](cl_command_queue queue, const std::map<std::string, cl_mem>& buffers) {
-    static const auto sgemm =
-        Load<decltype(CLBlastSgemmWithTempBuffer)>(CLGAUGE_CLBLAST, "CLBlastSgemmWithTempBuffer");
+  const auto sgemm =
+      Load<decltype(CLBlastSgemmWithTempBuffer)>("libclblast.so.1", "CLBlastSgemmWithTempBuffer");
+  const auto multiply = [sgemm, n](cl_command_queue queue, const std::map<std::string, cl_mem>& buffers) {
     const CLBlastStatusCode status =
         sgemm(CLBlastLayoutRowMajor, CLBlastTransposeNo, CLBlastTransposeNo, n, n, n, 1, buffers.at("a"), 0,
               n, buffers.at("b"), 0, n, 0, buffers.at("c"), 0, n, &queue, nullptr, buffers.at("padded"));
@@ -56,11 +56,11 @@ void ChooseKernelByInstructionSet() {
 }
 
 Method Openblas(const Point& at, const Device& /*device*/) {
+  constexpr const char* kLibrary = "libopenblas.so.0";
   ChooseKernelByInstructionSet();
-  const auto set_threads =
-      Load<decltype(openblas_set_num_threads)>(CLGAUGE_OPENBLAS, "openblas_set_num_threads");
-  const auto kernel_name = Load<decltype(openblas_get_corename)>(CLGAUGE_OPENBLAS, "openblas_get_corename");
-  const auto sgemm = Load<decltype(cblas_sgemm)>(CLGAUGE_OPENBLAS, "cblas_sgemm");
+  const auto set_threads = Load<decltype(openblas_set_num_threads)>(kLibrary, "openblas_set_num_threads");
+  const auto kernel_name = Load<decltype(openblas_get_corename)>(kLibrary, "openblas_get_corename");
+  const auto sgemm = Load<decltype(cblas_sgemm)>(kLibrary, "cblas_sgemm");
   set_threads(static_cast<int>(reference::ThreadCount()));
 
   Method method = HostMethod([sgemm, n = static_cast<blasint>(at.Size("n"))](const Arrays& buffers) {
