@@ -17,9 +17,10 @@ function barPainter(rows, measure, marksFastest) {
   const longest = largest(rows.map(measure.of));
   // A ceiling far beyond the best bar is left off the scale, or no bar could be seen.
   const scale = largest([longest, ...rows.map(ceilingOf).filter((ceiling) => ceiling < 4 * longest)]);
-  const fastest = smallest(rows.filter((row) => !isHostRow(row)).map((row) => row.seconds));
+  const onDevice = rows.filter((row) => !isHostRow(row)).map(measure.of);
+  const best = measure.isRate ? largest(onDevice) : smallest(onDevice);
   return (row) => {
-    const kind = isHostRow(row) ? 'host' : marksFastest && row.seconds > fastest ? 'other' : 'best';
+    const kind = isHostRow(row) ? 'host' : marksFastest && measure.of(row) !== best ? 'other' : 'best';
     const room = ceilingOf(row) / scale;
     return el('span.track',
         room > 0 && sized(el(room <= 1 ? 'i.room.capped' : 'i.room'), room),
@@ -31,7 +32,8 @@ function barsFigure({point, rows}) {
   const measure = measureOf(rows);
   const hasPoint = point.length > 0;
   const bar = barPainter(rows, measure, hasPoint);
-  const label = (row) => joined([row.variant, !hasPoint && formatPoint(row.axes)], ', ') || row.name;
+  const ownAxes = (row) => row.axes.filter((axis) => !agreesWith([axis], point));
+  const label = (row) => joined([row.variant, formatPoint(ownAxes(row))], ', ') || row.name;
   const figures = (row) => [measure.text(row), ceilingText(row), speedupText(row)];
   const hostRows = rows.filter(isHostRow);
   return el(hasPoint ? 'div.bars' : 'div.bars.wide',

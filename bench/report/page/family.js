@@ -7,7 +7,7 @@ function rowsTable(rows) {
     return [formatSeconds(row.seconds), measure.isRate && measure.text(row), ceilingText(row),
       speedupText(row), optional(row.fields.spread, formatPercent), row.fields.label];
   };
-  return table(['row', 'time', 'rate', 'ceiling', 'vs TBB', 'spread', ''],
+  return table(['row', 'time', 'rate', 'ceiling', 'vs TBB', 'spread', 'note'],
       rows.map((row) => [shortName(row.name), ...cells(row)]));
 }
 

@@ -27,10 +27,14 @@ function planBars(rows, wanted) {
   const wantedKeys = new Set(wanted.map((row) => pointKey(row.axes)));
   const points = [...atPoint].filter(([key]) => wantedKeys.has(key)).map(([, [row]]) => row.axes);
   const isPartOf = (part, point) => part.length < point.length && agreesWith(part, point);
-  return points.filter((point) => !points.some((other) => isPartOf(point, other))).map((point) => {
-    const parts = points.filter((other) => isPartOf(other, point));
-    return {point, rows: [...parts, point].flatMap((part) => atPoint.get(pointKey(part)))};
-  });
+  const rowsAt = (point) => atPoint.get(pointKey(point));
+  const partsOf = (point) => points.filter((other) => isPartOf(other, point));
+  const whole = points.filter((point) => !points.some((other) => isPartOf(point, other)));
+  // Points that add one row each to the same others share a chart, rather than repeat those others.
+  const chartKey = (point) => rowsAt(point).length === 1 && partsOf(point).length ? partsOf(point) : point;
+  return groupsOf(whole, (point) => pointKey(chartKey(point))).map((group) => ({
+    point: group[0].filter((axis) => group.every((point) => agreesWith([axis], point))),
+    rows: [...partsOf(group[0]), ...group].flatMap(rowsAt)}));
 }
 
 // Returns {sweeps: [{axis, point, curves, references}], bars: [{point, rows}]}.

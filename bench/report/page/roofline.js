@@ -11,16 +11,19 @@ function roofsOf(context) {
     text: `${type}: ${formatFlops(peakOf(type))}`}));
 }
 
-// A row without a share of a ceiling runs from the caches or on matrix units, where these roofs do not apply.
+// Left out are the rows to which these roofs do not apply: those on matrix units, which have no share of a
+// ceiling, and those under the slope whose data stay in the caches.
 function rooflinePoints(run) {
+  const [roof] = roofsOf(run.context);
   const point = (row) => {
     const {flops_per_second: flops, bytes_per_second: bytes, memory_bytes: traffic} = row.fields;
     return {
-      family: row.family, x: flops / (traffic > 0 ? traffic / row.seconds : bytes), y: flops,
+      family: row.family, isCached: !traffic,
+      x: flops / (traffic > 0 ? traffic / row.seconds : bytes), y: flops,
       tip: [shortName(row.name), `${optional(flops, formatFlops)}, ${ceilingText(row)} of the ceiling`]};
   };
   return run.rows.filter((row) => isTimed(row) && !isHostRow(row) && ceilingText(row))
-      .map(point).filter(({x}) => x > 0 && Number.isFinite(x));
+      .map(point).filter(({x, isCached}) => Number.isFinite(x) && x > (isCached ? roof.ridge : 0));
 }
 
 // The first roof's label stands above its line, and the second's below, since the two can be close.

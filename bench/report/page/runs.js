@@ -15,16 +15,18 @@ const findingOf = (run, family) => run.findings.find((finding) => finding.family
 const questionOf = (runs, family) => runs.map((run) => findingOf(run, family)?.question).find(Boolean);
 const familyId = (family) => `family-${encodeURIComponent(family)}`;
 
-// The measured figures of a sentence stand out.
-function withFigures(text) {
-  const figures = /(\d[\d.]*(?:×|%| [kMGTP]? ?(?:B|FLOP|[a-z]+)\/s| [nµm]?s\b))/;
-  return text.split(figures).map((part, i) => i % 2 ? el('b', part) : part);
+// The measured figures of a sentence stand out, and what it has in brackets stands back.
+function sentenceView(text) {
+  const marked = /(\d[\d.]*(?:×|%| [kMGTP]? ?(?:B|FLOP|[a-z]+)\/s| [nµm]?s\b)|\([^()]*\))/;
+  const mark = (part) => el(part.startsWith('(') ? 'span.muted' : 'b', part);
+  return el('li', text.split(marked).map((part, i) => i % 2 ? mark(part) : part));
 }
 
 function findingsSection(runs) {
   const families = familiesOf(runs).filter((family) => runs.some((run) => findingOf(run, family)));
   if (!families.length) return null;
-  const answer = (run, finding) => finding && el('p', {title: run.name}, withFigures(finding.text));
+  const answer = (run, finding) =>
+    finding && el('ul', {title: run.name}, finding.text.split(/(?<=\.) /).map(sentenceView));
   const entry = (family) => el('div.finding',
       el('div', el('a', {href: `#${familyId(family)}`}, family), el('p.muted', questionOf(runs, family))),
       columns(runs, (run) => answer(run, findingOf(run, family))));

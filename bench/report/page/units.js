@@ -14,7 +14,11 @@ function scaled(value, prefixes) {
 }
 
 const formatSeconds = (seconds) => scaled(seconds * 1e9, ['ns', 'µs', 'ms', 's']);
-const formatRatio = (ratio) => `${ratio < 1 ? ratio.toPrecision(2) : formatNumber(ratio)}×`;
+
+function formatRatio(ratio) {
+  if (ratio < 0.1) return `1/${(1 / ratio).toFixed(0)}`;
+  return `${ratio < 1 ? ratio.toFixed(2) : formatNumber(ratio)}×`;
+}
 
 function formatScaled(value, unit = '') {
   const gap = value >= 999.5 && /^[a-z]/.test(unit) ? ' ' : '';
