@@ -1,10 +1,8 @@
 // The spigot of Rabinowitz and Wagon. The array holds pi in a mixed radix, where every place starts as 2
 // (here times 1000). A pass multiplies it by 10000 from the far end, and what carries out of the front is the
-// next four digits. Each step needs the carry of the one before, so one run cannot be shared among
-// work-items.
+// next four digits. Each step waits for the carry of the one before, and a GPU is no quicker at waiting.
 //
-// Every work-item computes the same digits. Each reads its own first value, so that no compiler can know
-// that.
+// All work-items compute the same digits. Each reads its own first value, to hide that from the compiler.
 
 #define BASE 10000
 #define TERMS_PER_PASS 14  // each term is worth a bit, and four digits take 13.3
@@ -30,8 +28,7 @@ kernel void in_private(global const int* first, global int* digits, uint items, 
   }
 }
 
-// The usual advice: the array in local memory. That has room for few such arrays, so few work-items run at
-// once.
+// The usual advice: the array in local memory. That holds few such arrays, so few work-items run at once.
 kernel void in_local(global const int* first, global int* digits, uint items, int passes, local int* arrays) {
   const size_t item = get_global_id(0);
   if (item >= items) return;

@@ -90,8 +90,7 @@ HWY_AFTER_NAMESPACE();
 namespace clgauge::reference::spigot {
 namespace {
 
-// A fixed-point number in base kBase, the whole part first. Places may be out of range until they are
-// carried.
+// A fixed-point number in base kBase, the whole part first. Places may be out of range until carried.
 using Fixed = std::vector<std::int64_t>;
 
 Fixed Divide(Fixed number, std::int64_t divisor) {

@@ -117,10 +117,8 @@ Family Describe() {
       .reading =
           "Each work-item adds to an array of its own, and the rates count those updates. A private array "
           "with a computed index cannot stay in registers: a GPU keeps it in global memory, where it is "
-          "cheap "
-          "only while neighbours use the same index and the arrays fit in cache. Local memory takes any "
-          "index "
-          "at one price, but long arrays leave room for few work-items.",
+          "cheap only while neighbours use the same index and the arrays fit in cache. Local memory takes "
+          "any index at one price, but long arrays leave room for few work-items.",
       .axes = {{.name = "items", .meaning = "work-items, each with its own array", .growth = 1},
                {.name = "index",
                 .meaning = "whether all work-items use the same index at a step, or each its own",

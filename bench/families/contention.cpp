@@ -126,10 +126,9 @@ Family Describe() {
       .question = "What do many atomic adds to few slots cost, in integers and in floats?",
       .reading =
           "Value i is added to slot i % slots, and the rates count values. Atomic adds to one slot take "
-          "turns, "
-          "so fewer slots are slower. A float add is a loop that starts again whenever another work-item got "
-          "there first. On a GPU its time grows as the square of n, so there it runs only at the small n, at "
-          "which the other variants take little more than their launch.",
+          "turns, so fewer slots are slower. A float add is a loop that starts again whenever another "
+          "work-item got there first. On a GPU its time grows as the square of n, so there it runs only at "
+          "the small n, at which the other variants take little more than their launch.",
       .axes = {{.name = "n",
                 .meaning = "values to add",
                 .most = kMostValues,

@@ -48,34 +48,34 @@ Method Sorted(const Point& at, const Device& device) {
   return InRunsOf(RoundUp(DivideUp(at.Size("n"), 2), GroupThatFits(device, 256)), at, device);
 }
 
-std::string Finding(const Readings& readings) {
+std::string CostOfShortestRun(const Readings& readings) {
+  const auto pair = readings.Pair("divergent", "uniform");
+  if (!pair) return "";
+  const Reading shortest = readings.Series("divergent", {{"n", pair->second.Size("n")}}).front();
+  return fmt::format("With neighbours that branch alike in runs of {}, the kernel is {} uniform.",
+                     shortest.Size("run"), DescribeSpeedup(pair->second.seconds / shortest.seconds));
+}
+
+std::string Width(const Readings& readings) {
   const auto pair = readings.Pair("divergent", "uniform");
   if (!pair) return "";
   const std::vector<Reading> series = readings.Series("divergent", {{"n", pair->second.Size("n")}});
-  const auto cost = [&](const Reading& reading) { return reading.seconds / pair->second.seconds; };
-  const auto is_costly = [&](const Reading& reading) { return cost(reading) >= kDiverged; };
-  const Reading& shortest = series.front();
-  const std::string text =
-      fmt::format("With neighbours that branch alike in runs of {}, the kernel is {} uniform",
-                  shortest.Size("run"), DescribeSpeedup(1 / cost(shortest)));
+  const auto is_costly = [&](const Reading& row) { return row.seconds >= kDiverged * pair->second.seconds; };
   if (std::ranges::none_of(series, is_costly)) {
-    return text + ". No run comes near twice its time, as lanes that take both sides would.";
+    return "No run comes near twice its time, as lanes that take both sides would.";
   }
-  if (!std::ranges::is_partitioned(series, is_costly)) {
-    return text + ". The times have no single step, so they show no width.";
-  }
+  if (!std::ranges::is_partitioned(series, is_costly))
+    return "The times have no single step to show a width.";
+
   const auto first_free = std::ranges::partition_point(series, is_costly);
   const std::size_t costly_run = std::prev(first_free)->Size("run");
-  if (first_free == series.end())
-    return text + fmt::format(". The branch still costs in runs of {}.", costly_run);
+  if (first_free == series.end()) return fmt::format("The branch still costs in runs of {}.", costly_run);
   const std::size_t free_run = first_free->Size("run");
-  // One slow row may be noise, and other runs than powers of two only bound the width.
+  // One slow row may be noise, and runs other than powers of two only bound the width.
   if (first_free - series.begin() < 2 || !std::has_single_bit(free_run) || free_run != 2 * costly_run) {
-    return text +
-           fmt::format(". The cost is gone in runs of {}, but not yet in runs of {}.", free_run, costly_run);
+    return fmt::format("The cost is gone in runs of {}, but not yet in runs of {}.", free_run, costly_run);
   }
-  return text +
-         fmt::format(". The branch stops costing in runs of {0}: this device runs {0} work-items in step.",
+  return fmt::format("The branch stops costing in runs of {0}: this device runs {0} work-items in step.",
                      free_run);
 }
 
@@ -99,7 +99,7 @@ Family Describe() {
       .problem = ProblemAt,
       .variants = {{"divergent", "Runs of work-items take the two sides in turns.", Divergent},
                    {"uniform", "All work-items of a group take the same side.", Sorted, {"run"}}},
-      .finding = {Finding},
+      .finding = {CostOfShortestRun, Width},
   };
 }
 

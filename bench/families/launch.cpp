@@ -65,9 +65,8 @@ Family Describe() {
       .reading =
           "The kernel does next to nothing, so the time is that of the driver and the queue, by the host's "
           "clock. The rates count launches. A kernel that is shorter than a launch in a batch gains more "
-          "from "
-          "being merged with its neighbours than from any tuning.",
-      .axes = {{.name = "launches", .meaning = "launches in a row", .most = 100000}},
+          "from being merged with its neighbours than from any tuning.",
+      .axes = {{.name = "launches", .meaning = "launches in a row", .most = 10000}},
       .points = PointsFor,
       .problem = ProblemAt,
       .variants = {{"finish_each", "The host calls clFinish after each launch.", FinishEach},

@@ -162,12 +162,11 @@ Family Describe() {
       .name = "math",
       .question = "What do built-in functions cost, and how much accuracy do the fast ones lose?",
       .reading =
-          "The rates count calls, each with two additions around it. The error is the largest seen for 4096 "
-          "arguments from 0.5 to 3, in units in the last place (ULP) of a float. Fast functions tend to keep "
-          "a "
-          "fixed absolute error, which is many ULP where the result is small, as log's is near 1. Relaxed "
-          "math also lets the compiler reorder the sum, and so vectorise the loop on a CPU. Rows of "
-          "precise must meet OpenCL's bounds, and the others must be right to ten bits.",
+          "The rates count calls, each with two additions around it. The error is the largest seen in "
+          "single calls at 4096 arguments from 0.5 to 3, in units in the last place (ULP) of a float. Fast "
+          "functions tend to keep a fixed absolute error, which is many ULP where the result is small, as "
+          "log's is near 1. Relaxed math also lets the compiler reorder the sum, and so vectorise the loop "
+          "on a CPU. Rows of precise must meet OpenCL's bounds, and the others must be right to ten bits.",
       .axes = {{.name = "n", .meaning = "work-items, each of which makes 512 calls", .growth = 1},
                {.name = "fn", .meaning = "the function, in single precision", .words = FunctionNames()}},
       .points = PointsFor,

@@ -123,9 +123,8 @@ Family Describe() {
       .reading =
           "All rows run one kernel, a chain of multiply-adds, and the rates count work-items. The rate of "
           "work_items climbs until the device is full. That of local_size climbs until a group fills the "
-          "lanes "
-          "that run in step, and dips where it leaves some over. A driver that picks the group size must "
-          "divide the global size, so a prime leaves it groups of one.",
+          "lanes that run in step, and dips where it leaves some over. A driver that picks the group size "
+          "must divide the global size, so a prime leaves it groups of one.",
       .axes = {{.name = "items", .meaning = "work-items that have work to do", .growth = 1},
                {.name = "local", .meaning = "work-items in a group", .most = 1 << 16, .method_only = true}},
       .points = PointsFor,

@@ -89,9 +89,8 @@ Family Describe() {
       .reading =
           "Each row moves the bytes once, and is timed by the host's clock until they have arrived. Small "
           "transfers show the fixed cost of a command, and large ones the bus. A driver copies pageable "
-          "memory "
-          "through a pinned buffer of its own. Where device and host share memory a map copies nothing, and "
-          "its row is labelled zero-copy: what it times is the program's own memcpy.",
+          "memory through a pinned buffer of its own. Where device and host share memory a map copies "
+          "nothing, and its row is labelled zero-copy: what it times is the program's own memcpy.",
       .axes = {{.name = "direction", .meaning = "to the device, or from it", .words = {"upload", "download"}},
                {.name = "bytes", .meaning = "the size of the one transfer"}},
       .points = PointsFor,
