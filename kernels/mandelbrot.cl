@@ -73,6 +73,14 @@ kernel void in_leaps(global uint* counts, int n, REAL left, REAL top, REAL pitch
 
 constant REAL kLaneNumbers[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
 
+// For each lane, how many of the band's rows have not escaped.
+Reals rows_inside(const Complex* z) {
+  Reals rows = 0;
+#pragma unroll
+  for (int i = 0; i < ROWS; ++i) rows = squared_radius(&z[i]) <= 4 ? rows + 1 : rows;
+  return rows;
+}
+
 // Takes LEAP steps, unless a pixel would escape on the way.
 bool try_leap(Complex* z, Reals cx, const REAL* cy) {
   Complex ahead[ROWS];
@@ -82,10 +90,7 @@ bool try_leap(Complex* z, Reals cx, const REAL* cy) {
 #pragma unroll
     for (int i = 0; i < ROWS; ++i) advance(&ahead[i], cx, cy[i]);
   }
-  Reals escaped = 0;
-#pragma unroll
-  for (int i = 0; i < ROWS; ++i) escaped = squared_radius(&ahead[i]) <= 4 ? escaped : 1;
-  if (any(escaped != 0)) return false;
+  if (any(rows_inside(ahead) != ROWS)) return false;
 #pragma unroll
   for (int i = 0; i < ROWS; ++i) z[i] = ahead[i];
   return true;
@@ -100,10 +105,7 @@ bool walk(Complex* z, Reals cx, const REAL* cy, Reals* count) {
       advance(&z[i], cx, cy[i]);
     }
   }
-  Reals inside = 0;
-#pragma unroll
-  for (int i = 0; i < ROWS; ++i) inside = squared_radius(&z[i]) <= 4 ? 1 : inside;
-  return any(inside != 0);
+  return any(rows_inside(z) != 0);
 }
 
 void write_counts(Reals count, int columns, global uint* to) {
