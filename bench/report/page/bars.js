@@ -7,7 +7,7 @@ function sized(element, share) {
 
 function barLine(row, label, track, figures) {
   const [value, ...asides] = figures;
-  return el('div.row', {title: `${row.name}\n${formatSeconds(row.seconds)}`},
+  return el('div.row', {title: joined([row.name, formatSeconds(row.seconds), row.fields.label], '\n')},
       el('span.label', label), track, el('span.value', value), asides.map((text) => el('span.aside', text)));
 }
 
@@ -56,9 +56,13 @@ function phasesFigure(rows, phases) {
       return sized(part, seconds / total);
     }));
   };
-  const atPoint = (group) => el('div.bars',
-      el('b.caption', formatPoint(group[0].axes)),
-      group.map((row) => barLine(row, row.variant, stack(row), [formatSeconds(row.seconds)])));
-  return figure('Where the time goes', legend(phases.map((label, i) => ({label, colour: seriesColour(i)}))),
-      el('div.figures', groupsOf(rows, (row) => pointKey(row.axes)).map(atPoint)));
+  const leadingAxis = (row) => row.axes.slice(0, 1);
+  const label = (row) => joined([row.variant, formatPoint(row.axes.slice(1))], ', ');
+  const bars = (group) => el('div.bars',
+      el('b.caption', formatPoint(leadingAxis(group[0]))),
+      group.map((row) => barLine(row, label(row), stack(row), [formatSeconds(row.seconds)])));
+  const key = phases.map((label, i) => ({label, colour: seriesColour(i)}))
+      .filter(({label}) => rows.some((row) => row.fields[`${label}_seconds`] > 0));
+  return figure('Where the time goes', legend(key),
+      el('div.figures', groupsOf(rows, (row) => pointKey(leadingAxis(row))).map(bars)));
 }

@@ -23,9 +23,10 @@ function familyView(rows, accent, phases) {
   const timed = rows.filter(isTimed);
   const {sweeps, bars} = planFamily(timed);
   const phased = timed.filter((row) => phases.filter((phase) => `${phase}_seconds` in row.fields).length > 1);
+  const kinds = [paged(bars, 12, barsFigure), paged(sweeps, 6, (sweep) => sweepFigure(sweep, accent))];
   return [
     untimedNotes(rows, 'failed'),
-    el('div.figures', paged(bars, 12, barsFigure), paged(sweeps, 6, (sweep) => sweepFigure(sweep, accent))),
+    el('div.figures', sweeps.length && bars.length ? kinds.map((kind) => el('div.pile', kind)) : kinds),
     phased.length > 0 && phasesFigure(phased, phases),
     untimedNotes(rows, 'skipped'),
     folded(rows.length === 1 ? 'The row' : `All ${rows.length} rows`, () => rowsTable(rows))];

@@ -3,7 +3,7 @@
 
 // Groups of rows that differ in nothing but variant and `axis`, with enough values for a curve.
 function sweepsAlong(axis, rows) {
-  const leastValues = 4;
+  const leastValues = 3;
   const numeric = rows.filter((row) => /^\d+(\.\d+)?$/.test(valueOn(row.axes, axis)));
   numeric.sort((a, b) => valueOn(a.axes, axis) - valueOn(b.axes, axis));
   return groupsOf(numeric, (row) => pointKey(pointWithout(row.axes, axis)))
@@ -45,9 +45,9 @@ function planFamily(rows) {
   for (const sweep of sweeps) {
     sweep.references = unswept.filter((row) => row.variant && agreesWith(row.axes, sweep.point));
   }
-  const sweepEnds = sweeps.map((sweep) => sweep.curves[0].at(-1));
+  const curveEnds = curves.map((curve) => curve.at(-1));
   // A bar alone compares nothing, so such rows share one chart, which has no point.
-  const bars = planBars(rows, [...unswept, ...sweepEnds]).filter((group) => group.rows.length > 1);
+  const bars = planBars(rows, [...unswept, ...curveEnds]).filter((group) => group.rows.length > 1);
   const lone = without(unswept, bars.flatMap((group) => group.rows));
   return {sweeps, bars: lone.length ? [...bars, {point: [], rows: lone}] : bars};
 }

@@ -19,7 +19,8 @@ const familyId = (family) => `family-${encodeURIComponent(family)}`;
 function sentenceView(text) {
   const marked = /(\d[\d.]*(?:×|%| [kMGTP]? ?(?:B|FLOP|[a-z]+)\/s| [nµm]?s\b)|\([^()]*\))/;
   const mark = (part) => el(part.startsWith('(') ? 'span.muted' : 'b', part);
-  return el('li', text.split(marked).map((part, i) => i % 2 ? mark(part) : part));
+  return el('li', text.replaceAll(' = ', '\u00a0=\u00a0').split(marked)
+      .map((part, i) => i % 2 ? mark(part) : part));
 }
 
 function findingsSection(runs) {

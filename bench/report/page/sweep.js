@@ -1,8 +1,9 @@
 // Curves over one axis. A dashed line is a variant that does without the axis.
 
-// The last variant, which is meant to be the best, takes the device's colour.
+// The last variant on the device, which is meant to be the best, takes the device's colour.
 function variantColours(rows, accent) {
-  const variants = rows.map((row) => row.variant).filter((variant) => variant !== BASELINE).reverse();
+  const hostRows = rows.filter(isHostRow);
+  const variants = [...without(rows, hostRows).reverse(), ...hostRows].map((row) => row.variant);
   const palette = distinct([accent, ...[2, 3, 5, 4, 6, 7, 8, 9].map(seriesColour)]);
   return ({variant}) =>
     variant === BASELINE ? themeColour('host') : palette[variants.indexOf(variant) % palette.length];

@@ -30,9 +30,9 @@ function formatPercent(fraction) {
   return percent < 0.05 ? '<0.1%' : `${percent.toFixed(percent < 9.95 ? 1 : 0)}%`;
 }
 
-// An axis's value, without rounding: 4096, 64 Mi, 10 M, 16385.
+// An axis's value, without rounding: 16384, 64 Mi, 10 M, 1048573.
 function formatSize(value) {
-  if (!(value >= 10000)) return String(value);
+  if (!(value >= 100000)) return String(value);
   const exact = [[1e9, 'G'], [1e6, 'M'], [2 ** 30, 'Gi'], [2 ** 20, 'Mi'], [1e3, 'k'], [2 ** 10, 'Ki']];
   const [size, prefix] = exact.find(([size]) => value % size === 0 && value / size < 1024) ?? [];
   return size ? `${value / size} ${prefix}` : String(value);
