@@ -5,6 +5,7 @@
 #include <deque>
 #include <numbers>
 
+#include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
 #include <muParser.h>
 
@@ -16,10 +17,10 @@ namespace {
 
 constexpr const char* kIndexName = "i";
 
-// muparser wants a function's bracket straight after its name.
-std::string WithoutSpaceBeforeBrackets(std::string_view text) {
+// muparser wants a function's bracket straight after its name, and knows no non-breaking space.
+std::string Tidied(const std::string& text) {
   std::string tight;
-  for (const char c : text) {
+  for (const char c : boost::replace_all_copy(text, "\u00a0", " ")) {
     while (c == '(' && tight.ends_with(' ')) tight.pop_back();
     tight += c;
   }
@@ -80,7 +81,7 @@ class Calculator::Engine {
   void Take(const Setting& expression) try {
     expression_ = &expression;
     if (HasAssignment(expression.text)) throw Mistake(expression.place, "write == to compare");
-    parser_.SetExpr(WithoutSpaceBeforeBrackets(expression.text));
+    parser_.SetExpr(Tidied(expression.text));
   } catch (const mu::ParserError& error) {
     throw Explain(error);
   }

@@ -129,7 +129,10 @@ const Observation* Evidence::FindTimed(std::string_view variant) const {
 }
 
 double Evidence::LaunchOverhead() const {
-  return tracking::Median(AsWritten().wall_seconds) - AsWritten().Typical();
+  // The least, since a busy host only ever adds to it.
+  std::vector<double> gaps = AsWritten().wall_seconds;
+  std::ranges::transform(gaps, AsWritten().seconds, gaps.begin(), std::minus());
+  return std::ranges::min(gaps);
 }
 
 bool Evidence::IsLaunchBound() const {

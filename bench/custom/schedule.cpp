@@ -216,8 +216,10 @@ ElementType TypeAt(const Place& place, const Inspector& inspector, const std::st
   return inspector.TypeOf(name, fields);
 } catch (const opencl::BuildFailure&) {
   if (fields.empty()) throw Mistake(place, "the source has no type '{}' of a known size", name);
+  // The compiler does not say which field it refused, so they are tried one by one.
+  for (std::size_t i = 0; i + 1 < fields.size(); ++i) TypeAt(place, inspector, name, {fields[i]});
   const auto declared = inspector.outline().StructFields(name);
-  throw Mistake(place, "of {}, one is no field of {} that holds numbers{}", Join(fields, ", "), name,
+  throw Mistake(place, "{} has no field '{}' that holds numbers{}", name, fields.back(),
                 declared ? "; it has " + Join(*declared, ", ") : "");
 }
 

@@ -25,6 +25,7 @@ TEST(Calculator, HasTheDocumentedOperations) {
   EXPECT_EQ(Evaluate("1 + n % 7 * 2^3"), 49);
   EXPECT_EQ(Evaluate("-7 % 3"), -1);
   EXPECT_EQ(Evaluate("-2^2"), -4);
+  EXPECT_EQ(Evaluate("n\u00a0*\u00a02"), 2000);
   EXPECT_EQ(Evaluate("n >= 5 && n != 6 ? min (3, 2) : max(8, 9)"), 2);
   EXPECT_DOUBLE_EQ(Evaluate("log(exp(2)) + cos(pi) + sqrt(n / 10)"), 11);
 }

@@ -139,6 +139,8 @@ TEST_F(KernelRun, AMistakeIsRefusedWithItsLineAndRemedy) {
       {add + "local = 3", ":9: run.global", "up(n, 3)"},
       {add + "args = { amount = 1 }\n[[check]]\nbuffer = 'data'\nexpect = 'dat(i)'", ":13: check.expect",
        "data(k)"},
+      {"[[run]]\nkernel = 'tag'\nglobal = 1\nargs = { pair = { w = 1, x = 2 } }", ":10: run.args.pair",
+       "no field 'w' that holds numbers; it has x, tags[0]"},
       {"[[run]]\nkernel = 'ad'\nglobal = 1", ":8: run.kernel", "add"},
       {"[[run]]\nkernel = 'fixed'\nglobal = 8\nlocal = 8", ":10: run.local", "a local size of 4"},
       {"[[run]]\nkernel = 'fixed'\nglobal = 8", ":7: run", "args = { room ="},
