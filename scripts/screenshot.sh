@@ -16,7 +16,7 @@ trap 'rm -rf "$scratch"' EXIT
 "$(dirname "$0")/../build/clgauge" report "$@" -o "$scratch/report.html"
 # The sandbox does not start as root or in most containers, and the page is our own.
 chromium --headless --no-sandbox --disable-gpu --disable-background-networking --hide-scrollbars \
-  --user-data-dir="$scratch/profile" --window-size="${SIZE:-1400,1000}" --force-device-scale-factor=1.5 \
+  --user-data-dir="$scratch/profile" --window-size="${SIZE:-1400,1140}" --force-device-scale-factor=1.5 \
   --virtual-time-budget=3000 --screenshot="$scratch/report.png" \
   "file://$scratch/report.html?theme=${THEME:-light}&filter=${FILTER:-matmul}" 2>"$scratch/log" ||
   cat "$scratch/log" >&2

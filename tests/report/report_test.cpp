@@ -29,6 +29,7 @@ results::Document MadeUpRun(const std::string& device) {
   add("blur/naive/n:8", {{"bytes_per_second", 20e9}, {"ceiling_fraction", 0.2}});
   add("blur/tuned/n:8", {{"bytes_per_second", 80e9},
                          {"flops_per_second", 40e9},
+                         {"memory_bytes", 80e6},
                          {"ceiling_fraction", 0.8},
                          {"speedup_vs_tbb", 8.0}});
   add("blur/tbb/n:8", {{"bytes_per_second", 10e9}});
