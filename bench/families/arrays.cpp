@@ -1,6 +1,6 @@
 #include "reference/arrays.h"
 
-#include "families/group_size.h"
+#include "families/launch_shapes.h"
 #include "harness/family.h"
 
 namespace clgauge::families::arrays {
@@ -46,10 +46,10 @@ Problem ProblemAt(const Point& at, const Device& device) {
 }
 
 // A CPU runs a group's work-items in turn, so a wider table would only spread each array over more lines.
-std::size_t FullGroup(const Device& device) { return GroupThatFits(device, device.is_cpu() ? 16 : 128); }
+std::size_t FullGroup(const Device& device) { return GroupSize(device, device.is_cpu() ? 16 : 128); }
 
 std::size_t TableColumns(const Point& at, const Device& device) {
-  return GroupThatFits(device, FullGroup(device), at.Size("length") * sizeof(uint32_t));
+  return GroupSize(device, FullGroup(device), at.Size("length") * sizeof(uint32_t));
 }
 
 Method Launching(const std::string& kernel, std::size_t group, const Point& at, const Device& device,
@@ -60,7 +60,7 @@ Method Launching(const std::string& kernel, std::size_t group, const Point& at, 
   for (const Buffer& buffer : scratch) arguments.emplace_back(buffer.name);
   return {.program = {Defines({{"LENGTH", shape.length}, {"COLUMNS", TableColumns(at, device)}})},
           .buffers = scratch,
-          .steps = {Launch{kernel, {RoundUp(items, group)}, {group}, arguments}}};
+          .steps = {Cover(kernel, {items}, {group}, arguments)}};
 }
 
 Method InGlobal(const Point& at, const Device& device) {

@@ -1,6 +1,8 @@
 #include "reference/contention.h"
 
-#include "families/group_size.h"
+#include <bit>
+
+#include "families/launch_shapes.h"
 #include "harness/family.h"
 
 namespace clgauge::families::contention {
@@ -47,17 +49,12 @@ Problem ProblemAt(const Point& at, const Device& /*device*/) {
           .work = {.items = static_cast<double>(n)}};
 }
 
-std::size_t Group(const Device& device) { return GroupThatFits(device, 256); }
-
-Program ProgramFor(const Device& device) { return {Defines({{"GROUP", Group(device)}})}; }
+Program ProgramFor(const Device& device) { return {Defines({{"GROUP", GroupSize(device)}})}; }
 
 Launch OnePerValue(const std::string& kernel, const std::string& totals, const Point& at,
                    const Device& device) {
   const std::size_t n = at.Size("n");
-  return {kernel,
-          {RoundUp(n, Group(device))},
-          {Group(device)},
-          {"values", totals, Int(n), Int(at.Size("slots"))}};
+  return Cover(kernel, {n}, {GroupSize(device)}, {"values", totals, Int(n), Int(at.Size("slots"))});
 }
 
 Method GlobalFloat(const Point& at, const Device& device) {
@@ -76,7 +73,7 @@ Method ReduceFirst(const Point& at, const Device& device) {
   constexpr std::size_t kMostBands = 256;  // one group sums all of their results in a column
   const std::size_t n = at.Size("n");
   const std::size_t slots = at.Size("slots");
-  const std::size_t group = Group(device);
+  const std::size_t group = GroupSize(device);
   const std::size_t columns = std::min({std::bit_ceil(slots), std::size_t{32}, group});
   const auto sum = [&](const std::string& from, std::size_t count, const std::string& to, std::size_t bands) {
     const std::size_t band_rows = DivideUp(DivideUp(count, slots), bands);

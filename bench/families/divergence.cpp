@@ -1,6 +1,8 @@
 #include "reference/divergence.h"
 
-#include "families/group_size.h"
+#include <bit>
+
+#include "families/launch_shapes.h"
 #include "harness/family.h"
 #include "support/units.h"
 
@@ -35,17 +37,14 @@ Problem ProblemAt(const Point& at, const Device& device) {
 
 Method InRunsOf(std::size_t run, const Point& at, const Device& device) {
   const std::size_t n = at.Size("n");
-  const std::size_t group = GroupThatFits(device, 256);
-  return {.steps = {Launch{"branch",
-                           {RoundUp(RoundUp(n, 2 * run), group)},
-                           {group},
-                           {"in", "out", Int(n), Int(run), Int(Steps(device))}}}};
+  return {.steps = {Cover("branch", {RoundUp(n, 2 * run)}, {GroupSize(device)},
+                          {"in", "out", Int(n), Int(run), Int(Steps(device))})}};
 }
 
 Method Divergent(const Point& at, const Device& device) { return InRunsOf(at.Size("run"), at, device); }
 
 Method Sorted(const Point& at, const Device& device) {
-  return InRunsOf(RoundUp(DivideUp(at.Size("n"), 2), GroupThatFits(device, 256)), at, device);
+  return InRunsOf(RoundUp(DivideUp(at.Size("n"), 2), GroupSize(device)), at, device);
 }
 
 std::string CostOfShortestRun(const Readings& readings) {

@@ -1,4 +1,4 @@
-#include "families/group_size.h"
+#include "families/launch_shapes.h"
 #include "harness/family.h"
 #include "reference/congruence.h"
 #include "support/units.h"
@@ -30,7 +30,7 @@ Problem ProblemAt(const Point& at, const Device& /*device*/) {
 Method Launching(bool wait_for_each, const Point& at, const Device& device) {
   const Launch advance{"advance",
                        {kItems},
-                       {GroupThatFits(device, kItems)},
+                       {GroupSize(device, kItems)},
                        {"states", Int(kRandomStep.multiplier), Int(kRandomStep.increment)}};
   Method method{.scope = Scope::kStepsByWall};
   for (std::size_t i = 0; i < at.Size("launches"); ++i) {

@@ -1,6 +1,6 @@
 #include "reference/math.h"
 
-#include "families/group_size.h"
+#include "families/launch_shapes.h"
 #include "harness/family.h"
 #include "results/keys.h"
 #include "support/text.h"
@@ -100,13 +100,10 @@ Problem ProblemAt(const Point& at, const Device& device) {
 
 Method Calling(std::string_view prefix, const Point& at, const Device& device) {
   const std::size_t n = at.Size("n");
-  const std::size_t group = GroupThatFits(device, 256);
   const std::string name = at.Word("fn");
   return {.program = {fmt::format("-DFUNCTION={}{}", prefix, name == "div" ? "quotient" : name)},
-          .steps = {Launch{"evaluate",
-                           {RoundUp(n, group)},
-                           {group},
-                           {"in", "values", "sums", Int(n), Int(Calls(device)), Float(kSpacing)}}}};
+          .steps = {Cover("evaluate", {n}, {GroupSize(device)},
+                          {"in", "values", "sums", Int(n), Int(Calls(device)), Float(kSpacing)})}};
 }
 
 Oracle Roughly(const Point& at, const Device& device) {

@@ -24,16 +24,6 @@ std::size_t LargeSide(const Device& device) {
   return device.is_cpu() ? RoundSide(device) * 3 / 2 : RoundSide(device);
 }
 
-std::size_t GroupSize(const Device& device, std::size_t wanted) {
-  return std::bit_floor(std::min(wanted, device.max_group_size));
-}
-
-Launch Cover(std::string kernel, const Extent& items, const Extent& group, std::vector<Argument> arguments) {
-  Extent global(items.size());
-  std::transform(items.begin(), items.end(), group.begin(), global.begin(), RoundUp);
-  return {std::move(kernel), global, group, std::move(arguments)};
-}
-
 std::size_t CpuItems(const Device& device, std::size_t floats) {
   constexpr std::size_t kLeastFloats = 1 << 12;
   return std::min(4 * device.compute_units, DivideUp(floats, kLeastFloats));

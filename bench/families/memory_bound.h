@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "families/launch_shapes.h"
 #include "harness/case.h"
 #include "reference/cache.h"
 
@@ -24,12 +25,6 @@ std::size_t LargeSide(const Device& device);
 
 // What reading one n x n grid of floats and writing another moves.
 constexpr std::size_t GridCopyBytes(std::size_t n) { return 2 * n * n * sizeof(float); }
-
-// The largest power of two, up to `wanted`, that the device takes as a group's size.
-std::size_t GroupSize(const Device& device, std::size_t wanted = 256);
-
-// A launch of at least `items` work-items, in whole groups.
-Launch Cover(std::string kernel, const Extent& items, const Extent& group, std::vector<Argument> arguments);
 
 // How many work-items a CPU kernel should share `floats` of work among: a few for each core, which evens out
 // their progress, but none with too little to pay for its start.

@@ -1,4 +1,4 @@
-#include "families/group_size.h"
+#include "families/launch_shapes.h"
 #include "harness/family.h"
 #include "reference/congruence.h"
 #include "support/units.h"
@@ -56,7 +56,7 @@ Method Launching(std::size_t multiple, Extent local, const Point& at, const Devi
 }
 
 Method WorkItems(const Point& at, const Device& device) {
-  const std::size_t group = GroupThatFits(device, kRoundSize);
+  const std::size_t group = GroupSize(device, kRoundSize);
   return Launching(group, {group}, at, device);
 }
 

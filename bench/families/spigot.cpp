@@ -1,6 +1,6 @@
 #include "reference/spigot.h"
 
-#include "families/group_size.h"
+#include "families/launch_shapes.h"
 #include "harness/family.h"
 #include "support/units.h"
 
@@ -37,18 +37,18 @@ Problem ProblemAt(const Point& at, const Device& device) {
 
 Launch LaunchOf(const std::string& kernel, std::size_t group, const Point& at, const Device& device) {
   const std::size_t items = at.Size("items");
-  return {kernel, {RoundUp(items, group)}, {group}, {"first", "digits", Int(items), Int(Passes(device))}};
+  return Cover(kernel, {items}, {group}, {"first", "digits", Int(items), Int(Passes(device))});
 }
 
 // A CPU gives each group to one core, and so needs many small ones.
 std::size_t WantedGroup(const Device& device) { return device.is_cpu() ? 1 : 64; }
 
 Method InPrivate(const Point& at, const Device& device) {
-  return {.steps = {LaunchOf("in_private", GroupThatFits(device, WantedGroup(device)), at, device)}};
+  return {.steps = {LaunchOf("in_private", GroupSize(device, WantedGroup(device)), at, device)}};
 }
 
 Method InLocal(const Point& at, const Device& device) {
-  const std::size_t group = GroupThatFits(device, WantedGroup(device), kArrayBytes);
+  const std::size_t group = GroupSize(device, WantedGroup(device), kArrayBytes);
   Launch launch = LaunchOf("in_local", group, at, device);
   launch.arguments.emplace_back(LocalMemory{group * kArrayBytes});
   return {.steps = {launch}};

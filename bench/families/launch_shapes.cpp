@@ -1,0 +1,23 @@
+#include "families/launch_shapes.h"
+
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+namespace clgauge::families {
+
+std::size_t GroupSize(const Device& device, std::size_t wanted, std::size_t local_bytes_each) {
+  std::size_t group = std::bit_floor(std::min(wanted, device.max_group_size));
+  if (local_bytes_each == 0) return group;
+  // Never all of it, since drivers keep a few bytes for themselves.
+  while (group > 1 && group * local_bytes_each >= device.local_memory_bytes) group /= 2;
+  return group;
+}
+
+Launch Cover(std::string kernel, const Extent& items, const Extent& group, std::vector<Argument> arguments) {
+  Extent global(items.size());
+  std::transform(items.begin(), items.end(), group.begin(), global.begin(), RoundUp);
+  return {std::move(kernel), global, group, std::move(arguments)};
+}
+
+}  // namespace clgauge::families

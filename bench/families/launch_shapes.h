@@ -1,0 +1,18 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "harness/case.h"
+
+namespace clgauge::families {
+
+// The largest power of two, up to `wanted`, that the device takes as a group whose work-items each need this
+// much local memory. At least 1: if even that does not fit, the harness skips the row.
+std::size_t GroupSize(const Device& device, std::size_t wanted = 256, std::size_t local_bytes_each = 0);
+
+// A launch of at least `items` work-items, in whole groups.
+Launch Cover(std::string kernel, const Extent& items, const Extent& group, std::vector<Argument> arguments);
+
+}  // namespace clgauge::families
