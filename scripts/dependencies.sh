@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# The packages that clgauge needs, by their names in Debian 12 and Ubuntu 24.04. The other scripts source this.
+# The packages that clgauge needs, by their names in Debian and Ubuntu. The other scripts source this.
 # shellcheck disable=SC2034
 
 build_packages=(
@@ -9,10 +9,12 @@ build_packages=(
   libtomlplusplus-dev libmuparser-dev libjs-chart.js
   libclblast-dev libopenblas-dev # optional: matmul's peers
 )
-test_packages=(libgtest-dev libgmock-dev librapidcheck-dev pocl-opencl-icd oclgrind)
+test_packages=(libgtest-dev libgmock-dev librapidcheck-dev pocl-opencl-icd)
 sanitizer_packages=(clang-16 libclang-rt-16-dev)
 lint_packages=(clang-format-16 clang-tidy-16 shellcheck python3-venv)
 
+# Debian 13 has no Oclgrind.
+grep -qsx VERSION_CODENAME=trixie /etc/os-release || test_packages+=(oclgrind)
 # Ubuntu has Chromium only as a snap, so there the page's browser test runs only if one is installed.
 if grep -qsx ID=debian /etc/os-release; then test_packages+=(chromium); fi
 compgen -G '/etc/OpenCL/vendors/*.icd' >/dev/null || [[ -n ${OCL_ICD_VENDORS-} ]] || build_packages+=(pocl-opencl-icd)

@@ -32,7 +32,9 @@ clgauge_tests(cli clgauge_results)
 
 # The same walk under Oclgrind, which reports races and stray accesses but exits with 0.
 find_program(OCLGRIND oclgrind)
-if(OCLGRIND AND NOT CLGAUGE_SANITIZE)
+if(NOT OCLGRIND)
+  message(WARNING "Oclgrind was not found, so the kernels will not be checked for races")
+elseif(NOT CLGAUGE_SANITIZE)
   foreach(family IN LISTS CLGAUGE_FAMILIES)
     add_test(NAME oclgrind.${family}
              COMMAND ${OCLGRIND} --data-races $<TARGET_FILE:families_tests> --gtest_filter=Registry/*/${family})

@@ -90,7 +90,7 @@ Sentence Contrast(std::string cure, std::string slow, std::string why, Point whe
     const Reading& most_specific = plain.name.axes.size() > cured.name.axes.size() ? plain : cured;
     return fmt::format("{} is {} {}{}: {}.", cure, DescribeSpeedup(speedup), slow,
                        InParentheses(most_specific.Where()),
-                       speedup >= kNoticeable ? why : "that cure does not help on this device");
+                       speedup >= kNoticeable ? why : "the change gains nothing on this device");
   };
 }
 

@@ -136,7 +136,7 @@ TEST(Findings, SayWhenTheCureDoesNotHelp) {
     return Contrast("cure", "slow", "it helps")(Readings(run, "f"));
   };
   EXPECT_EQ(said(2), "cure is 3.00× as fast as slow (n = 8): it helps.");
-  EXPECT_THAT(said(5.9), HasSubstr("about as fast as slow (n = 8): that cure does not help"));
+  EXPECT_THAT(said(5.9), HasSubstr("about as fast as slow (n = 8): the change gains nothing"));
   EXPECT_THAT(said(12), HasSubstr("2.00× slower than slow"));
 }
 
