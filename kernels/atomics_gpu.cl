@@ -49,11 +49,12 @@ kernel void count_in_groups(global const float* restrict values, global const fl
   float4 ahead[AHEAD];  // loads in flight while earlier values are counted
 #pragma unroll
   for (int k = 0; k < AHEAD; ++k) ahead[k] = load_quad(values, n, item + k * items);
-  for (uint i = item; i < n / 4;) {
+  for (uint i = item; i < n / 4; i += AHEAD * items) {
 #pragma unroll
-    for (int k = 0; k < AHEAD && i < n / 4; ++k, i += items) {
+    for (int k = 0; k < AHEAD; ++k) {
+      if (i + k * items >= n / 4) continue;
       const float4 quad = ahead[k];
-      ahead[k] = load_quad(values, n, i + AHEAD * items);
+      ahead[k] = load_quad(values, n, i + (k + AHEAD) * items);
       add_one(look_up(quad.x, table, edges), &slots, counts);
       add_one(look_up(quad.y, table, edges), &slots, counts);
       add_one(look_up(quad.z, table, edges), &slots, counts);

@@ -41,7 +41,7 @@ INLINE void prefetch_line(global const float* line) {
 }
 
 // How far ahead to prefetch, in floats: enough to cover the memory's latency at one core's pace.
-#define PREFETCH_DISTANCE 512
+#define PREFETCH_DISTANCE 256
 
 // This work-item's part of [0, count), when the launch's first dimension shares it out evenly.
 INLINE uint share_begin(ulong count) { return count * get_global_id(0) / get_global_size(0); }

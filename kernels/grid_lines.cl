@@ -10,6 +10,9 @@
 // The column, from 1 - LINE to 0, at which the cache line that holds the first cell of row y starts.
 INLINE int line_start(int n, int y) { return -(int)(offset_of(n, y, 0) & (LINE - 1)); }
 
+// How far before column 0 that can be.
+INLINE int most_stagger(int n) { return n % LINE == 0 ? 0 : LINE - 1; }
+
 // The left and right neighbours of the cells in `line`. A shuffle costs less than a load across two lines.
 INLINE float16 left_of(float16 line, float16 before) {
   return (float16)(before.sf, line.lo, line.s89ab, line.scde);
@@ -43,7 +46,7 @@ __attribute__((noinline)) void store_cell_by_cell(float16 values, global float* 
 // With STREAMING_STORES, a cache line must start at column x.
 INLINE void store_cells(float16 values, global float* grid, int n, int y, int x, bool interior) {
   if (!interior && !(is_inside(n, y, x) && x + LINE <= n)) {
-    store_cell_by_cell(values, grid, n, y, x);
+    if (x + LINE > 0 && x < n) store_cell_by_cell(values, grid, n, y, x);
   } else if (STREAMING_STORES) {
     store_line(values, grid + offset_of(n, y, x));
   } else {

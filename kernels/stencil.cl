@@ -39,8 +39,7 @@ kernel void tiled(global const float* in, global float* out, int n) {
 // ---- tuned, on a GPU: a block of cells in each work-item's registers. All of its 16-byte loads are in
 // flight at once, and there is no barrier to wait at.
 
-INLINE void sweep_block(global const float* restrict in, global float* restrict out, int n, int y, int x,
-                        bool interior) {
+INLINE void sweep_block(global const float* in, global float* out, int n, int y, int x, bool interior) {
   Window windows[ROWS + 2];
 #pragma unroll
   for (int row = -1; row <= ROWS; ++row) load_window(&windows[row + 1], in, n, y, x, row, interior);
@@ -64,32 +63,41 @@ kernel void sweep_quads(global const float* restrict in, global float* restrict 
   }
 }
 
-// ---- tuned, on a CPU: each work-item walks whole rows, one cache line of the output at a time.
+// ---- tuned, on a CPU: each work-item walks along ROWS rows at once, which keeps more streams from memory
+// going than one would. Each row follows the cache lines of its own output, so their columns are staggered.
 
-// Takes `before` and `line` one line further.
-INLINE void sweep_line(global const float* in, global float* out, int n, int y, int x, float16* before,
-                       float16* line, bool interior) {
-  const float16 after = load_cells(in, n, y, x + LINE, interior);
-  const float16 mean = MEAN(left_of(*line, *before), right_of(*line, after),
-                            load_cells(in, n, y - 1, x, interior), load_cells(in, n, y + 1, x, interior));
-  store_cells(mean, out, n, y, x, interior);
-  *before = *line;
-  *line = after;
+// Takes `before` and `lines` one line further.
+INLINE void sweep_step(global const float* in, global float* out, int n, int top, int x, float16 before[ROWS],
+                       float16 lines[ROWS], bool interior) {
+#pragma unroll
+  for (int row = 0; row < ROWS; ++row) {
+    const int y = top + row;
+    const int column = x + line_start(n, y);
+    prefetch_line(in + offset_of(n, y + 1, x) + PREFETCH_DISTANCE);
+    const float16 after = load_cells(in, n, y, column + LINE, interior);
+    const float16 mean =
+        MEAN(left_of(lines[row], before[row]), right_of(lines[row], after),
+             load_cells(in, n, y - 1, column, interior), load_cells(in, n, y + 1, column, interior));
+    store_cells(mean, out, n, y, column, interior);
+    before[row] = lines[row];
+    lines[row] = after;
+  }
 }
 
 kernel void sweep_lines(global const float* restrict in, global float* restrict out, int n) {
-  const int end = share_end(n);
-  for (int y = share_begin(n); y < end; ++y) {
-    float16 before = 0.0f;
-    float16 line = load_cells(in, n, y, line_start(n, y), false);
-    for (int x = line_start(n, y); x < n; x += LINE) {
-      if (x >= 0 && y > 0 && y + 1 < n) {
-        for (; x + 2 * LINE <= n; x += LINE) {
-          prefetch_line(in + offset_of(n, y + 1, x) + PREFETCH_DISTANCE);
-          sweep_line(in, out, n, y, x, &before, &line, true);
-        }
+  const int bands = (n + ROWS - 1) / ROWS;
+  const int end = share_end(bands) * ROWS;
+  for (int y = share_begin(bands) * ROWS; y < end; y += ROWS) {
+    float16 before[ROWS] = {0};
+    float16 lines[ROWS];
+#pragma unroll
+    for (int row = 0; row < ROWS; ++row)
+      lines[row] = load_cells(in, n, y + row, line_start(n, y + row), false);
+    for (int x = 0; x < n + most_stagger(n); x += LINE) {
+      if (x >= most_stagger(n) && y > 0 && y + ROWS < n) {
+        for (; x + 2 * LINE <= n; x += LINE) sweep_step(in, out, n, y, x, before, lines, true);
       }
-      sweep_line(in, out, n, y, x, &before, &line, false);
+      sweep_step(in, out, n, y, x, before, lines, false);
     }
   }
 }

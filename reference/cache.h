@@ -9,6 +9,6 @@ namespace clgauge::reference {
 enum class Stores { kCached, kStreaming };
 
 // How far ahead to prefetch, in floats: enough to cover the memory's latency at one core's pace.
-inline constexpr std::ptrdiff_t kPrefetchDistance = 512;
+inline constexpr std::ptrdiff_t kPrefetchDistance = 256;
 
 }  // namespace clgauge::reference

@@ -25,96 +25,115 @@ using vectors::HWY_NAMESPACE::KeepLoads;
 using vectors::HWY_NAMESPACE::kLanes;
 using vectors::HWY_NAMESPACE::LeftOf;
 
-// Walks along `Rows` rows of the output. Rather than load the image at every shift, it shifts the sum, as
+// Walks along several rows of the output. Rather than load the image at every shift, it shifts the sum, as
 // kernels/convolution.cl explains. `Mask` is the mask's size, or 0 where that is known only at run time.
-template <Index Mask, Index Rows>
+// `Staggered` rows each follow the alignment of their own output, as streaming stores need; others keep to
+// the same columns and share their loads.
+template <Index Mask, bool Staggered = false>
 class BandFilter {
  public:
   BandFilter(const Filter& filter, float* out, Stores stores)
       : grids_{filter.image.data(), out, filter.n,
-               Rows == 1 || filter.n % kLanes == 0 ? stores : Stores::kCached},
-        mask_(filter.mask) {
-    std::copy(filter.weights.begin(), filter.weights.end(), weights_.begin());
-  }
+               Staggered || filter.n % kLanes == 0 ? stores : Stores::kCached},
+        mask_(filter.mask),
+        weights_(filter.weights.data()) {}
 
+  // `top` is a multiple of 4, and so is `bottom` unless it is n.
   void Run(Index top, Index bottom) {
     const Index n = grids_.n;
-    for (Index y = top; y < bottom; y += Rows) {
+    const Index stagger = Staggered ? grids_.MostStagger() : 0;
+    for (Index y = top; y < bottom; y += kRows) {
       carried_ = {};
-      Index x = grids_.VectorStart(y) - (after() + kLanes - 1) / kLanes * kLanes;
-      if (y >= before() && y + Rows + after() <= n) {
-        x = Walk<false>(y, x, 0);
+      Index x = -((after() + kLanes - 1) / kLanes * kLanes);
+      if (y >= before() && y + kRows + after() <= n) {
+        x = Walk<false>(y, x, stagger);
         x = Walk<true>(y, x, n - after() - kLanes + 1);
       }
-      Walk<false>(y, x, n);
+      Walk<false>(y, x, n + stagger);
     }
     hwy::FlushStream();
   }
 
  private:
+  static constexpr Index kRows = Mask == 3 ? 4 : 2;  // as many as fit in registers
   static constexpr Index kMost = Mask == 0 ? kLargestMask : Mask;
+  using Column = std::array<Floats, kMost>;
+  using Band = std::array<Column, kRows>;
 
   Index mask() const { return Mask == 0 ? mask_ : Mask; }
   Index before() const { return mask() / 2; }
   Index after() const { return mask() - 1 - before(); }
+  static Index ColumnIn(const Grids& grids, Index y, Index x) {
+    return Staggered ? x + grids.VectorStart(y) : x;
+  }
 
-  // Returns where it stopped. It works on copies of the members, which no store can alias and which can
-  // therefore stay in registers.
+  // Returns where it stopped. Copies of the members can stay in registers, since no store can alias them.
   template <bool Interior>
   HWY_NOINLINE Index Walk(Index y, Index x, Index end) {
     const Grids grids = grids_;
     const Index size = mask();
-    const Index rows_read = Rows + size - 1;
-    const auto weights = weights_;
-    auto carried = carried_;
+    Band carried = carried_;
     for (; x < end; x += kLanes) {
-      std::array<Floats, Rows + kMost - 1> cells;
-      HWY_UNROLL(8)
-      for (Index row = 0; row < rows_read; ++row)
-        cells[row] = grids.Read<Interior>(y + row - before(), x + after());
-      KeepLoads();
-      std::array<Floats, Rows> sums{};
+      Band cells;
+      Read<Interior>(grids, y, x, cells);
+      std::array<Floats, kRows> sums{};
       HWY_UNROLL(8)
       for (Index column = 0; column < size; ++column) {
-        for (Index row = 0; row < Rows; ++row) {
-          const Floats sum = Dot(&weights[column], &cells[row]);
+        for (Index row = 0; row < kRows; ++row) {
+          const Floats sum = Dot(column, cells[row]);
           const Floats last = std::exchange(carried[row][column], sums[row]);
           sums[row] = column == 0 ? sum : sum + LeftOf(sums[row], last);
         }
       }
-      for (Index row = 0; row < Rows; ++row) {
-        grids.Prefetch(y + row + after(), x + kPrefetchDistance);
-        grids.Write<Interior>(sums[row], y + row, x);
-      }
+      for (Index row = 0; row < kRows; ++row)
+        grids.Write<Interior>(sums[row], y + row, ColumnIn(grids, y + row, x));
     }
     carried_ = carried;
     return x;
   }
 
-  // Of a column of the mask, and as many rows of the image.
-  HWY_INLINE Floats Dot(const float* column, const Floats* cells) const {
-    Floats sum = All(column[0]) * cells[0];
-    for (Index k = 1; k < mask(); ++k) sum = hn::MulAdd(All(column[k * mask()]), cells[k], sum);
+  template <bool Interior>
+  HWY_INLINE void Read(const Grids& grids, Index y, Index x, Band& cells) const {
+    const Index size = mask();
+    HWY_UNROLL(4)
+    for (Index row = 0; row < kRows; ++row) {
+      grids.Prefetch(y + row + after(), x + kPrefetchDistance);
+      HWY_UNROLL(8)
+      for (Index k = 0; k < size; ++k) {
+        const bool is_shared = !Staggered && row > 0 && k + 1 < size;
+        cells[row][k] =
+            is_shared ? cells[row - 1][k + 1]
+                      : grids.Read<Interior>(y + row + k - before(), ColumnIn(grids, y + row, x) + after());
+      }
+    }
+    KeepLoads();
+  }
+
+  HWY_INLINE Floats Dot(Index column, const Column& cells) const {
+    Floats sum = All(weights_[column]) * cells[0];
+    for (Index k = 1; k < mask(); ++k) sum = hn::MulAdd(All(weights_[k * mask() + column]), cells[k], sum);
     return sum;
   }
 
   Grids grids_;
   Index mask_;
-  std::array<float, kMost * kMost> weights_{};
-  std::array<std::array<Floats, kMost>, Rows> carried_{};
+  const float* weights_;
+  Band carried_{};
 };
 
-// Larger masks are bound by arithmetic, and two rows at once share the loads of their weights. `top` is even.
 void FilterRows(const Filter& filter, float* out, Index top, Index bottom, Stores stores) {
+  if (filter.mask == 3 && stores == Stores::kStreaming && filter.n % kLanes != 0) {
+    return BandFilter<3, true>(filter, out, stores).Run(top, bottom);
+  }
   switch (filter.mask) {
     case 3:
-      return BandFilter<3, 1>(filter, out, stores).Run(top, bottom);
+      return BandFilter<3>(filter, out, stores).Run(top, bottom);
     case 5:
-      return BandFilter<5, 2>(filter, out, stores).Run(top, bottom);
+      return BandFilter<5>(filter, out, stores).Run(top, bottom);
     case 7:
-      return BandFilter<7, 2>(filter, out, stores).Run(top, bottom);
+      return BandFilter<7>(filter, out, stores).Run(top, bottom);
     default:
-      return BandFilter<0, 2>(filter, out, stores).Run(top, bottom);
+      return BandFilter<0>(filter, out, stores).Run(top, bottom);
   }
 }
 

@@ -34,33 +34,48 @@ using vectors::HWY_NAMESPACE::kLanes;
 using vectors::HWY_NAMESPACE::LeftOf;
 using vectors::HWY_NAMESPACE::RightOf;
 
-// Takes `before` and `cells` one vector further.
-template <bool Interior>
-HWY_INLINE void SweepVector(const Grids& grids, Index y, Index x, Floats& before, Floats& cells) {
-  const Floats after = grids.Read<Interior>(y, x + kLanes);
-  const Floats sum = LeftOf(cells, before) + RightOf(cells, after) + grids.Read<Interior>(y - 1, x) +
-                     grids.Read<Interior>(y + 1, x);
-  grids.Write<Interior>(All(0.25F) * sum, y, x);
-  before = cells;
-  cells = after;
+// Takes `before` and `cells` one vector further. Each row follows the alignment of its own output.
+template <bool Interior, typename Band>
+HWY_INLINE void SweepStep(const Grids& grids, Index top, Index x, Band& before, Band& cells) {
+  constexpr Index kRows = std::tuple_size_v<Band>;
+  HWY_UNROLL(4)
+  for (Index row = 0; row < kRows; ++row) {
+    const Index y = top + row;
+    const Index column = x + grids.VectorStart(y);
+    grids.Prefetch(y + 1, x + kPrefetchDistance);
+    const Floats after = grids.Read<Interior>(y, column + kLanes);
+    const Floats sum = LeftOf(cells[row], before[row]) + RightOf(cells[row], after) +
+                       grids.Read<Interior>(y - 1, column) + grids.Read<Interior>(y + 1, column);
+    grids.Write<Interior>(All(0.25F) * sum, y, column);
+    before[row] = cells[row];
+    cells[row] = after;
+  }
 }
 
-void SweepRows(const float* in, float* out, Index n, Index top, Index bottom, Stores stores) {
-  const Grids grids{in, out, n, stores};
-  for (Index y = top; y < bottom; ++y) {
-    Floats before = All(0);
-    Floats cells = grids.Read<false>(y, grids.VectorStart(y));
-    for (Index x = grids.VectorStart(y); x < n; x += kLanes) {
-      if (x >= 0 && y > 0 && y + 1 < n) {
-        for (; x + 2 * kLanes <= n; x += kLanes) {
-          grids.Prefetch(y + 1, x + kPrefetchDistance);
-          SweepVector<true>(grids, y, x, before, cells);
-        }
+// `top` is a multiple of Rows, and so is `bottom` unless it is n.
+template <Index Rows>
+void SweepBands(const Grids grids, Index top, Index bottom) {
+  const Index n = grids.n;
+  for (Index y = top; y < bottom; y += Rows) {
+    std::array<Floats, Rows> before{};
+    std::array<Floats, Rows> cells;
+    HWY_UNROLL(4)
+    for (Index row = 0; row < Rows; ++row)
+      cells[row] = grids.Read<false>(y + row, grids.VectorStart(y + row));
+    for (Index x = 0; x < n + grids.MostStagger(); x += kLanes) {
+      if (x >= grids.MostStagger() && y > 0 && y + Rows < n) {
+        for (; x + 2 * kLanes <= n; x += kLanes) SweepStep<true>(grids, y, x, before, cells);
       }
-      SweepVector<false>(grids, y, x, before, cells);
+      SweepStep<false>(grids, y, x, before, cells);
     }
   }
   hwy::FlushStream();
+}
+
+// Walking along several rows at once keeps more streams from memory going.
+void SweepRows(const float* in, float* out, Index n, Index top, Index bottom, Stores stores) {
+  const auto sweep = stores == Stores::kStreaming ? SweepBands<4> : SweepBands<1>;
+  sweep({in, out, n, stores}, top, bottom);
 }
 
 // Several steps in one pass, as kernels/stencil_temporal.cl explains: rows flow down a strip, through a stage
@@ -118,6 +133,8 @@ namespace clgauge::reference::stencil {
 namespace {
 
 using Index = std::ptrdiff_t;
+
+constexpr std::size_t kGrainRows = 16;  // a whole number of bands
 
 template <typename Real>
 void PlainSweep(const Real* in, Real* out, Index rows, Index columns) {
@@ -182,7 +199,7 @@ void Tbb(const Sweeps& sweeps, Stores stores) {
   const std::size_t passes = TbbPasses(sweeps.steps);
   Alternate(sweeps, passes, [&](const float* from, float* to, std::size_t index) {
     const auto depth = static_cast<Index>((sweeps.steps + index) / passes);  // as even as can be
-    ForEvenShares(sweeps.n, 16, [&](std::size_t begin, std::size_t end) {
+    ForEvenShares(sweeps.n, kGrainRows, [&](std::size_t begin, std::size_t end) {
       const auto top = static_cast<Index>(begin);
       const auto bottom = static_cast<Index>(end);
       if (depth == 1) {

@@ -81,6 +81,9 @@ struct Grids {
   // The column, from 1 - kLanes to 0, at which the aligned vector with the first cell of row y starts.
   Index VectorStart(Index y) const { return -(y * n & (kLanes - 1)); }
 
+  // How far before column 0 that can be.
+  Index MostStagger() const { return n % kLanes == 0 ? 0 : kLanes - 1; }
+
   HWY_INLINE Floats ClearOutside(Floats cells, Index x) const {
     const Floats columns = hn::Iota(kFloats, static_cast<float>(x));
     return hn::IfThenElseZero(hn::And(columns >= All(0), columns < All(static_cast<float>(n))), cells);
@@ -100,7 +103,7 @@ struct Grids {
   HWY_INLINE void Write(Floats values, Index y, Index x) const {
     if (Interior || (y < n && x >= 0 && x + kLanes <= n)) {
       Store(values, out + y * n + x, stores);
-    } else if (y < n) {
+    } else if (y < n && x + kLanes > 0 && x < n) {
       WriteCellByCell(values, out + y * n, n, x);
     }
   }

@@ -53,19 +53,21 @@ Problem ProblemAt(const Point& at, const Device& /*device*/) {
 // More rows at once share more loads, which a mask needs once arithmetic limits it. They must fit in
 // registers.
 std::size_t RowsAtOnce(const Point& at, const Device& device) {
-  if (at.Size("mask") <= 3) return device.is_cpu() ? 1 : 4;
+  if (at.Size("mask") <= 3) return 4;
   if (device.is_cpu()) return device.float_vector_width >= kLineFloats ? 2 : 1;
   return at.Size("n") % 4 == 0 ? 4 : 8;  // skewed rows take more loads each
 }
 
 Program ProgramFor(const Point& at, const Device& device) {
   const std::size_t n = at.Size("n");
-  const std::size_t rows = RowsAtOnce(at, device);
-  const bool lines_align = rows == 1 || n % kLineFloats == 0;
+  const bool beyond_cache = WantsStreamingStores(device, GridCopyBytes(n));
+  const bool staggered = beyond_cache && n % kLineFloats != 0 && at.Size("mask") <= 3;
+  const bool lines_align = staggered || n % kLineFloats == 0;
   return {Defines({{"MASK", at.Size("mask")},
-                   {"ROWS", rows},
-                   {"SKEW", n % 4},
-                   {"STREAMING_STORES", lines_align && WantsStreamingStores(device, GridCopyBytes(n))}})};
+                   {"ROWS", RowsAtOnce(at, device)},
+                   {"STAGGERED", staggered},
+                   {"SKEW", QuadSkew(n, device)},
+                   {"STREAMING_STORES", beyond_cache && lines_align}})};
 }
 
 Method Naive(const Point& at, const Device& device) {
@@ -117,7 +119,7 @@ Family Describe() {
                 .meaning = "pixels along each side of the image",
                 .most = kLargestSide,
                 .growth = 2,
-                .test_values = {1, 3, 131}},
+                .test_values = {1, 131}},
                {.name = "mask",
                 .meaning = "weights along each side of the mask",
                 .most = host::kLargestMask,

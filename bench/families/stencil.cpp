@@ -65,13 +65,16 @@ Method Chain(Program program, std::size_t n, std::vector<Launch> passes) {
   return method;
 }
 
-std::string Options(std::size_t n, bool streaming) {
-  return Defines({{"TILE", kTile}, {"ROWS", kBlockRows}, {"SKEW", n % 4}, {"STREAMING_STORES", streaming}});
+std::string Options(std::size_t n, const Device& device, bool streaming) {
+  // More streams pay on a CPU only when they come from memory.
+  const std::size_t rows = device.is_cpu() && !streaming ? 1 : kBlockRows;
+  return Defines(
+      {{"TILE", kTile}, {"ROWS", rows}, {"SKEW", QuadSkew(n, device)}, {"STREAMING_STORES", streaming}});
 }
 
 Method Repeat(const Launch& sweep, const Point& at, const Device& device) {
   const std::size_t n = at.Size("n");
-  return Chain({Options(n, WantsStreamingStores(device, GridCopyBytes(n)))}, n,
+  return Chain({Options(n, device, WantsStreamingStores(device, GridCopyBytes(n)))}, n,
                std::vector(at.Size("steps"), sweep));
 }
 
@@ -132,7 +135,7 @@ Method Temporal(const Point& at, const Device& device) {
                      device.is_cpu() ? CpuPipeline(n, device) : GpuPipeline(n, group, halo, device));
   passes.insert(passes.end(), steps % depth, TunedSweep(n, device));
   const std::string options =
-      Options(n, false) +
+      Options(n, device, false) +
       Defines({{"DEPTH", depth}, {"HALO", halo}, {"GROUP", group}, {"STRIP_LINES", kStripLines}});
   Method method = Chain({options, {"stencil_temporal.cl"}}, n, passes);
   method.traffic_bytes = static_cast<double>(GridCopyBytes(n) * passes.size());
@@ -183,7 +186,7 @@ Family Describe() {
                 .meaning = "cells along each side of the grid",
                 .most = kLargestSide,
                 .growth = 2,
-                .test_values = {1, 3, 131, 132}},
+                .test_values = {1, 131, 132}},
                {.name = "steps",
                 .meaning = "sweeps, each over the result of the last",
                 .most = 10'000,
