@@ -163,6 +163,7 @@ class Calculator::Engine {
       return {place, "cannot read '{}': {}", text, OneLine(error.GetMsg())};
     }
     std::vector<std::string> known;
+    known.reserve(names_.numbers.size() + names_.buffers.size());
     for (const auto& [name, value] : names_.numbers) known.push_back(name);
     for (const auto& [name, numbers] : names_.buffers) known.push_back(name + "(k)");
     return {place, "'{}' in '{}' is unknown; the names here are {}", Trim(OneLine(error.GetToken())), text,

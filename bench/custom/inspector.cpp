@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "custom/compiler_message.h"
 #include "opencl/session.h"
 #include "support/text.h"
 
@@ -110,7 +109,7 @@ Inspector::Inspector(Workbench& workbench, Program program)
       kernels_.push_back(SignatureOf(cl::Kernel(built, name.c_str()), session.device()));
     }
   } catch (const opencl::BuildFailure& failure) {
-    throw UsageError("{}: {}", Join(program_.files, ", "), AtUsersLines(failure.what(), source_.text));
+    throw UsageError("{}: {}", Join(program_.files, ", "), failure.what());
   } catch (const cl::Error& error) {
     throw UsageError("{}: {}", Join(program_.files, ", "), opencl::Describe(error));
   }

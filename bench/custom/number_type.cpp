@@ -60,7 +60,7 @@ bool NumberType::Holds(double value) const {
 }
 
 std::optional<ElementType> BuiltInType(std::string_view name) {
-  static const auto kTypes = [] {
+  static const auto types_by_name = [] {
     std::map<std::string, ElementType, std::less<>> types;
     for (const Kind kind : {Kind::kSigned, Kind::kUnsigned, Kind::kFloating}) {
       for (std::size_t bytes = kind == Kind::kFloating ? 2 : 1; bytes <= 8; bytes *= 2) {
@@ -73,8 +73,8 @@ std::optional<ElementType> BuiltInType(std::string_view name) {
     }
     return types;
   }();
-  const auto found = kTypes.find(name);
-  return found == kTypes.end() ? std::nullopt : std::optional(found->second);
+  const auto found = types_by_name.find(name);
+  return found == types_by_name.end() ? std::nullopt : std::optional(found->second);
 }
 
 std::byte* Numbers::Address(std::size_t index) const {

@@ -71,14 +71,14 @@ std::string DescribeChange(const Launch& before, const Launch& after) {
 }  // namespace
 
 const std::vector<GroupShape>& GroupShapes() {
-  static const std::vector<GroupShape> kShapes{{"column", {{{32}, {2, 64}, {2, 8, 8}}}},
-                                               {"small", {{{64}, {8, 8}, {4, 4, 4}}}},
-                                               {"row", {{{128}, {256, 1}, {128, 1, 1}}}},
-                                               {"medium", {{{256}, {32, 8}, {32, 4, 2}}}},
-                                               {"square", {{{512}, {16, 16}, {8, 8, 4}}}},
-                                               {"large", {{{1024}, {64, 16}, {64, 4, 4}}}},
-                                               {"automatic", {}}};
-  return kShapes;
+  static const std::vector<GroupShape> shapes{{"column", {{{32}, {2, 64}, {2, 8, 8}}}},
+                                              {"small", {{{64}, {8, 8}, {4, 4, 4}}}},
+                                              {"row", {{{128}, {256, 1}, {128, 1, 1}}}},
+                                              {"medium", {{{256}, {32, 8}, {32, 4, 2}}}},
+                                              {"square", {{{512}, {16, 16}, {8, 8, 4}}}},
+                                              {"large", {{{1024}, {64, 16}, {64, 4, 4}}}},
+                                              {"automatic", {}}};
+  return shapes;
 }
 
 Method Regroup(const Plan& plan, const GroupShape& shape, const Device& device) {

@@ -13,6 +13,8 @@ namespace {
 
 using TokenSpan = std::span<const std::string>;
 
+constexpr std::string_view kUnseenCode = "code from an -I folder";
+
 bool IsDigit(char c) { return c >= '0' && c <= '9'; }
 
 bool StartsNumber(std::string_view text) {
@@ -121,17 +123,17 @@ bool KernelText::Mentions(std::string_view token) const { return std::ranges::co
 std::optional<std::string> KernelText::GroupDependence() const {
   return FindToken(tokens_, [](const std::string& token) {
     const auto has = [&](std::string_view part) { return token.find(part) != std::string::npos; };
-    return token == "barrier" || token == "local" || token == "__local" || token == "get_group_id" ||
-           token == "get_num_groups" || token == "asm" || token == "__asm__" || has("get_local_") ||
-           has("get_enqueued_") || has("work_group_") || has("sub_group_");
+    return token == kUnseenCode || token == "barrier" || token == "local" || token == "__local" ||
+           token == "get_group_id" || token == "get_num_groups" || token == "asm" || token == "__asm__" ||
+           has("get_local_") || has("get_enqueued_") || has("work_group_") || has("sub_group_");
   });
 }
 
 std::optional<std::string> KernelText::DoubleLiteral() const {
   return FindToken(tokens_, [](const std::string& token) {
-    static const Tokens kConstants = Tokenize(
+    static const Tokens constants = Tokenize(
         "M_E M_LOG2E M_LOG10E M_LN2 M_LN10 M_PI M_PI_2 M_PI_4 M_1_PI M_2_PI M_2_SQRTPI M_SQRT2 M_SQRT1_2");
-    if (!StartsNumber(token)) return std::ranges::count(kConstants, token) > 0;
+    if (!StartsNumber(token)) return std::ranges::count(constants, token) > 0;
     return token.find_first_of(".eE") != std::string::npos &&
            token.find_first_of("xXfFhH") == std::string::npos;
   });
@@ -195,6 +197,7 @@ SourceOutline::SourceOutline(std::string_view source, std::string_view options) 
   const std::string defines = boost::replace_all_copy(fmt::format("# {}", options), " -D", "\n#define ");
   for (const Tokens& line : TokenizeLines(fmt::format("{}\n{}", defines, source))) {
     if (StartsWith(line, {"#", "define", "?"})) Append(definitions_[line[2]], TokenSpan(line).subspan(3));
+    if (StartsWith(line, {"#", "include"})) has_unseen_includes_ = options.find("-I") != std::string::npos;
     if (!StartsWith(line, {"#"})) Append(code_, line);
   }
   AddFunctions();
@@ -226,6 +229,7 @@ KernelText SourceOutline::Kernel(const std::string& name) const {
       Append(tokens, definition->second);
     }
   }
+  if (has_unseen_includes_) tokens.emplace_back(kUnseenCode);
   return KernelText(std::move(tokens));
 }
 

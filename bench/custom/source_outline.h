@@ -61,6 +61,7 @@ class SourceOutline {
  private:
   void AddFunctions();
 
+  bool has_unseen_includes_ = false;           // which the compiler finds through -I
   Tokens code_;                                // without comments and directives
   std::map<std::string, Tokens> definitions_;  // of functions and macros
 };

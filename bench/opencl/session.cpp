@@ -1,5 +1,6 @@
 #include "opencl/session.h"
 
+#include "opencl/compiler_message.h"
 #include "support/text.h"
 
 namespace clgauge::opencl {
@@ -16,7 +17,8 @@ const cl::Program& Session::Build(const Source& source) {
       programs_[key] = std::move(program);
     } catch (const cl::BuildError& error) {
       const cl::BuildLogType logs = error.getBuildLog();
-      failures_[key] = Trim(Describe(error) + '\n' + (logs.empty() ? "" : ValidUtf8(logs[0].second)));
+      failures_[key] = Trim(Describe(error) + '\n' +
+                            (logs.empty() ? "" : AtUsersLines(ValidUtf8(logs[0].second), source.text)));
     }
   }
   if (failures_.contains(key)) throw BuildFailure("{}", failures_.at(key));

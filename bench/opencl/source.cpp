@@ -64,7 +64,8 @@ class Expander {
         joined += fmt::format("#ifndef {0}\n#define {0}\n", guard);
       } else if (!directive.starts_with('"') || !Include(name, directive.substr(1))) {
         joined += line + '\n';
-        continue;
+        // A branch that is not taken hides its marks, though its included lines still count.
+        if (directive != "branch" || in_comment || Trim(line).ends_with('\\')) continue;
       }
       Mark(name, number);
       if (in_comment) joined += "/* ";
@@ -72,13 +73,16 @@ class Expander {
     if (guarded) joined += "#endif\n";
   }
 
-  // "once" for #pragma once; a quote and the file's name for an #include; else nothing.
+  // "once" for #pragma once; "branch" for the end of one; a quote and the file's name for an #include; else
+  // nothing.
   static std::string Directive(const std::string& line) {
-    static const std::regex kPattern(R"(\s*#\s*(?:pragma\s+(once)|include\s*["<]([^">]+)[">]))");
+    static const std::regex kPattern(
+        R"(\s*#\s*(?:pragma\s+(once)|include\s*["<]([^">]+)[">]|(else|elif|endif)))");
     constexpr std::size_t kLongest = 1024;  // std::regex recurses once for each character
     const std::string start = line.substr(0, kLongest);
     std::smatch match;
     if (!std::regex_search(start, match, kPattern, std::regex_constants::match_continuous)) return "";
+    if (match[3].matched) return "branch";
     return match[1].matched ? match[1].str() : '"' + match[2].str();
   }
 

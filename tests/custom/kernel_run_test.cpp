@@ -120,7 +120,7 @@ TEST_F(KernelRun, AnIdleKernelFailsOrIsWarnedOf) {
 
 TEST_F(KernelRun, AFaultCostsItsOwnRow) {
   const Completed run =
-      Run("[[run]]\nkernel = 'misbehave'\nglobal = 'n'", {"--set", "mode=1,2,3,4", "--timeout", "5"});
+      Run("[[run]]\nkernel = 'misbehave'\nglobal = 'n'", {"--set", "mode=1,2,3,4", "--timeout", "3"});
   EXPECT_EQ(run.exit.status, 1);
   const std::vector<results::Row> rows = Rows();
   ASSERT_EQ(rows.size(), 4);
@@ -152,12 +152,24 @@ TEST_F(KernelRun, AMistakeIsRefusedWithItsLineAndRemedy) {
   }
 }
 
+TEST_F(KernelRun, AnIncludeFolderIsRelativeToTheDescription) {
+  workspace_.Write("project/headers/value.h", "#define VALUE 7\n");
+  workspace_.Write("project/k.cl",
+                   "#include <value.h>\n__kernel void k(__global int* out) { *out = VALUE; }");
+  workspace_.Write("project/k.toml",
+                   "source = 'k.cl'\noptions = '-I headers'\nbuffers.out.count = 1\n"
+                   "run = { kernel = 'k', global = 1 }\ncheck = { buffer = 'out', expect = 7 }");
+  const Completed run = workspace_.Run({"--kernel", "project/k.toml", "--benchmark_min_time=1x"});
+  EXPECT_EQ(run.exit.status, 0) << run.out << run.err;
+}
+
 TEST_F(KernelRun, ACompilerErrorIsAtTheUsersOwnLine) {
   workspace_.Write("parts/a.h", "\n\n\nint Broken(void) { return missing; }\n");
   const Completed run =
-      Run("[[run]]\nkernel = 'k'\nglobal = 1", {}, "#include \"parts/a.h\"\n__kernel void k() { lost; }");
+      Run("[[run]]\nkernel = 'k'\nglobal = 1", {},
+          "#include \"parts/a.h\"\n#if 0\n#include \"parts/a.h\"\n#endif\n__kernel void k() { lost; }");
   EXPECT_EQ(run.exit.status, 2);
-  EXPECT_THAT(run.err, AllOf(HasSubstr("parts/a.h:4:"), HasSubstr("k.cl:2:")));
+  EXPECT_THAT(run.err, AllOf(HasSubstr("parts/a.h:4:"), HasSubstr("k.cl:5:")));
 }
 
 }  // namespace

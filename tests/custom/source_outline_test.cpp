@@ -26,6 +26,12 @@ TEST(SourceOutline, FollowsFunctionsAndMacrosButNotOtherKernels) {
   EXPECT_EQ(outline.Kernel("made_by_a_macro").GroupDependence(), "get_local_id");
 }
 
+TEST(SourceOutline, DoesNotVouchForCodeThatItCannotSee) {
+  EXPECT_NE(
+      SourceOutline("#include <far.h>\nkernel void k() { Far(); }", "-I far").Kernel("k").GroupDependence(),
+      std::nullopt);
+}
+
 TEST(SourceOutline, FindsDoubleLiteralsInOptionsToo) {
   EXPECT_EQ(SourceOutline(kSource, "-DSCALE=2.f").Kernel("plain").DoubleLiteral(), std::nullopt);
   EXPECT_EQ(SourceOutline(kSource, "-w -D SCALE=2e-1").Kernel("plain").DoubleLiteral(), "2e-1");

@@ -1,4 +1,4 @@
-#include "custom/compiler_message.h"
+#include "opencl/compiler_message.h"
 
 #include <algorithm>
 
@@ -7,11 +7,11 @@
 #include "opencl/source.h"
 #include "support/text.h"
 
-namespace clgauge::custom {
+namespace clgauge::opencl {
 namespace {
 
 TEST(CompilerMessage, LinesOfTheJoinedSourceBecomeTheUsersOwn) {
-  const std::string source = opencl::JoinSources({"k.cl"}, [](const std::string& name) {
+  const std::string source = JoinSources({"k.cl"}, [](const std::string& name) {
     return name == "k.cl" ? "\n#include \"a.h\"\n\nsecond\n" : "#pragma once\n\nfirst\n";
   });
   const std::vector<std::string> lines = Split(source, '\n');
@@ -24,4 +24,4 @@ TEST(CompilerMessage, LinesOfTheJoinedSourceBecomeTheUsersOwn) {
 }
 
 }  // namespace
-}  // namespace clgauge::custom
+}  // namespace clgauge::opencl

@@ -1,4 +1,4 @@
-#include "custom/compiler_message.h"
+#include "opencl/compiler_message.h"
 
 #include <charconv>
 #include <vector>
@@ -7,7 +7,7 @@
 
 #include "support/text.h"
 
-namespace clgauge::custom {
+namespace clgauge::opencl {
 namespace {
 
 constexpr std::string_view kJoinedName = "<kernel>:";
@@ -47,4 +47,4 @@ std::string AtUsersLines(std::string_view message, std::string_view source) {
   return translated.append(message);
 }
 
-}  // namespace clgauge::custom
+}  // namespace clgauge::opencl
