@@ -60,7 +60,10 @@ void Compare(const Observation& base, Observation& trial) {
   trial.against_seconds = before.Typical();
   trial.speedup = *before.Typical() / *after.Typical();
   if (before.seconds.size() < tracking::kFewestPairs || before.seconds.size() != after.seconds.size()) return;
-  trial.is_gain = tracking::EstimatePaired({&before, &after}, kFalseGainRate).High() * kSmallestGain < 1;
+  // A kernel much shorter than its launch can get faster without the use that it is part of doing so.
+  const double saved = *before.Typical() - *after.Typical();
+  trial.is_gain = saved > (kSmallestGain - 1) * tracking::Median(base.wall_seconds) &&
+                  tracking::EstimatePaired({&before, &after}, kFalseGainRate).High() * kSmallestGain < 1;
 }
 
 // The best two shapes of group, and each option, if they look faster.
@@ -147,13 +150,13 @@ Evidence GatherEvidence(const RunRound& run) {
 
   const int repetitions =
       evidence.AsWritten().Typical() > kSlowKernelSeconds ? kFewestRepetitions : kRepetitions;
-  if (!evidence.IsNegligible()) {
-    Measure(experiment::kAsWritten,
-            fmt::format("{}[a-z]+|{}|{}", experiment::kGroupsPrefix, experiment::kSingleConstants,
-                        experiment::kRelaxedMath),
-            1, run, evidence);
-    if (!evidence.AsWritten().timed()) return evidence;
-  }
+
+  Measure(experiment::kAsWritten,
+          fmt::format("{}[a-z]+|{}|{}", experiment::kGroupsPrefix, experiment::kSingleConstants,
+                      experiment::kRelaxedMath),
+          1, run, evidence);
+  if (!evidence.AsWritten().timed()) return evidence;
+
   std::vector<std::string> candidates = Candidates(evidence);
   if (evidence.IsLaunchBound()) candidates.emplace_back(experiment::kBatched);
   if (!candidates.empty()) Measure(experiment::kAsWritten, Join(candidates, "|"), repetitions, run, evidence);

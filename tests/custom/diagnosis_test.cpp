@@ -22,6 +22,7 @@ struct Simulation {
   results::Fields fields{{{"work_items", 1e6}}};
   double noise = 0.01;
   unsigned seed = 1;
+  double first_round_stall = 0;  // added to its wall times
 
   std::vector<Cause> Causes() const {
     std::mt19937 random(seed);
@@ -44,7 +45,8 @@ struct Simulation {
         results::Row row{.name = fmt::format("k/{}/manual_time", variant), .fields = fields};
         row.outcome = time < 0 ? results::Outcome::kFailed : results::Outcome::kTimed;
         row.real_seconds = time * std::lognormal_distribution<double>(0, noise)(random);
-        row.fields.Set(results::row_key::kWallSeconds, row.real_seconds + kLaunchSeconds);
+        row.fields.Set(results::row_key::kWallSeconds,
+                       row.real_seconds + kLaunchSeconds + (round.with_ceilings ? first_round_stall : 0));
         row.fields.Set("build_seconds", row.real_seconds / 2);
         document.rows.push_back(row);
       }
@@ -66,6 +68,17 @@ TEST(Diagnosis, RanksConfirmedGainsAndDropsWrongOrSmallOnes) {
   EXPECT_NEAR(causes[0].speedup.value(), 6, 0.2);
   EXPECT_EQ(causes[1].id, "work_group_size");
   EXPECT_NEAR(causes[1].speedup.value(), 3, 0.1);
+}
+
+TEST(Diagnosis, AStalledHostDoesNotHideAGain) {
+  const Simulation stalled{.seconds = {{"as_written", 5e-3}, {"groups_large", 1e-4}},
+                           .first_round_stall = 0.1};
+  EXPECT_THAT(stalled.Ids(), ElementsAre("work_group_size"));
+}
+
+TEST(Diagnosis, AGainThatTheLaunchDwarfsIsNoAdvice) {
+  const Simulation tiny{{{"as_written", 4e-7}, {"relaxed_math", 2e-7}}};
+  EXPECT_THAT(tiny.Ids(), ElementsAre("launch_overhead"));
 }
 
 TEST(Diagnosis, NoiseSeldomBecomesAdvice) {
