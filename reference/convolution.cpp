@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <utility>
+#include <vector>
 
 #include "reference/parallel.h"
 
@@ -147,20 +148,18 @@ namespace {
 
 using Index = std::ptrdiff_t;
 
-template <typename Real>
-void PlainRows(const Filter& filter, std::span<float> out, Index top, Index bottom) {
+// A whole row for each weight in turn, which the compiler can vectorise.
+void OracleRow(const Filter& filter, Index y, std::vector<double>& sums) {
   const auto& [n, mask, image, weights] = filter;
-  for (Index y = top; y < bottom; ++y) {
-    for (Index x = 0; x < n; ++x) {
-      const Index up = y - mask / 2;
-      const Index left = x - mask / 2;
-      Real sum = 0;
-      for (Index row = std::max<Index>(0, -up); row < std::min(mask, n - up); ++row) {
-        for (Index column = std::max<Index>(0, -left); column < std::min(mask, n - left); ++column) {
-          sum += Real{weights[row * mask + column]} * image[(up + row) * n + left + column];
-        }
-      }
-      out[y * n + x] = static_cast<float>(sum);
+  sums.assign(n, 0);
+  for (Index row = 0; row < mask; ++row) {
+    const Index source = y + row - mask / 2;
+    if (source < 0 || source >= n) continue;
+    for (Index column = 0; column < mask; ++column) {
+      const double weight = weights[row * mask + column];
+      const Index shift = column - mask / 2;
+      for (Index x = std::max<Index>(0, -shift); x < std::min(n, n - shift); ++x)
+        sums[x] += weight * image[source * n + x + shift];
     }
   }
 }
@@ -171,11 +170,30 @@ HWY_EXPORT(FilterRows);
 
 void Oracle(const Filter& filter, std::span<float> out) {
   ForRanges(filter.n, 16, [&](std::size_t top, std::size_t bottom) {
-    PlainRows<double>(filter, out, static_cast<Index>(top), static_cast<Index>(bottom));
+    std::vector<double> sums;
+    for (std::size_t y = top; y < bottom; ++y) {
+      OracleRow(filter, static_cast<Index>(y), sums);
+      std::copy(sums.begin(), sums.end(), &out[y * sums.size()]);
+    }
   });
 }
 
-void Serial(const Filter& filter, std::span<float> out) { PlainRows<float>(filter, out, 0, filter.n); }
+void Serial(const Filter& filter, std::span<float> out) {
+  const auto& [n, mask, image, weights] = filter;
+  for (Index y = 0; y < n; ++y) {
+    for (Index x = 0; x < n; ++x) {
+      const Index top = y - mask / 2;
+      const Index left = x - mask / 2;
+      float sum = 0;
+      for (Index row = std::max<Index>(0, -top); row < std::min(mask, n - top); ++row) {
+        for (Index column = std::max<Index>(0, -left); column < std::min(mask, n - left); ++column) {
+          sum += weights[row * mask + column] * image[(top + row) * n + left + column];
+        }
+      }
+      out[y * n + x] = sum;
+    }
+  }
+}
 
 void Tbb(const Filter& filter, std::span<float> out, Stores stores) {
   ForEvenShares(filter.n, 16, [&](std::size_t top, std::size_t bottom) {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <array>
-#include <utility>
+#include <vector>
 
 #include "reference/parallel.h"
 
@@ -165,9 +165,9 @@ HWY_EXPORT(FlowRows);
 
 // A band of the result depends on `steps` more rows on either side, so bands bound the memory that this
 // takes.
-std::vector<float> Oracle(std::span<const float> in, std::size_t n, std::size_t steps) {
+void Oracle(std::span<const float> in, std::size_t n, std::size_t steps, std::span<float> out) {
   const std::size_t band = std::max<std::size_t>(64, 8 * steps);
-  std::vector<float> result(in.size());
+
   ForEvenShares(n, band, [&](std::size_t begin, std::size_t end) {
     std::vector<double> now;
     std::vector<double> next;
@@ -180,10 +180,9 @@ std::vector<float> Oracle(std::span<const float> in, std::size_t n, std::size_t 
         PlainSweep(now.data(), next.data(), static_cast<Index>(rows), static_cast<Index>(n));
         now.swap(next);
       }
-      std::copy_n(&now[(top - first) * n], std::min(band, end - top) * n, &result[top * n]);
+      std::copy_n(&now[(top - first) * n], std::min(band, end - top) * n, &out[top * n]);
     }
   });
-  return result;
 }
 
 void Serial(const Sweeps& sweeps) {

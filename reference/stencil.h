@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <span>
-#include <vector>
 
 #include "reference/cache.h"
 
@@ -20,7 +19,7 @@ struct Sweeps {
 };
 
 // Computed in doubles, and rounded once at the end.
-std::vector<float> Oracle(std::span<const float> in, std::size_t n, std::size_t steps);
+void Oracle(std::span<const float> in, std::size_t n, std::size_t steps, std::span<float> out);
 
 void Serial(const Sweeps& sweeps);
 

@@ -13,10 +13,13 @@ namespace {
 namespace host = reference::convolution;
 
 constexpr std::size_t kSmallSide = 1024;
+constexpr std::size_t kSmallMask = 3;  // so little arithmetic that it is never the limit
 
 DefaultPoints PointsFor(const Device& device) {
-  return {.key = Grid({{"n", {kSmallSide, LargeSide(device)}}, {"mask", {3}}}),
-          .further = {{{"n", LargeSide(device)}, {"mask", 7}}}};
+  // Arithmetic limits the large mask, so a smaller image shows the same in less time.
+  const std::size_t for_large_mask = device.is_cpu() ? RoundSide(device) : RoundSide(device) / 2;
+  return {.key = Grid({{"n", {kSmallSide, LargeSide(device)}}, {"mask", {kSmallMask}}}),
+          .further = {{{"n", for_large_mask}, {"mask", 7}}}};
 }
 
 host::Filter FilterOf(const Point& at, const Arrays& buffers) {
@@ -40,20 +43,21 @@ std::vector<Check> Checks(const host::Filter& filter) {
 Problem ProblemAt(const Point& at, const Device& /*device*/) {
   const std::size_t pixels = at.Size("n") * at.Size("n");
   const std::size_t weights = at.Size("mask") * at.Size("mask");
+  const bool is_small_mask = at.Size("mask") <= kSmallMask;
   return {.buffers = {Input<float>("image", pixels, Uniform(0.0F, 1.0F)),
                       Input<float>("weights", weights, Uniform(-1.0F, 1.0F)), Output<float>("out", pixels)},
           .oracle = [at](const Arrays& inputs) { return Checks(FilterOf(at, inputs)); },
           .work = {.bytes = static_cast<double>(GridCopyBytes(at.Size("n"))),
                    .flops = static_cast<double>(2 * pixels * weights),
                    .traffic = Traffic::kCopy,
-                   .precision = Precision::kF32},
+                   .precision = is_small_mask ? std::nullopt : std::optional(Precision::kF32)},
           .oracle_bytes = pixels * sizeof(float)};
 }
 
 // More rows at once share more loads, which a mask needs once arithmetic limits it. They must fit in
 // registers.
 std::size_t RowsAtOnce(const Point& at, const Device& device) {
-  if (at.Size("mask") <= 3) return 4;
+  if (at.Size("mask") <= kSmallMask) return 4;
   if (device.is_cpu()) return device.float_vector_width >= kLineFloats ? 2 : 1;
   return at.Size("n") % 4 == 0 ? 4 : 8;  // skewed rows take more loads each
 }
@@ -61,7 +65,7 @@ std::size_t RowsAtOnce(const Point& at, const Device& device) {
 Program ProgramFor(const Point& at, const Device& device) {
   const std::size_t n = at.Size("n");
   const bool beyond_cache = WantsStreamingStores(device, GridCopyBytes(n));
-  const bool staggered = beyond_cache && n % kLineFloats != 0 && at.Size("mask") <= 3;
+  const bool staggered = beyond_cache && n % kLineFloats != 0 && at.Size("mask") <= kSmallMask;
   const bool lines_align = staggered || n % kLineFloats == 0;
   return {Defines({{"MASK", at.Size("mask")},
                    {"ROWS", RowsAtOnce(at, device)},
@@ -99,13 +103,13 @@ Method Tbb(const Point& at, const Device& /*device*/) {
 
 bool IsSmall(const Point& at, const Device& /*device*/) { return at.Size("n") <= kSmallSide; }
 bool UnlessLargeMaskOnCpu(const Point& at, const Device& device) {
-  return !device.is_cpu() || at.Size("mask") <= 3;
+  return !device.is_cpu() || at.Size("mask") <= kSmallMask;
 }
 
 }  // namespace
 
 Family Describe() {
-  const Point small_mask{{"mask", 3}};
+  const Point small_mask{{"mask", kSmallMask}};
   return {
       .name = "convolution",
       .question = "What should a 3×3 mask cost?",

@@ -32,10 +32,12 @@ Problem ProblemAt(const Point& at, const Device& /*device*/) {
     // error, and the oracle adds its own. A small grid cools towards zero, which devices may flush to.
     const double error = static_cast<double>(3 * steps + 1) * kRoundoff<float>;
     const double flushed = static_cast<double>(steps) * std::numeric_limits<float>::min();
-    return std::vector{
-        ExpectEach<float>("out", [=, cells = host::Oracle(inputs.In<float>("in"), n, steps)](std::size_t i) {
-          return Expected{cells[i], error * cells[i] + flushed};
-        })};
+    const HostArray exact(n * n * sizeof(float));
+    host::Oracle(inputs.In<float>("in"), n, steps, exact.As<float>());
+    return std::vector{ExpectEach<float>("out", [=](std::size_t i) {
+      const double cell = exact.As<float>()[i];
+      return Expected{cell, error * cell + flushed};
+    })};
   };
   return {.buffers = {Input<float>("in", n * n, Uniform(0.0F, 1.0F)), Output<float>("out", n * n)},
           .oracle = oracle,
@@ -186,7 +188,7 @@ Family Describe() {
                 .meaning = "cells along each side of the grid",
                 .most = kLargestSide,
                 .growth = 2,
-                .test_values = {1, 131, 132}},
+                .test_values = {1, 67, 68}},
                {.name = "steps",
                 .meaning = "sweeps, each over the result of the last",
                 .most = 10'000,

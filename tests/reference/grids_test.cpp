@@ -33,9 +33,15 @@ void ForEachCodePath(const Test& test) {
     ForEachInstructionSet([&] { test(stores); });
 }
 
+std::vector<float> Swept(std::span<const float> in, std::size_t n, std::size_t steps) {
+  std::vector<float> out(n * n);
+  stencil::Oracle(in, n, steps, out);
+  return out;
+}
+
 bool StencilAgrees(std::size_t n, std::size_t steps) {
   const AlignedFloats in(n * n, 0, 1);
-  const std::vector<float> wanted = stencil::Oracle(in.span(), n, steps);
+  const std::vector<float> wanted = Swept(in.span(), n, steps);
   bool agrees = true;
   ForEachCodePath([&](Stores stores) {
     const AlignedFloats out(n * n);
@@ -75,8 +81,8 @@ bool TransposeAgrees(std::size_t n) {
 
 TEST(Stencil, OracleSpreadsACellToItsNeighboursAndLosesWhatLeavesTheGrid) {
   const std::vector<float> corner{16, 0, 0, 0, 0, 0, 0, 0, 0};
-  EXPECT_THAT(stencil::Oracle(corner, 3, 1), ElementsAre(0, 4, 0, 4, 0, 0, 0, 0, 0));
-  EXPECT_THAT(stencil::Oracle(corner, 3, 2), ElementsAre(2, 0, 1, 0, 2, 0, 1, 0, 0));
+  EXPECT_THAT(Swept(corner, 3, 1), ElementsAre(0, 4, 0, 4, 0, 0, 0, 0, 0));
+  EXPECT_THAT(Swept(corner, 3, 2), ElementsAre(2, 0, 1, 0, 2, 0, 1, 0, 0));
 }
 
 RC_GTEST_PROP(Stencil, TbbAgreesWithTheOracle, ()) {
