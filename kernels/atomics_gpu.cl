@@ -1,7 +1,7 @@
 // `tuned` on a GPU: the counts, and the table where it fits (LOCAL_TABLE), are in local memory.
 #include "atomics_table.cl"
 
-#define AHEAD 2
+#define AHEAD 2  // loads in flight while earlier values are counted
 
 // A group counts in SLOTS words of local memory. With more bins than that (SHARED_SLOTS), the first
 // bin to ask for a slot owns it, and the others go to global memory. Popular bins, whose global atomics would
@@ -46,7 +46,7 @@ kernel void count_in_groups(global const float* restrict values, global const fl
 
   const uint item = get_global_id(0);
   const uint items = get_global_size(0);
-  float4 ahead[AHEAD];  // loads in flight while earlier values are counted
+  float4 ahead[AHEAD];
 #pragma unroll
   for (int k = 0; k < AHEAD; ++k) ahead[k] = load_quad(values, n, item + k * items);
   for (uint i = item; i < n / 4; i += AHEAD * items) {

@@ -51,6 +51,7 @@ INLINE uint look_up(float value, TABLE_SPACE const uint* table, global const flo
   return look_up_cell(key / CELL_WIDTH, key % CELL_WIDTH, value, table, edges);
 }
 
+// A table in global memory is built once, before the counting.
 #if !LOCAL_TABLE
 kernel void tabulate_and_clear(global uint* table, global const float* edges, global uint* counts,
                                uint bins) {

@@ -171,12 +171,10 @@ Family Describe() {
       .question =
           "Each value finds its bin among uneven edges and adds to it. Is the atomic slow, or the search?",
       .reading =
-          "An item is one value. From linear_search to binary_search only the search changes, and from there "
-          "to "
-          "local_histogram only the atomic, so each ratio gives one of them its share of the blame. Few bins "
-          "mean "
-          "contention; many outgrow local memory. Every row includes clearing the counts and building any "
-          "table.",
+          "An item is one value. From linear_search to binary_search only the search changes, and from "
+          "there to local_histogram only the atomic, so each ratio gives one of them its share of the "
+          "blame. Few bins mean contention; many outgrow local memory. Every row includes clearing the "
+          "counts and building any table.",
       .axes = {{.name = "n",
                 .meaning = "values, uniform from 0 to 1",
                 .growth = 1,

@@ -117,11 +117,9 @@ Family Describe() {
       .name = "black_scholes",
       .question = "How many options does it take to pay off?",
       .reading =
-          "An item is one option, priced as a call and as a put: 12 bytes read and 8 written. A few thousand "
-          "take less "
-          "time than a launch, so small sizes measure the launch, and the largest measures memory. These "
-          "rows leave "
-          "out the transfers and the build, which end_to_end adds.",
+          "An item is one option, priced as a call and as a put: 12 bytes read and 8 written. A few "
+          "thousand take less time than a launch, so small sizes measure the launch, and the largest "
+          "measures memory. These rows leave out the transfers and the build, which end_to_end adds.",
       .axes = {{.name = "n", .meaning = "options", .growth = 1, .test_values = {1, 3, 131, 9001}}},
       .points = PointsFor,
       .problem = ProblemAt,

@@ -115,19 +115,17 @@ Family Describe() {
       .question = "What should a 3×3 mask cost?",
       .reading =
           "Rates count one read and one write of every pixel. A 3×3 mask has so little arithmetic that it "
-          "should cost "
-          "no more than a copy, while a 7×7 one takes 49 multiply-adds a pixel and nears the compute ceiling "
-          "too. The "
-          "share of the ceiling is by whichever limit is tighter.",
+          "should cost no more than a copy, while a 7×7 one takes 49 multiply-adds a pixel and nears the "
+          "compute ceiling too. The share of the ceiling is by whichever limit is tighter.",
       .axes = {{.name = "n",
                 .meaning = "pixels along each side of the image",
                 .most = kLargestSide,
                 .growth = 2,
-                .test_values = {1, 131}},
+                .test_values = {1, 53}},
                {.name = "mask",
                 .meaning = "weights along each side of the mask",
                 .most = host::kLargestMask,
-                .test_values = {3, 6}}},
+                .test_values = {2, 3}}},
       .points = PointsFor,
       .problem = ProblemAt,
       .variants = {{"naive",

@@ -180,19 +180,17 @@ Family Describe() {
           "How near does a 4-point Jacobi sweep come to stream, and what does reuse across steps add?",
       .reading =
           "Rates count one read and one write of every cell in every step, so a perfect sweep equals "
-          "stream's copy. "
-          "temporal and tbb take up to 12 steps in one pass over memory and so go beyond that rate; their "
-          "share of "
-          "the ceiling counts only the passes that they make.",
+          "stream's copy. temporal and tbb take up to 12 steps in one pass over memory and so go beyond "
+          "that rate; their share of the ceiling counts only the passes that they make.",
       .axes = {{.name = "n",
                 .meaning = "cells along each side of the grid",
                 .most = kLargestSide,
                 .growth = 2,
-                .test_values = {1, 67, 68}},
+                .test_values = {1, 53, 52}},
                {.name = "steps",
                 .meaning = "sweeps, each over the result of the last",
                 .most = 10'000,
-                .test_values = {1, 13}}},
+                .test_values = {1, 2}}},
       .points = PointsFor,
       .problem = ProblemAt,
       .variants = {{"naive",

@@ -186,10 +186,8 @@ Family Describe() {
       .question = "What bandwidth does memory really give?",
       .reading =
           "The best rate of each operation on arrays beyond the caches is the memory ceiling, which other "
-          "families "
-          "are held against. Rates count the bytes that the program reads and writes. A read of a small "
-          "array is "
-          "repeated within one launch, so its rate falls in steps as n outgrows each cache.",
+          "families are held against. Rates count the bytes that the program reads and writes. A read of a "
+          "small array is repeated within one launch, so its rate falls in steps as n outgrows each cache.",
       .axes = {{.name = "op",
                 .meaning = "sum an array, fill one, copy one, or compute a = b + scale * c",
                 .words = {"read", "write", "copy", "triad"}},

@@ -7,6 +7,7 @@
 
 #include "families/memory_bound.h"
 #include "harness/family.h"
+#include "support/text.h"
 
 namespace clgauge::families::transpose {
 namespace {
@@ -94,6 +95,23 @@ Method Tbb(const Point& at, const Device& /*device*/) {
   });
 }
 
+// A tile can help at one pitch and not at another, and then both are worth saying.
+std::string Tiling(const Readings& readings) {
+  std::vector<std::string> sentences;
+  std::optional<bool> helped;
+  for (const Reading& naive : readings.Series("naive")) {
+    const Point at{{"n", naive.Size("n")}};
+    const std::optional<Reading> tiled = readings.Last("tiled", at);
+    if (!tiled) continue;
+    const bool helps = naive.seconds / tiled->seconds > kNoticeable;
+    if (helps == helped) sentences.pop_back();
+    sentences.push_back(
+        Contrast("tiled", "naive", "a tile keeps both the reads and the writes contiguous", at)(readings));
+    helped = helps;
+  }
+  return Join(sentences, " ");
+}
+
 std::string Pitch(const Readings& readings) {
   const std::vector<Reading> rows = readings.Series("naive");
   for (std::size_t i = rows.size(); i-- > 1;) {
@@ -115,11 +133,9 @@ Family Describe() {
       .name = "transpose",
       .question = "Does local memory help a transpose, and does a power-of-two pitch hurt?",
       .reading =
-          "Rates count one read and one write of every element, so a perfect transpose equals stream's copy. "
-          "Compare the "
-          "two sizes: at a power of two, a column's elements compete for the same cache sets; at one more, "
-          "rows no "
-          "longer start on a cache line.",
+          "Rates count one read and one write of every element, so a perfect transpose equals stream's "
+          "copy. Compare the two sizes: at a power of two, a column's elements compete for the same cache "
+          "sets; at one more, rows no longer start on a cache line.",
       .axes = {{.name = "n",
                 .meaning = "elements along each side of the matrix",
                 .most = kLargestSide,
@@ -134,8 +150,7 @@ Family Describe() {
                     "Larger tiles on a GPU, blocks in vector registers on a CPU; aligned writes at any n.",
                     Tuned},
                    {"tbb", "Blocks in vector registers on all cores, with streaming stores.", Tbb}},
-      .finding = {Contrast("tiled", "naive", "a tile keeps both the reads and the writes contiguous"), Pitch,
-                  Standing("tuned")},
+      .finding = {Tiling, Pitch, Standing("tuned")},
   };
 }
 

@@ -64,25 +64,21 @@ void FillWith(Case& described, std::string_view buffer, const std::vector<float>
       [values](const HostArray& contents) { std::ranges::copy(values, contents.As<float>().begin()); };
 }
 
-TEST_F(MemoryShapes, StreamingStoresStayAlignedAtAnyPitch) {
-  for (const std::size_t n : {96, 101}) {
-    SCOPED_TRACE(n);
-    EXPECT_EQ(FaultOf(Describe("stencil", "tuned", {{"n", n}, {"steps", 1}}, CpuWithoutCache())), "");
-    EXPECT_EQ(FaultOf(Describe("convolution", "tuned", {{"n", n}, {"mask", 3}}, CpuWithoutCache())), "");
-    EXPECT_EQ(FaultOf(Describe("transpose", "tuned", {{"n", n}}, CpuWithoutCache())), "");
-  }
+TEST_F(MemoryShapes, StreamingStoresStayAlignedAtAnOddPitch) {
+  EXPECT_EQ(FaultOf(Describe("stencil", "tuned", {{"n", 101}, {"steps", 1}}, CpuWithoutCache())), "");
+  EXPECT_EQ(FaultOf(Describe("convolution", "tuned", {{"n", 101}, {"mask", 3}}, CpuWithoutCache())), "");
 }
 
-// The walk through the registry has the odd ones.
-TEST_F(MemoryShapes, QuadsFollowEvenSkews) {
-  for (const std::size_t n : {44, 46}) {
+// The walk through the registry has a skew of 1.
+TEST_F(MemoryShapes, QuadsFollowTheOtherSkews) {
+  for (const std::size_t n : {44, 46, 47}) {
     EXPECT_EQ(FaultOf(Describe("convolution", "tuned", {{"n", n}, {"mask", 3}}, Gpu())), "") << n;
   }
 }
 
 TEST_F(MemoryShapes, StripsJoin) {
   for (const Device& device : {CpuWithoutCache(), Gpu()}) {
-    EXPECT_EQ(FaultOf(Describe("stencil", "temporal", {{"n", 531}, {"steps", 3}}, device)), "");
+    EXPECT_EQ(FaultOf(Describe("stencil", "temporal", {{"n", 531}, {"steps", 13}}, device)), "");
     EXPECT_EQ(FaultOf(Describe("transpose", "tuned", {{"n", 531}}, device)), "");
   }
 }
