@@ -116,7 +116,10 @@ std::optional<Cause> LaunchOverhead(const Evidence& evidence) {
     text += fmt::format(" With {} for each wait, a use is {} as fast.", experiment::kBatchSize,
                         FormatRatio(*gain));
   }
-  return Cause{"launch_overhead", Gain(evidence, experiment::kBatched), text, "launch", false};
+  // One use of a negligible kernel is all build, which a gain over many uses must not outrank.
+  return Cause{"launch_overhead",
+               evidence.IsNegligible() ? std::nullopt : Gain(evidence, experiment::kBatched), text, "launch",
+               false};
 }
 
 std::optional<Cause> Transfers(const Evidence& evidence) {

@@ -7,6 +7,7 @@
 #include "results/keys.h"
 #include "results/row_name.h"
 #include "support/errors.h"
+#include "support/stopwatch.h"
 #include "support/text.h"
 #include "tracking/estimate.h"
 #include "tracking/sample.h"
@@ -21,7 +22,7 @@ constexpr double kSmallestGain = 1.05;
 constexpr double kFalseGainRate = 0.01;  // for each candidate
 constexpr int kRepetitions = 9;
 constexpr int kFewestRepetitions = tracking::kFewestPairs;
-constexpr double kSlowKernelSeconds = 0.05;
+constexpr double kLongRoundSeconds = 3;  // as for a slow kernel, or much data to upload and check
 
 template <typename List>
 auto* Find(List& observations, std::string_view variant) {
@@ -148,15 +149,14 @@ Evidence GatherEvidence(const RunRound& run) {
   Evidence evidence = MeasureAsWritten(run);
   if (!evidence.AsWritten().timed()) return evidence;
 
-  const int repetitions =
-      evidence.AsWritten().Typical() > kSlowKernelSeconds ? kFewestRepetitions : kRepetitions;
-
+  const Stopwatch screening;
   Measure(experiment::kAsWritten,
           fmt::format("{}[a-z]+|{}|{}", experiment::kGroupsPrefix, experiment::kSingleConstants,
                       experiment::kRelaxedMath),
           1, run, evidence);
   if (!evidence.AsWritten().timed()) return evidence;
 
+  const int repetitions = screening.Seconds() > kLongRoundSeconds ? kFewestRepetitions : kRepetitions;
   std::vector<std::string> candidates = Candidates(evidence);
   if (evidence.IsLaunchBound()) candidates.emplace_back(experiment::kBatched);
   if (!candidates.empty()) Measure(experiment::kAsWritten, Join(candidates, "|"), repetitions, run, evidence);

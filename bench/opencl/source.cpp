@@ -76,12 +76,12 @@ class Expander {
   // "once" for #pragma once; "branch" for the end of one; a quote and the file's name for an #include; else
   // nothing.
   static std::string Directive(const std::string& line) {
-    static const std::regex kPattern(
+    static const std::regex pattern(
         R"(\s*#\s*(?:pragma\s+(once)|include\s*["<]([^">]+)[">]|(else|elif|endif)))");
     constexpr std::size_t kLongest = 1024;  // std::regex recurses once for each character
     const std::string start = line.substr(0, kLongest);
     std::smatch match;
-    if (!std::regex_search(start, match, kPattern, std::regex_constants::match_continuous)) return "";
+    if (!std::regex_search(start, match, pattern, std::regex_constants::match_continuous)) return "";
     if (match[3].matched) return "branch";
     return match[1].matched ? match[1].str() : '"' + match[2].str();
   }

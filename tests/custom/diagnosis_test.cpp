@@ -92,7 +92,7 @@ TEST(Diagnosis, NoiseSeldomBecomesAdvice) {
 }
 
 TEST(Diagnosis, ABuildIsRankedByItsGainOnlyWhereTheKernelIsNegligible) {
-  Simulation simulation{{{"as_written", 1e-6}, {"cold_use", 0.2}, {"cached_use", 0.02}}};
+  Simulation simulation{{{"as_written", 1e-6}, {"batched", 1e-6}, {"cold_use", 0.2}, {"cached_use", 0.02}}};
 
   EXPECT_THAT(simulation.Ids(), ElementsAre("compile_time", "launch_overhead"));
   EXPECT_NEAR(simulation.Causes().front().speedup.value(), 10, 0.5);

@@ -1,5 +1,12 @@
 // A libFuzzer target: any bytes are either refused, or are a kernel description whose expressions can be
-// evaluated. tests/fuzz/CMakeLists.txt says how to run it.
+// evaluated. After a build, from the project's root:
+/*
+  clang++ -std=c++20 -O1 -fsanitize=fuzzer,address,undefined -DTOML_HEADER_ONLY=0 -Ibench -I. \
+    tests/fuzz/description_fuzzer.cpp bench/custom/{description*,calculator,number_type,source_outline}.cpp \
+    build/bench/harness/libclgauge_harness.a build/bench/support/libclgauge_support.a \
+    build/reference/libclgauge_reference.a -lfmt -lmuparser -ltbb -ltomlplusplus -lxxhash -o build/fuzzer
+  mkdir -p build/corpus && build/fuzzer build/corpus docs/examples -max_total_time=120
+*/
 #include <cstddef>
 #include <cstdint>
 
