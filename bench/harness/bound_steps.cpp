@@ -53,7 +53,7 @@ struct Binder {
 
   Action operator()(const Transfer& transfer) const {
     const bool uploads = At(transfer.to).handle()() != nullptr;
-    const cl::Buffer buffer(At(uploads ? transfer.to : transfer.from).handle()(), true);
+    cl::Buffer buffer(At(uploads ? transfer.to : transfer.from).handle()(), true);
     const std::span<std::byte> host = At(uploads ? transfer.from : transfer.to).Read().bytes();
     if (transfer.by_mapping) {
       return [queue = queue, buffer, host, uploads](cl::Event*) {

@@ -41,7 +41,7 @@ void RequireShortEnough(Workbench& workbench, const PlannedRow& row, const Metho
   const double size = row.point.At(axis->name).Number();
   Probe previous;
   double forecast = 0;
-  for (const double shrink : {4096, 512, 64, 8}) {
+  for (const double shrink : {32768, 4096, 512, 64, 8}) {
     constexpr double kSmallestTelling = 16;
     const double smaller = std::floor(size / std::pow(shrink, 1.0 / axis->growth));
     if (smaller < std::max(kSmallestTelling, static_cast<double>(axis->least))) continue;

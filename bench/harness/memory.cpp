@@ -218,7 +218,7 @@ std::unique_ptr<Memory> AllocateOnHost(const Buffer& buffer) {
 // OpenCL has no call for page-locked memory; drivers give it for a mapped buffer of this kind.
 std::unique_ptr<Memory> AllocatePinned(const Buffer& buffer, opencl::Session& session) {
   const std::size_t bytes = buffer.bytes() + 2 * kPage;
-  const cl::Buffer pinned(session.context(), CL_MEM_ALLOC_HOST_PTR, bytes);
+  cl::Buffer pinned(session.context(), CL_MEM_ALLOC_HOST_PTR, bytes);
   void* mapped = session.queue().enqueueMapBuffer(pinned, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes);
   const auto unmap = [pinned, queue = session.queue()](std::byte* address) {
     clEnqueueUnmapMemObject(queue(), pinned(), address, 0, nullptr, nullptr);
