@@ -20,7 +20,10 @@ results::Document RunRound(RunOptions options, const custom::Round& round) {
   options.selection.filter = fmt::format("^[^/]*/({})/", round.variants);
   options.repetitions = round.repetitions;
   options.no_ceilings |= !round.with_ceilings;
-  return run::Supervise({.worker = options.WorkerCommand(), .timeout_seconds = options.timeout_seconds},
+  // Experiments take turns with the kernel as written, so load costs only certainty.
+  return run::Supervise({.worker = options.WorkerCommand(),
+                         .timeout_seconds = options.timeout_seconds,
+                         .minds_other_load = false},
                         {.began = [](const run::Progress& progress) { ShowProgress(progress.current); }});
 }
 

@@ -30,6 +30,7 @@ run::Job JobFor(const RunOptions& options, int processes) {
 void ListRows(const RunOptions& options) {
   run::Job job = JobFor(options, 1);
   job.worker.emplace_back(kPlanOnlyOption);
+  job.minds_other_load = false;
   run::Supervise(job, {.planned = [](const results::Document& plan) {
                    for (const results::Row& row : plan.rows) Print(row.name + '\n');
                  }});

@@ -9,23 +9,25 @@
 namespace clgauge::custom {
 namespace {
 
-// Makes the folder of each -I relative to the description, as its other paths are.
-std::string WithIncludeFolders(const std::string& options, const std::filesystem::path& folder) {
+// The folder of each -I is relative to the description, as its other paths are. The compiler gets it too,
+// for an #include whose name comes from a macro.
+Program ProgramIn(const std::filesystem::path& folder, const std::string& options) {
+  Program program{.folder = folder};
   std::vector<std::string> words = Split(options, ' ');
   for (std::size_t i = 0; i < words.size(); ++i) {
     const std::size_t start = words[i].starts_with("-I") ? 2 : 0;
     const bool is_folder = start > 0 || (i > 0 && words[i - 1] == "-I");
     if (!is_folder || words[i].size() == start || words[i][start] == '"') continue;
+    program.include_folders.push_back(folder / words[i].substr(start));
     // The shortest path, since some drivers take none that has a space.
-    words[i].replace(start, std::string::npos, std::filesystem::proximate(folder / words[i].substr(start)));
+    words[i].replace(start, std::string::npos, std::filesystem::proximate(program.include_folders.back()));
   }
-  return Join(words, " ");
+  program.options = Join(words, " ");
+  return program;
 }
 
 Program ProgramOf(const Description& description, Calculator& calculator) {
-  Program program{
-      .options = WithIncludeFolders(calculator.Substitute(description.options), description.folder),
-      .folder = description.folder};
+  Program program = ProgramIn(description.folder, calculator.Substitute(description.options));
   for (const Setting& source : description.sources) {
     program.files.push_back(calculator.Substitute(source));
     const std::filesystem::path path = description.folder / program.files.back();

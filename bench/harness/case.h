@@ -131,7 +131,8 @@ struct Program {
   // Joined in order, with `#include "file"` expanded. By default the family's own file, NAME.cl.
   std::vector<std::string> files;
   std::filesystem::path folder;  // where they are; by default among the built-in kernels
-  std::string epilogue;          // more source, after the files
+  std::vector<std::filesystem::path> include_folders;  // where else to look
+  std::string epilogue;                                // more source, after the files
 };
 
 // Defines({{"TILE", 16}, {"ROWS", 4}}) is " -DTILE=16 -DROWS=4".

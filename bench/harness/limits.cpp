@@ -34,8 +34,8 @@ void RequireMemory(const Case& described, const Device& device) {
   RequireAtMost(on_device, device.global_memory_bytes, "the buffers take", "the device has");
   if (device.shares_host_memory) on_host += on_device;
   // Read once, so that what earlier rows hold does not count against later ones.
-  static const std::size_t kUsable = AvailableHostMemory() / 10 * 9;
-  RequireAtMost(on_host, kUsable, "the buffers and their host copies take", "the host can spare");
+  static const std::size_t usable = AvailableHostMemory() / 10 * 9;
+  RequireAtMost(on_host, usable, "the buffers and their host copies take", "the host can spare");
 }
 
 void RequireGroup(const Launch& launch, const Device& device) {

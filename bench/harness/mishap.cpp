@@ -6,6 +6,29 @@
 #include "opencl/api.h"
 
 namespace clgauge {
+namespace {
+
+Mishap MishapOf(const cl::Error& error) {
+  Mishap mishap{.message = opencl::Describe(error), .taints_process = true};
+  switch (error.err()) {
+    case CL_MEM_OBJECT_ALLOCATION_FAILURE:  // which may come as late as the first command on a buffer
+    case CL_OUT_OF_HOST_MEMORY:
+      mishap.outcome = results::Outcome::kSkipped;
+      mishap.message = "too large: " + mishap.message;
+      break;
+    case CL_INVALID_COMMAND_QUEUE:
+    case CL_OUT_OF_RESOURCES:
+    case CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST:
+      mishap.message +=
+          ". This is how a GPU reports an access far out of bounds, or a kernel that it killed.";
+      break;
+    default:
+      break;
+  }
+  return mishap;
+}
+
+}  // namespace
 
 std::optional<Mishap> Attempt(const std::function<void()>& work) try {
   work();
@@ -19,12 +42,7 @@ std::optional<Mishap> Attempt(const std::function<void()>& work) try {
 } catch (const StrayWrite& error) {
   return Mishap{.message = error.what(), .taints_process = true};
 } catch (const cl::Error& error) {
-  // Drivers may allocate as late as the first command that uses a buffer.
-  const bool no_memory =
-      error.err() == CL_MEM_OBJECT_ALLOCATION_FAILURE || error.err() == CL_OUT_OF_HOST_MEMORY;
-  return Mishap{.outcome = no_memory ? results::Outcome::kSkipped : results::Outcome::kFailed,
-                .message = (no_memory ? "too large: " : "") + opencl::Describe(error),
-                .taints_process = true};
+  return MishapOf(error);
 } catch (const std::exception& error) {
   return Mishap{.message = error.what()};
 }

@@ -46,10 +46,12 @@ double Workbench::context_seconds() const { return state_->context_seconds; }
 
 opencl::Source Workbench::SourceOf(const Program& program) const {
   const bool built_in = program.folder.empty();
-  const std::filesystem::path& folder = built_in ? state_->kernel_dir : program.folder;
+  std::vector<std::filesystem::path> folders = program.include_folders;
+  folders.insert(folders.begin(), built_in ? state_->kernel_dir : program.folder);
   const auto lookup = [&](const std::string& name) -> std::optional<std::string> {
-    std::error_code unreachable;
-    if (!folder.empty() && std::filesystem::is_regular_file(folder / name, unreachable)) {
+    for (const std::filesystem::path& folder : folders) {
+      std::error_code unreachable;
+      if (folder.empty() || !std::filesystem::is_regular_file(folder / name, unreachable)) continue;
       return ReadFile(folder / name, opencl::kMostSourceBytes);
     }
     if (built_in && BuiltInKernels().contains(name)) return std::string(BuiltInKernels().at(name));

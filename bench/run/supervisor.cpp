@@ -40,7 +40,7 @@ class Supervisor {
       finished_ceilings_.clear();
       RunWorkersToTheEnd();
     }
-    if (const auto doubt = load.Doubt(); doubt && !document_.rows.empty()) AddDoubt(*doubt);
+    if (const auto doubt = load.Doubt(); doubt && job_.minds_other_load) AddDoubt(*doubt);
     results::AddRatios(document_);
     document_.context.Erase(results::context_key::kIncomplete);
     return std::move(document_);

@@ -19,6 +19,7 @@ struct Job {
   double timeout_seconds = 60;      // for each repetition of a row
   double allowance_seconds = 0;     // on top of that, for the measuring that was asked for
   int processes = 1;                // how often to run all of the rows
+  bool minds_other_load = true;     // whether to warn of it
 };
 
 struct Progress {

@@ -123,7 +123,7 @@ void Measurements::Add(const Measurements& more) {
     if (times.seconds.empty()) {
       if (added.outcome == Outcome::kTimed) times = added;
     } else if (added.clock == times.clock) {
-      times.seconds.insert(times.seconds.end(), added.seconds.begin(), added.seconds.end());
+      std::ranges::copy(added.seconds, std::back_inserter(times.seconds));
       times.spread = std::max(times.spread, added.spread);
     }
   }
