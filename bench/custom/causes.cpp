@@ -109,8 +109,7 @@ std::optional<Cause> LaunchOverhead(const Evidence& evidence) {
       evidence.AsWritten().Typical() / evidence.AsWritten().fields.Number(fact::kLaunches).value_or(1);
   std::string text = fmt::format(
       "Enqueueing and waiting take {}, and a launch itself {}. Give each launch more work, and enqueue many "
-      "before "
-      "you wait.",
+      "before you wait.",
       FormatSeconds(evidence.LaunchOverhead()), FormatSeconds(each));
   if (const std::optional<double> gain = Gain(evidence, experiment::kBatched)) {
     text += fmt::format(" With {} for each wait, a use is {} as fast.", experiment::kBatchSize,
@@ -144,8 +143,7 @@ std::optional<Cause> CompileTime(const Evidence& evidence) {
   if (runs <= 1) return std::nullopt;
   std::string text = fmt::format(
       "The build takes {}, as long as {} runs of the kernel. If you run it fewer times, build once and cache "
-      "the "
-      "program's binary.",
+      "the program's binary.",
       FormatSeconds(Phase(*cold, "build")), FormatNumber(runs));
   if (const Observation* cached = evidence.FindTimed(experiment::kCachedUse)) {
     text += fmt::format(" Loading that took {}, and one whole use {} in place of {}.",

@@ -21,8 +21,9 @@ Problem ProblemAt(const Point& at, const Device& device) {
     return std::vector{ExpectEach<float>(
         "out", [in = inputs.In<float>("in")](std::size_t i) { return Expected{in[i] / 2.0}; })};
   };
-  return {.buffers = {Input<float>("in", kSmallCount, Uniform(1.0F, 2.0F)), Output<float>("out", kSmallCount)},
-          .oracle = oracle};
+  return {
+      .buffers = {Input<float>("in", kSmallCount, Uniform(1.0F, 2.0F)), Output<float>("out", kSmallCount)},
+      .oracle = oracle};
 }
 
 auto From(Scope scope, Origin origin = Origin::kSource) {
@@ -39,7 +40,8 @@ std::string Costs(const Readings& readings) {
   const std::optional<Reading> cold = readings.Last("cold");
   if (!cold) return "";
   const std::string program = cold->name.Value("program").value();
-  std::string text = fmt::format("The {} program's first result takes {} from source", program, cold->RateText());
+  std::string text =
+      fmt::format("The {} program's first result takes {} from source", program, cold->RateText());
   for (const auto& [variant, how] : {std::pair("driver_cache", "with the driver's cache"),
                                      {"binary_cache", "from a saved binary"},
                                      {"in_memory", "once built"}}) {
@@ -59,20 +61,26 @@ Family Describe() {
       .name = "compile",
       .question = "What does a kernel cost before its first result, and what does a cache save?",
       .reading =
-          "Each row is the wall time from source text to the first verified result, since some drivers finish "
+          "Each row is the wall time from source text to the first verified result, since some drivers "
+          "finish "
           "compiling only at the first launch. All but in_memory take a new process for each sample, with a "
-          "private driver cache, so that no cache helps another. Starting the compiler is left out, and given "
+          "private driver cache, so that no cache helps another. Starting the compiler is left out, and "
+          "given "
           "as compiler_start_seconds. A saved binary can lose to the driver's cache where it holds "
           "intermediate code, as NVIDIA's PTX is.",
       .axes = {{.name = "program",
                 .meaning = "one line, or the kernels of matmul/tuned",
                 .words = {"small", "large"}}},
-      .points = [](const Device&) { return DefaultPoints{.key = {{{"program", "large"}}}, .further = {{{"program", "small"}}}}; },
+      .points =
+          [](const Device&) {
+            return DefaultPoints{.key = {{{"program", "large"}}}, .further = {{{"program", "small"}}}};
+          },
       .problem = ProblemAt,
       .variants = {{"cold", "Builds source that no cache has seen.", From(Scope::kFirstResult)},
                    {"driver_cache", "Builds source that an earlier process left in the driver's cache.",
                     From(Scope::kFirstResult, Origin::kDriverCache)},
-                   {"binary_cache", "Loads a binary saved under $XDG_CACHE_HOME/clgauge; the driver's cache is empty.",
+                   {"binary_cache",
+                    "Loads a binary saved under $XDG_CACHE_HOME/clgauge; the driver's cache is empty.",
                     From(Scope::kFirstResult, Origin::kBinaryCache)},
                    {"in_memory", "Keeps the built kernel, and only launches it.", From(Scope::kStepsByWall)}},
       .finding = {Costs},

@@ -21,6 +21,11 @@ bool Agree(const results::RowName& name, const results::RowName::Axes& axes) {
 
 std::string InParentheses(const std::string& text) { return text.empty() ? "" : fmt::format(" ({})", text); }
 
+std::string WhyNot(double speedup) {
+  return speedup > 1 / kNoticeable ? "the change gains nothing on this device"
+                                   : "the change does harm on this device";
+}
+
 }  // namespace
 
 std::size_t Reading::Size(std::string_view axis) const { return std::stoull(name.Value(axis).value()); }
@@ -89,8 +94,7 @@ Sentence Contrast(std::string cure, std::string slow, std::string why, Point whe
     const double speedup = plain.seconds / cured.seconds;
     const Reading& most_specific = plain.name.axes.size() > cured.name.axes.size() ? plain : cured;
     return fmt::format("{} is {} {}{}: {}.", cure, DescribeSpeedup(speedup), slow,
-                       InParentheses(most_specific.Where()),
-                       speedup >= kNoticeable ? why : "the change gains nothing on this device");
+                       InParentheses(most_specific.Where()), speedup >= kNoticeable ? why : WhyNot(speedup));
   };
 }
 

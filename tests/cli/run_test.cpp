@@ -143,11 +143,18 @@ TEST(Devices, SayWhyADriverIsMissing) {
   EXPECT_THAT(done.err, HasSubstr("gone.icd names a library that does not load"));
 }
 
-TEST(Explain, IsWhatTheManualSays) {
-  EXPECT_EQ(Clgauge({"explain", "--markdown"}).out, ReadFile(SourcePath() / "docs/families.md"))
-      << "run: build/clgauge explain --markdown > docs/families.md";
+TEST(Explain, TellsOfOneFamily) {
   EXPECT_THAT(Clgauge({"explain", "access"}).out, HasSubstr("stride"));
   EXPECT_EQ(Clgauge({"explain", "no_such_family"}).exit.status, 2);
+}
+
+TEST(Explain, IsWhatTheManualSays) {
+  const std::string page = Clgauge({"explain", "--markdown"}).out;
+  if (page.find("`clblast`") == std::string::npos || page.find("`openblas`") == std::string::npos) {
+    GTEST_SKIP() << "the manual describes a build with both of matmul's peers";
+  }
+  EXPECT_TRUE(page == ReadFile(SourcePath() / "docs/families.md"))
+      << "run: build/clgauge explain --markdown > docs/families.md";
 }
 
 }  // namespace
