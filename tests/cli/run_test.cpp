@@ -46,6 +46,7 @@ TEST(Run, RepeatsInProcessesAndRepetitions) {
   const SuiteRun run(ShortRun("^access/tbb", {"--set", "n=9", "--runs", "2", "--benchmark_repetitions=2",
                                               "--benchmark_min_time=7x"}));
   std::vector<std::string> rows;
+  rows.reserve(run.result.rows.size());
   for (const results::Row& row : run.result.rows) {
     rows.push_back(row.fields.Text("process") + ' ' +
                    (row.aggregate.empty() ? row.fields.Text("iterations") : row.aggregate));
