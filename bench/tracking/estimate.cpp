@@ -23,6 +23,7 @@ constexpr double kDriftFreedom = 3;      // drift comes in rare spells, so its t
 // With fewer degrees of freedom, a row's own variance may say less than the other rows' changes do.
 constexpr std::size_t kAmpleFreedom = 8;
 constexpr std::size_t kFewestRowsForScatter = 8;
+constexpr std::size_t kFewestRowsForOwnClock = 30;
 
 double StudentLimit(double freedom, double tail) {
   return quantile(complement(boost::math::students_t(freedom), tail));
@@ -47,7 +48,8 @@ double RoundingMargin(BothSides row) {
 
 // What one row says by itself.
 struct OwnEvidence {
-  explicit OwnEvidence(BothSides row) : spread(std::max(row.before->spread, row.after->spread)) {
+  explicit OwnEvidence(BothSides row)
+      : clock(row.before->clock), spread(std::max(row.before->spread, row.after->spread)) {
     const auto take = [this](const RowTimes& side) {
       const std::vector<double> logs = Logarithms(side.seconds);
       freedom += logs.size() - 1;
@@ -63,6 +65,7 @@ struct OwnEvidence {
   double StandardError() const { return freedom > 0 ? std::sqrt(variance * averaging) : spread; }
 
   Estimate estimate;
+  std::string clock;
   double spread = 0;     // within a process
   double variance = 0;   // between processes, pooled over both sides
   double averaging = 0;  // turns that variance into the change's
@@ -121,12 +124,19 @@ class Margins {
         drift_(DriftMargin(rows, tail_)) {
     std::vector<double> changes;
     changes.reserve(rows.size());
-    for (const OwnEvidence& row : rows) changes.push_back(row.estimate.LogRatio());
-    borrowed_ = BorrowedMargin(std::move(changes), tail_);
+    std::map<std::string, std::vector<double>> changes_by_clock;
+    for (const OwnEvidence& row : rows) {
+      changes.push_back(row.estimate.LogRatio());
+      changes_by_clock[row.clock].push_back(changes.back());
+    }
+    // A GPU's own clock is far steadier than the host's, whose noise would hide a slower kernel.
+    for (const auto& [clock, own] : changes_by_clock) {
+      borrowed_[clock] = BorrowedMargin(own.size() >= kFewestRowsForOwnClock ? own : changes, tail_);
+    }
   }
 
   double Of(const OwnEvidence& row) {
-    const double borrowed = std::max(borrowed_, normal_limit_ * row.StandardError());
+    const double borrowed = std::max(borrowed_.at(row.clock), normal_limit_ * row.StandardError());
     if (row.freedom == 0) return borrowed;
     const double own = std::hypot(StudentLimitFor(row.freedom) * row.StandardError(), drift_);
     return row.freedom < kAmpleFreedom ? std::min(own, borrowed) : own;
@@ -144,7 +154,7 @@ class Margins {
   double tail_;
   double normal_limit_;
   double drift_;
-  double borrowed_ = 0;
+  std::map<std::string, double> borrowed_;  // by clock
   std::map<std::size_t, double> student_limits_;
 };
 

@@ -47,6 +47,24 @@ void AssertAlike(const Comparison& one, const Comparison& other) {
   }
 }
 
+TEST(Compare, ANoisyHostDoesNotHideASlowerKernel) {
+  Noise on_device(0.005, 1);
+  Noise on_host(0.2, 2);
+  const auto run = [&](const test::Times& kernels) {
+    Document document = on_device.Run(kernels);
+    for (Row& row : document.rows) row.fields.Set("clock", std::string("device"));
+    for (Row row : on_host.Run(Suite(100)).rows) {
+      row.name += "/tbb";
+      row.fields.Set("clock", std::string("wall"));
+      document.rows.push_back(row);
+    }
+    return document;
+  };
+  const Document before = run(Suite(150));
+  EXPECT_EQ(CompareDocuments(before, run(Scaled(Suite(150), RowName(7), 1.3))).Find(RowName(7))->verdict,
+            Verdict::kSlower);
+}
+
 RC_GTEST_PROP(Compare, SwappingSidesInvertsEachRow, ()) {
   const auto [before, after] = AnySides();
   Comparison inverted = CompareDocuments(after, before);
