@@ -1,12 +1,12 @@
 #include "support/process.h"
 
+#include <algorithm>
 #include <array>
 #include <csignal>
 #include <cstring>
 
 #include <boost/process/args.hpp>
 #include <boost/process/child.hpp>
-#include <boost/process/env.hpp>
 #include <boost/process/exe.hpp>
 #include <boost/process/extend.hpp>
 #include <boost/process/io.hpp>
@@ -73,10 +73,23 @@ std::string Locate(const Command& command) {
   return found;
 }
 
+// As NAME=value. Boost's own environment class reads past the end of its strings.
+std::vector<std::string> WholeEnvironment(const Environment& added) {
+  std::vector<std::string> entries;
+  for (const auto& [name, value] : added) entries.push_back(fmt::format("{}={}", name, value));
+  for (char** inherited = environ; *inherited != nullptr; ++inherited) {
+    const std::string entry = *inherited;
+    if (!added.contains(entry.substr(0, entry.find('=')))) entries.push_back(entry);
+  }
+  return entries;
+}
+
 pid_t Spawn(const Command& command, const std::vector<Capture*>& captures) {
-  bp::environment environment = boost::this_process::environment();
-  for (const auto& [name, value] : command.environment) environment[name] = value;
-  const auto set_up_child = [&captures, parent = getpid()](auto& /*executor*/) {
+  std::vector<std::string> entries = WholeEnvironment(command.environment);
+  std::vector<char*> environment(entries.size() + 1);
+  std::ranges::transform(entries, environment.begin(), [](std::string& entry) { return entry.data(); });
+  const auto set_up_child = [&, parent = getpid()](auto& executor) {
+    executor.env = environment.data();
     setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (getppid() != parent) _exit(1);
@@ -87,7 +100,7 @@ pid_t Spawn(const Command& command, const std::vector<Capture*>& captures) {
   };
   std::error_code error;
   bp::child child(bp::exe = Locate(command),
-                  bp::args = std::vector(command.words.begin() + 1, command.words.end()), environment,
+                  bp::args = std::vector(command.words.begin() + 1, command.words.end()),
                   bp::start_dir = (fs::path(".") / command.directory).string(), bp::std_in = bp::null,
                   bp::extend::on_exec_setup = set_up_child, error);
   if (error) throw UsageError("cannot run {}: {}", command.words[0], error.message());
