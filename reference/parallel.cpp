@@ -29,6 +29,4 @@ void ForEvenShares(std::size_t count, std::size_t grain, const RangeBody& body) 
 
 std::size_t ThreadCount() { return static_cast<std::size_t>(tbb::this_task_arena::max_concurrency()); }
 
-std::size_t ThreadIndex() { return static_cast<std::size_t>(tbb::this_task_arena::current_thread_index()); }
-
 }  // namespace clgauge::reference

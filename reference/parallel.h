@@ -17,7 +17,4 @@ void ForEvenShares(std::size_t count, std::size_t grain, const RangeBody& body);
 
 std::size_t ThreadCount();
 
-// The calling thread's number, below ThreadCount(). Valid inside a body.
-std::size_t ThreadIndex();
-
 }  // namespace clgauge::reference

@@ -1,51 +1,15 @@
 #include "harness/host_machine.h"
 
 #include <algorithm>
-#include <filesystem>
-#include <fstream>
-#include <limits>
 
 #include <benchmark/benchmark.h>
 #include <fmt/chrono.h>
 
 #include "results/keys.h"
 #include "support/host.h"
-#include "support/text.h"
 #include "support/version.h"
 
 namespace clgauge {
-namespace {
-
-namespace fs = std::filesystem;
-
-// What follows `key` and the next colon, on the first line of a file that starts with it.
-std::string ValueIn(const fs::path& file, std::string_view key) {
-  std::ifstream lines(file);
-  for (std::string line; std::getline(lines, line);) {
-    if (line.starts_with(key)) return Trim(line.substr(line.find(':', key.size()) + 1));
-  }
-  return "";
-}
-
-std::size_t LimitIn(const fs::path& file) {
-  std::size_t limit = 0;
-  return std::ifstream(file) >> limit ? limit : std::numeric_limits<std::size_t>::max();
-}
-
-}  // namespace
-
-std::size_t AvailableHostMemory() {
-  const std::string kilobytes = ValueIn("/proc/meminfo", "MemAvailable");
-  std::size_t bytes = LimitIn("/sys/fs/cgroup/memory/memory.limit_in_bytes");
-  if (!kilobytes.empty()) bytes = std::min<std::size_t>(bytes, std::stoull(kilobytes) * 1024);
-  fs::path group = "/sys/fs/cgroup";
-  bytes = std::min(bytes, LimitIn(group / "memory.max"));
-  for (const fs::path& part : fs::path(ValueIn("/proc/self/cgroup", "0:")).relative_path()) {
-    group /= part;
-    bytes = std::min(bytes, LimitIn(group / "memory.max"));
-  }
-  return bytes;
-}
 
 opencl::Device HostAsDevice() {
   opencl::Device host{.type = opencl::DeviceType::kCpu};

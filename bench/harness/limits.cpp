@@ -1,8 +1,8 @@
 #include "harness/limits.h"
 
-#include "harness/host_machine.h"
 #include "harness/memory.h"
 #include "harness/point.h"
+#include "support/host.h"
 #include "support/units.h"
 
 namespace clgauge {

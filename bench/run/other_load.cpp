@@ -5,21 +5,16 @@
 #include <sstream>
 
 #include <fmt/core.h>
-#include <sched.h>
 #include <sys/times.h>
 #include <unistd.h>
+
+#include "support/host.h"
 
 namespace clgauge::run {
 namespace {
 
-cpu_set_t AllowedCpus() {
-  cpu_set_t allowed{};
-  sched_getaffinity(0, sizeof allowed, &allowed);
-  return allowed;
-}
-
 double BusyTicks() {
-  const cpu_set_t allowed = AllowedCpus();
+  const std::set<int> allowed = AllowedCpus();
   double busy = 0;
   std::ifstream lines("/proc/stat");
   for (std::string line; std::getline(lines, line) && line.starts_with("cpu");) {
@@ -30,7 +25,7 @@ double BusyTicks() {
     fields >> cpu;
     for (double& count : ticks) fields >> count;
     const auto [user, nice, system, idle, io_wait, irq, soft_irq, stolen] = ticks;
-    if (CPU_ISSET(cpu, &allowed)) busy += user + nice + system + stolen;
+    if (allowed.contains(cpu)) busy += user + nice + system + stolen;
   }
   return busy;
 }
@@ -49,8 +44,7 @@ OtherLoad::OtherLoad() : others_seconds_at_start_(OthersSeconds()) {}
 std::optional<std::string> OtherLoad::Doubt() const {
   constexpr double kShortestTelling = 1;  // seconds; the kernel counts in hundredths
   constexpr double kToleratedShare = 0.1;
-  const cpu_set_t allowed = AllowedCpus();
-  const int cpus = CPU_COUNT(&allowed);
+  const auto cpus = static_cast<double>(AllowedCpus().size());
   const double busy_cpus = (OthersSeconds() - others_seconds_at_start_) / stopwatch_.Seconds();
   if (stopwatch_.Seconds() < kShortestTelling || busy_cpus < kToleratedShare * cpus) return std::nullopt;
   return fmt::format(

@@ -10,6 +10,7 @@
 #include "run/other_load.h"
 #include "support/errors.h"
 #include "support/files.h"
+#include "support/host.h"
 #include "support/process.h"
 #include "support/terminal.h"
 #include "support/text.h"

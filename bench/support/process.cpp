@@ -14,7 +14,6 @@
 #include <boost/process/start_dir.hpp>
 #include <fcntl.h>
 #include <poll.h>
-#include <sched.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
@@ -221,21 +220,5 @@ Exit ReportingChild::exit() const { return state_->child.exit(); }
 
 // The link itself, which still leads to this very program after a rebuild has replaced the file.
 fs::path OwnExecutable() { return fmt::format("/proc/{}/exe", getpid()); }
-
-Environment SteadyTimingEnvironment() {
-  // Unpinned, two of PoCL's threads can share one core for a whole process. POCL_AFFINITY pins thread i
-  // to CPU i whatever this process may use, so a restricted set gets only the right number of threads.
-  cpu_set_t allowed;
-  if (sched_getaffinity(0, sizeof allowed, &allowed) != 0) return {};
-  const int count = CPU_COUNT(&allowed);
-  bool starts_at_zero = true;
-  for (int cpu = 0; cpu < count; ++cpu) starts_at_zero = starts_at_zero && CPU_ISSET(cpu, &allowed);
-
-  Environment settings;
-  if (starts_at_zero) settings["POCL_AFFINITY"] = "1";
-  if (count < sysconf(_SC_NPROCESSORS_ONLN)) settings["POCL_MAX_PTHREAD_COUNT"] = std::to_string(count);
-  std::erase_if(settings, [](const auto& setting) { return std::getenv(setting.first.c_str()) != nullptr; });
-  return settings;
-}
 
 }  // namespace clgauge

@@ -63,7 +63,4 @@ class ReportingChild {
 
 std::filesystem::path OwnExecutable();
 
-// Settings that make a child's timings steadier, leaving out those that the user has made.
-Environment SteadyTimingEnvironment();
-
 }  // namespace clgauge

@@ -3,6 +3,7 @@
 #include "results/keys.h"
 #include "results/read.h"
 #include "support/files.h"
+#include "support/host.h"
 #include "support/text.h"
 #include "tracking/last_lines.h"
 

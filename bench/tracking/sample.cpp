@@ -28,11 +28,4 @@ double StandardDeviation(const std::vector<double>& values) {
   return std::sqrt(squares / static_cast<double>(values.size() - 1));
 }
 
-double RobustDeviation(std::vector<double> values) {
-  constexpr double kNormalScale = 1.4826;
-  const double median = Median(values);
-  for (double& value : values) value = std::abs(value - median);
-  return kNormalScale * Median(std::move(values));
-}
-
 }  // namespace clgauge::tracking

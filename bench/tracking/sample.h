@@ -14,7 +14,4 @@ double Quantile(std::vector<double> values, double share);
 // With the divisor n - 1. Zero for one value.
 double StandardDeviation(const std::vector<double>& values);
 
-// The median distance from the median, scaled to equal the standard deviation for normal noise.
-double RobustDeviation(std::vector<double> values);
-
 }  // namespace clgauge::tracking

@@ -122,8 +122,8 @@ TEST(Compare, RaisesAtMostOneFalseAlarmInTwenty) {
 TEST(Compare, FindsWhatStandsOutOfTheNoiseAndPutsItFirst) {
   Noise noise(0.02, 1);
   for (const auto& [processes, factor] : {std::pair(1, 2.0), {2, 1.5}, {10, 1.1}}) {
-    const Comparison comparison = CompareDocuments(
-        noise.Run(Suite(50), processes), noise.Run(Scaled(Suite(50), RowName(7), factor), processes));
+    const Document after = noise.Run(Scaled(Suite(50), RowName(7), factor), processes);
+    const Comparison comparison = CompareDocuments(noise.Run(Suite(50), processes), after);
     EXPECT_EQ(comparison.rows[0].name, RowName(7));
     EXPECT_EQ(std::ranges::count(comparison.rows, Verdict::kSlower, &RowComparison::verdict), 1) << processes;
   }
