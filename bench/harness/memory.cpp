@@ -143,7 +143,13 @@ class DeviceBuffer : public Mirrored {
 
   void Poison() override {
     const std::size_t in_words = bytes() / sizeof kPoison * sizeof kPoison;
-    if (in_words > 0) queue().enqueueFillBuffer(whole_, kPoison, canaries_.size(), in_words);
+    // NVIDIA's fill faults 8 GiB into a buffer, so the first part is filled and the others are copies of it.
+    const std::size_t part = std::min<std::size_t>(in_words, 1 << 30);
+    if (part > 0) queue().enqueueFillBuffer(whole_, kPoison, canaries_.size(), part);
+    for (std::size_t done = part; done < in_words; done += part) {
+      queue().enqueueCopyBuffer(whole_, whole_, canaries_.size(), canaries_.size() + done,
+                                std::min(part, in_words - done));
+    }
     WriteWhole(canaries_.size() + in_words, std::as_bytes(std::span(&kPoison, 1)).first(bytes() - in_words));
     queue().finish();
   }

@@ -131,7 +131,8 @@ std::string Console::Heading(const std::string& family) {
   }
   const auto asked = std::ranges::find(plan_.findings, family, &Finding::family);
   return fmt::format(
-      "\n{}\n{}\n", Styled(Trim(Wrap(asked->question, family + ": ")), Style::kBold),
+      "\n{}\n{}\n",
+      Styled(Trim(Wrap(asked->question, family + (asked->question.empty() ? "" : ": "))), Style::kBold),
       Styled(Columns({"", "variant", "time", "wall", "rate", "ceiling", "vs tbb"}), Style::kDim));
 }
 

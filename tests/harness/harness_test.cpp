@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <cmath>
+
 #include <gmock/gmock.h>
 #include <rapidcheck/gtest.h>
 
@@ -61,6 +64,19 @@ RC_GTEST_PROP(Trial, NamesAnyStrayWriteWithinAPage, ()) {
                    bad);
   EXPECT_THAT([&] { RunAndVerify(described); },
               ThrowsMessage<StrayWrite>(HasSubstr(fmt::format("values[{}]", bad))));
+}
+
+TEST(Trial, PoisonsAllOfABufferThatIsFilledInParts) {
+  Case described = Increment(1, "");
+  described.method.buffers = {Scratch<float>("large", (1 << 28) + 1001)};
+  Workbench workbench("");
+  Instance instance(described.problem);
+  Trial trial(workbench, described, instance);
+  const HostArray contents = trial.Read("large");
+  const std::span<const float> large = contents.As<const float>();
+  for (const std::span<const float> end : {large.first(2000), large.last(2000)}) {
+    EXPECT_TRUE(std::ranges::all_of(end, [](float value) { return std::isnan(value); }));
+  }
 }
 
 TEST(Summary, IgnoresInterruptionsAndFalseEvents) {
