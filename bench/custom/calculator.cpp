@@ -266,7 +266,9 @@ Names NamesAt(const Description& description, const Point& at) {
       continue;
     }
     names.numbers[param.name] = value.Number();
-    if (param.is_floating) names.spellings[param.name] = fmt::format("{:#}", value.Number());
+    if (!param.is_floating) continue;
+    std::string& spelling = names.spellings[param.name] = fmt::format("{}", value.Number());
+    if (spelling.find_first_of(".en") == std::string::npos) spelling += ".0";  // so that "{x}f" is a literal
   }
   Calculator calculator(std::move(names));
   for (const Param& param : description.params) {
