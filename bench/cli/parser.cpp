@@ -124,6 +124,9 @@ ExitStatus Dispatch(const std::vector<std::string>& arguments, const Subcommand&
   // A subcommand is parsed as a program of its own, so that its words after "--" stay with it.
   const auto named = std::ranges::find(subcommands, arguments.empty() ? "" : arguments[0], &Subcommand::name);
   const Subcommand& command = named == subcommands.end() ? fallback : *named;
+  if (&command == &fallback && !arguments.empty() && !arguments[0].starts_with('-')) {
+    throw UsageError("there is no subcommand '{}'. See 'clgauge --help'.", OneLine(arguments[0]));
+  }
   CLI::App own(command.summary, "clgauge " + command.name);
   own.formatter(app.get_formatter());
   if (&command != &fallback) Describe(own, command);

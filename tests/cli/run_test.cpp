@@ -134,6 +134,12 @@ TEST(Run, RefusesBadUsageAndKeepsTheOldFile) {
   EXPECT_EQ(ReadFile(file), "earlier results");
 }
 
+TEST(Subcommands, ThatAreMisspeltAreNamed) {
+  const Completed done = Clgauge({"comprae", "old.json", "new.json"});
+  EXPECT_EQ(done.exit.status, 2);
+  EXPECT_THAT(done.err, HasSubstr("no subcommand 'comprae'"));
+}
+
 TEST(Devices, SayWhyADriverIsMissing) {
   const ScratchDirectory vendors;
   const Environment environment{{"OCL_ICD_VENDORS", vendors.path()}};
