@@ -23,7 +23,7 @@ run::Job JobFor(const RunOptions& options, int processes) {
   const Duration duration = options.ParsedDuration();
   return {.worker = options.WorkerCommand(),
           .timeout_seconds = options.timeout_seconds,
-          .allowance_seconds = duration.iterations ? 0 : duration.WallLimit(),
+          .allowance_seconds = duration.iterations ? 0 : WallSecondsFor(duration.Enough()),
           .processes = processes};
 }
 

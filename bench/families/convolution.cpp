@@ -18,8 +18,8 @@ constexpr std::size_t kSmallMask = 3;  // so little arithmetic that it is never 
 DefaultPoints PointsFor(const Device& device) {
   // Arithmetic limits the large mask, so a smaller image shows the same in less time.
   const std::size_t for_large_mask = device.is_cpu() ? RoundSide(device) : RoundSide(device) / 2;
-  return {.key = Grid({{"n", {kSmallSide, LargeSide(device)}}, {"mask", {kSmallMask}}}),
-          .further = {{{"n", for_large_mask}, {"mask", 7}}}};
+  return {.key = {{{"n", LargeSide(device)}, {"mask", kSmallMask}}},
+          .further = {{{"n", kSmallSide}, {"mask", kSmallMask}}, {{"n", for_large_mask}, {"mask", 7}}}};
 }
 
 host::Filter FilterOf(const Point& at, const Arrays& buffers) {

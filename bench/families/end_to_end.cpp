@@ -11,14 +11,12 @@
 namespace clgauge::families::end_to_end {
 namespace {
 
-constexpr std::size_t kSmallest = 4096;
-
 std::size_t Largest(const Device& device) { return device.is_cpu() ? 1 << 20 : 1 << 24; }
 
 DefaultPoints PointsFor(const Device& device) {
   const Sweep works{"work", {"black_scholes", "mandelbrot"}};
-  return {.key = Grid({works, {"n", {kSmallest, Largest(device)}}}),
-          .further = Grid({works, {"n", {1 << 16, 1 << 20}}})};
+  return {.key = Grid({works, {"n", {Largest(device)}}}),
+          .further = Grid({works, {"n", {1 << 12, 1 << 16, 1 << 20}}})};
 }
 
 // A new process costs seconds, and its fixed costs show at any size.

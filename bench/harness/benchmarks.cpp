@@ -72,7 +72,7 @@ class Runner : public benchmark::BenchmarkReporter {
         if (gauge_.open_row() == nullptr) gauge_.Open(row);
         if (iterations <= std::exchange(last_iterations_, iterations)) gauge_.Restart();
         const results::Row repetition =
-            gauge_.Extend(duration_.iterations.value_or(iterations), duration_.WallLimit());
+            gauge_.Extend(duration_.iterations.value_or(iterations), duration_.Enough());
         Publish(repetition, state);
         records_[row.name].fields = repetition.fields;
       });
@@ -138,8 +138,8 @@ void Duration::Parse(std::string_view option, const std::string& text) {
   iterations = is_count ? std::optional(static_cast<std::size_t>(number)) : std::nullopt;
 }
 
-double Duration::WallLimit() const {
-  return iterations ? std::numeric_limits<double>::infinity() : 2 * std::max(seconds, warm_up_seconds);
+double Duration::Enough() const {
+  return iterations ? std::numeric_limits<double>::infinity() : std::max(seconds, warm_up_seconds);
 }
 
 void InitializeBenchmarks(const Duration& duration, const std::vector<std::string>& flags) {

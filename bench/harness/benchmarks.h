@@ -22,8 +22,8 @@ struct Duration {
   // From "0.5", "0.5s" or "100x". Throws UsageError, naming the option.
   void Parse(std::string_view option, const std::string& text);
 
-  // Google Benchmark stops by the measured time alone, however long the resets between iterations take.
-  double WallLimit() const;
+  // The timed seconds after which a repetition, or its warm-up, needs no more iterations.
+  double Enough() const;
 };
 
 // Hands Google Benchmark its flags. Throws UsageError for one that it does not take.

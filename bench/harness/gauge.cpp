@@ -45,6 +45,7 @@ struct Gauge::OpenRow {
   std::optional<FirstUses> first_uses;
   bool trusts_events = false;
   std::vector<Timing> iterations;
+  double timed_seconds = 0;
   double spent_seconds = 0;
 };
 
@@ -75,12 +76,15 @@ void Gauge::Open(const PlannedRow& row) {
   open_->trusts_events = has_events && TrustsEvents();
 }
 
-results::Row Gauge::Extend(std::size_t iterations, double wall_limit_seconds) {
+results::Row Gauge::Extend(std::size_t iterations, double enough_seconds) {
   constexpr std::size_t kMostIterations = 1 << 20;  // each is kept, and more would tell nothing new
   std::vector<Timing>& done = open_->iterations;
   for (Stopwatch stopwatch; done.size() < std::min(iterations, kMostIterations);) {
-    if (!done.empty() && open_->spent_seconds >= wall_limit_seconds) break;
-    done.push_back(open_->Run());
+    const bool is_enough =
+        open_->timed_seconds >= enough_seconds || open_->spent_seconds >= WallSecondsFor(enough_seconds);
+    if (is_enough && !done.empty()) break;
+    const Timing& timing = done.emplace_back(open_->Run());
+    open_->timed_seconds += open_->trusts_events ? *timing.device_seconds : timing.wall_seconds;
     open_->spent_seconds += stopwatch.Lap();
   }
   results::Row row = Summarize(done, open_->described.problem.work, open_->trusts_events);
@@ -91,6 +95,7 @@ results::Row Gauge::Extend(std::size_t iterations, double wall_limit_seconds) {
 
 void Gauge::Restart() {
   open_->iterations.clear();
+  open_->timed_seconds = 0;
   open_->spent_seconds = 0;
 }
 

@@ -15,6 +15,9 @@ namespace opencl {
 class SpinKernel;
 }
 
+// The wall time allowed for timing this many seconds. Resets and launches can take far longer than a kernel.
+constexpr double WallSecondsFor(double timed_seconds) { return 2 * timed_seconds; }
+
 // Measures one row at a time, and holds one problem in memory at a time. Members throw what Attempt() takes.
 class Gauge {
  public:
@@ -25,9 +28,9 @@ class Gauge {
   // Checks the limits, prepares the row, runs it once and verifies that run.
   void Open(const PlannedRow& row);
 
-  // Adds iterations to the open row's repetition until it has that many, or has taken that much wall time,
-  // resets included; but it gets at least one. Returns the repetition so far.
-  results::Row Extend(std::size_t iterations, double wall_limit_seconds);
+  // Adds iterations to the open row's repetition until it has that many, or they have lasted that long, or
+  // WallSecondsFor() that has passed; but it gets at least one. Returns the repetition so far.
+  results::Row Extend(std::size_t iterations, double enough_seconds);
 
   // Starts another repetition.
   void Restart();
