@@ -1,11 +1,10 @@
 #include "reference/access.h"
 
+#include "families/launch_shapes.h"
 #include "harness/family.h"
 
 namespace clgauge::families::access {
 namespace {
-
-constexpr std::size_t kGroup = 256;
 
 DefaultPoints PointsFor(const Device& device) {
   const std::size_t n = device.is_cpu() ? 1 << 24 : 1 << 26;
@@ -30,17 +29,13 @@ Method Strided(const Point& at, const Device& device) {
   const std::size_t n = at.Size("n");
   const std::size_t stride = at.Size("stride");
   const std::size_t per_pass = DivideUp(n, stride);
-  const std::size_t group = std::min(kGroup, device.max_group_size);
-  return {.steps = {Launch{"strided",
-                           {RoundUp(per_pass, group), std::min(stride, n)},
-                           {group, 1},
-                           {"in", "out", Int(n), Int(stride), Int(per_pass)}}}};
+  return {.steps = {Cover("strided", {per_pass, std::min(stride, n)}, {GroupSize(device), 1},
+                          {"in", "out", Int(n), Int(stride), Int(per_pass)})}};
 }
 
 Method Coalesced(const Point& at, const Device& device) {
   const std::size_t n = at.Size("n");
-  const std::size_t group = std::min(kGroup, device.max_group_size);
-  return {.steps = {Launch{"coalesced", {RoundUp(n, group)}, {group}, {"in", "out", Int(n)}}}};
+  return {.steps = {Cover("coalesced", {n}, {GroupSize(device)}, {"in", "out", Int(n)})}};
 }
 
 Method Tbb(const Point& /*at*/, const Device& /*device*/) {
