@@ -6,10 +6,10 @@
 
 #include "cli/comparison_data.h"
 #include "results/keys.h"
+#include "support/sample.h"
 #include "support/text.h"
 #include "support/units.h"
 #include "tracking/git.h"
-#include "tracking/sample.h"
 
 namespace clgauge::cli {
 namespace {
@@ -230,8 +230,7 @@ std::string Summary(const Comparison& comparison) {
   }
   std::string lead = comparison.HasRegression() ? "Regression" : "No regression found";
   if (!comparison.same_device && !ratios.empty()) {
-    lead = fmt::format("Two devices; the median row takes {} the time in NEW",
-                       FormatRatio(tracking::Median(ratios)));
+    lead = fmt::format("Two devices; the median row takes {} the time in NEW", FormatRatio(Median(ratios)));
   }
   return fmt::format("{}: {} (threshold {:.3g}%)", lead, Tally(rows), 100 * comparison.threshold);
 }

@@ -7,10 +7,10 @@
 #include "results/keys.h"
 #include "results/row_name.h"
 #include "support/errors.h"
+#include "support/sample.h"
 #include "support/stopwatch.h"
 #include "support/text.h"
 #include "tracking/estimate.h"
-#include "tracking/sample.h"
 
 namespace clgauge::custom {
 namespace {
@@ -63,7 +63,7 @@ void Compare(const Observation& base, Observation& trial) {
   if (before.seconds.size() < tracking::kFewestPairs || before.seconds.size() != after.seconds.size()) return;
   // A kernel much shorter than its launch can get faster without the use that it is part of doing so.
   const double saved = *before.Typical() - *after.Typical();
-  trial.is_gain = saved > (kSmallestGain - 1) * tracking::Median(base.wall_seconds) &&
+  trial.is_gain = saved > (kSmallestGain - 1) * Median(base.wall_seconds) &&
                   tracking::EstimatePaired({&before, &after}, kFalseGainRate).High() * kSmallestGain < 1;
 }
 
@@ -116,7 +116,7 @@ Evidence MeasureAsWritten(const RunRound& run) {
 
 }  // namespace
 
-double Observation::Typical() const { return tracking::Median(seconds); }
+double Observation::Typical() const { return Median(seconds); }
 
 const std::vector<double>& Observation::TimesOf(const Observation& side) const {
   if (variant == experiment::kCachedUse) return side.build_seconds;

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <array>
-#include <numeric>
 
 #include "harness/first_use.h"
 #include "opencl/event_clock.h"
 #include "results/keys.h"
+#include "support/sample.h"
 
 namespace clgauge {
 namespace {
@@ -26,9 +26,8 @@ std::vector<double> MiddleHalf(std::vector<double> values) {
   return {values.begin() + quarter, values.end() - quarter};
 }
 
-double Mean(const std::vector<double>& values) {
-  return std::reduce(values.begin(), values.end()) / static_cast<double>(values.size());
-}
+// Interruptions hardly move it, and unlike the median it is finer than a coarse timer's tick.
+double InterquartileMean(std::vector<double> values) { return Mean(MiddleHalf(std::move(values))); }
 
 // A rare slip is trimmed away with the other outliers.
 bool EventsArePlausible(const std::vector<Timing>& iterations) {
@@ -53,8 +52,6 @@ void AddRates(const Work& work, results::Row& row) {
 }
 
 }  // namespace
-
-double InterquartileMean(std::vector<double> values) { return Mean(MiddleHalf(std::move(values))); }
 
 results::Row Summarize(const std::vector<Timing>& iterations, const Work& work, bool trust_events) {
   const bool by_events = trust_events && EventsArePlausible(iterations);

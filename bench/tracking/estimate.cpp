@@ -7,7 +7,7 @@
 #include <boost/math/distributions/normal.hpp>
 #include <boost/math/distributions/students_t.hpp>
 
-#include "tracking/sample.h"
+#include "support/sample.h"
 
 namespace clgauge::tracking {
 namespace {

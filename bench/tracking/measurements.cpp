@@ -7,8 +7,8 @@
 
 #include "results/keys.h"
 #include "support/errors.h"
+#include "support/sample.h"
 #include "support/text.h"
-#include "tracking/sample.h"
 
 namespace clgauge::tracking {
 namespace {

@@ -5,7 +5,7 @@
 #include <limits>
 #include <numeric>
 
-#include "tracking/sample.h"
+#include "support/sample.h"
 
 namespace clgauge::tracking {
 namespace {

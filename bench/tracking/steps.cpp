@@ -4,7 +4,7 @@
 #include <cmath>
 #include <map>
 
-#include "tracking/sample.h"
+#include "support/sample.h"
 #include "tracking/shared_noise.h"
 
 namespace clgauge::tracking {

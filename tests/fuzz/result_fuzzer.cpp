@@ -1,7 +1,7 @@
 // A libFuzzer target: any bytes are either refused, or are a result that can be written, read again and
 // compared. To run it on a folder of sample results:
 //   clang++ -std=c++20 -O1 -fsanitize=fuzzer,address,undefined -Ibench tests/fuzz/result_fuzzer.cpp
-//     bench/results/*.cpp bench/tracking/{comparison,estimate,measurements,rules,sample}.cpp
+//     bench/results/*.cpp bench/tracking/{comparison,estimate,measurements,rules}.cpp
 //     build/bench/support/libclgauge_support.a -lfmt -o build/result_fuzzer
 //   build/result_fuzzer FOLDER -max_total_time=120
 #include <cstdint>

@@ -1,10 +1,10 @@
-#include "tracking/sample.h"
+#include "support/sample.h"
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 
-namespace clgauge::tracking {
+namespace clgauge {
 
 double Mean(const std::vector<double>& values) {
   return std::reduce(values.begin(), values.end()) / static_cast<double>(values.size());
@@ -28,4 +28,4 @@ double StandardDeviation(const std::vector<double>& values) {
   return std::sqrt(squares / static_cast<double>(values.size() - 1));
 }
 
-}  // namespace clgauge::tracking
+}  // namespace clgauge

@@ -3,7 +3,7 @@
 #include <vector>
 
 // Summaries of a list of numbers. The list must not be empty.
-namespace clgauge::tracking {
+namespace clgauge {
 
 double Mean(const std::vector<double>& values);
 double Median(std::vector<double> values);
@@ -14,4 +14,4 @@ double Quantile(std::vector<double> values, double share);
 // With the divisor n - 1. Zero for one value.
 double StandardDeviation(const std::vector<double>& values);
 
-}  // namespace clgauge::tracking
+}  // namespace clgauge
