@@ -1,12 +1,21 @@
+# From the bottom up: a layer uses only those above it in this list.
 add_subdirectory(support)
+add_subdirectory(stats)
 add_subdirectory(results)
+add_subdirectory(model)
 add_subdirectory(opencl)
-add_subdirectory(harness)
+add_subdirectory(execute)
+add_subdirectory(measure)
 add_subdirectory(families)
-add_subdirectory(run)
+add_subdirectory(description)
+add_subdirectory(runner)
+
 add_subdirectory(tracking)
 add_subdirectory(report)
-add_subdirectory(custom)
+
+# add_subdirectory(analysis)
+
+add_subdirectory(output)
 add_subdirectory(cli)
 
 add_executable(clgauge main.cpp)

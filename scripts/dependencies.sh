@@ -5,7 +5,7 @@
 build_packages=(
   g++ cmake ninja-build pkg-config git
   libbenchmark-dev ocl-icd-opencl-dev opencl-clhpp-headers libtbb-dev libhwy-dev
-  libboost-dev libboost-filesystem-dev libcli11-dev libfmt-dev rapidjson-dev libxxhash-dev
+  libboost-dev libcli11-dev libfmt-dev rapidjson-dev libxxhash-dev libcereal-dev
   libtomlplusplus-dev libmuparser-dev libjs-chart.js
   libclblast-dev libopenblas-dev # optional: matmul's peers
 )

@@ -4,6 +4,7 @@ find_library(RAPIDCHECK_LIBRARY rapidcheck REQUIRED)
 include(GoogleTest)
 
 add_library(test_common STATIC common/program.cpp)
+clgauge_headers(test_common)
 target_include_directories(test_common SYSTEM PUBLIC ${RAPIDCHECK_INCLUDE_DIR})
 target_link_libraries(test_common PUBLIC clgauge_support GTest::gmock_main ${RAPIDCHECK_LIBRARY})
 target_compile_definitions(test_common PRIVATE CLGAUGE_PROGRAM="$<TARGET_FILE:clgauge>"
@@ -22,12 +23,16 @@ endfunction()
 clgauge_tests(support)
 clgauge_tests(reference clgauge_reference PkgConfig::highway)
 clgauge_tests(results clgauge_results)
+
 clgauge_tests(tracking clgauge_tracking benchmark::benchmark)
 clgauge_tests(report clgauge_report)
-clgauge_tests(custom clgauge_custom)
-clgauge_tests(families clgauge_families)
+clgauge_tests(description clgauge_description)
+
+# clgauge_tests(analysis clgauge_analysis)
+
+clgauge_tests(families clgauge_families clgauge_measure)
 clgauge_tests(opencl clgauge_opencl)
-clgauge_tests(harness clgauge_harness)
+clgauge_tests(execute clgauge_runner)
 clgauge_tests(cli clgauge_results)
 
 # The same walk under Oclgrind, which reports races and stray accesses but exits with 0.

@@ -1,10 +1,10 @@
 clgauge_layer(cli
   PUBLIC clgauge_support
   PRIVATE CLI11::CLI11
-          clgauge_custom
+          clgauge_description
           clgauge_families
           clgauge_report
-          clgauge_run
-          clgauge_results
+          clgauge_runner
+          clgauge_output
           clgauge_tracking
 )

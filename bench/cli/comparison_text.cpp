@@ -6,7 +6,7 @@
 
 #include "cli/comparison_data.h"
 #include "results/keys.h"
-#include "support/sample.h"
+#include "stats/sample.h"
 #include "support/text.h"
 #include "support/units.h"
 #include "tracking/git.h"

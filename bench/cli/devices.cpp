@@ -7,8 +7,6 @@
 namespace clgauge::cli {
 namespace {
 
-using opencl::Device;
-
 std::optional<std::size_t> DefaultIndex(const opencl::Inventory& inventory) try {
   return opencl::ChooseDevice(inventory, "");
 } catch (const UsageError&) {

@@ -4,8 +4,8 @@
 #include <memory>
 
 #include "cli/subcommands.h"
-#include "custom/description.h"
-#include "custom/skeleton.h"
+#include "description/description.h"
+#include "description/skeleton.h"
 #include "support/files.h"
 #include "support/terminal.h"
 #include "support/text.h"
@@ -19,7 +19,7 @@ struct InitOptions {
   fs::path source;
   fs::path output;
   std::string device;
-  custom::SkeletonRequest request;
+  SkeletonRequest request;
 };
 
 void CreateFile(const fs::path& file, std::string_view text) {
@@ -36,8 +36,8 @@ void CreateFile(const fs::path& file, std::string_view text) {
   throw UsageError("cannot write {}: {}", file.string(), cause);
 }
 
-custom::Inspector Inspect(Workbench& workbench, const Program& program) try {
-  return {workbench, program};
+Inspector Inspect(DeviceContext& context, const Program& program) try {
+  return {context, program};
 } catch (const UsageError& error) {
   throw UsageError("{}\nIf the source needs macros, give them as --options=-DNAME=VALUE.", error.what());
 }
@@ -51,14 +51,14 @@ ExitStatus RunInit(InitOptions options) {
   options.request.source =
       (fs::relative(source.parent_path(), folder) / source.filename()).lexically_normal();
 
-  Workbench workbench(options.device);
+  DeviceContext context(options.device);
   const Program program{
       .options = options.request.options, .files = {source.filename()}, .folder = source.parent_path()};
-  const std::string text = custom::WriteSkeleton(options.request, Inspect(workbench, program));
+  const std::string text = WriteSkeleton(options.request, Inspect(context, program));
   CreateFile(output, text);
   Print(fmt::format(
       "Wrote {0}. Replace each \"{1}\" in it, then:\n  clgauge --kernel {0}\n  clgauge diagnose {0}\n",
-      ShellQuote(output.string()), custom::kBlank));
+      ShellQuote(output.string()), kBlank));
   return ExitStatus::kSuccess;
 }
 

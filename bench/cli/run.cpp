@@ -4,7 +4,7 @@
 #include "cli/run_output.h"
 #include "cli/subcommands.h"
 #include "families/families.h"
-#include "run/supervisor.h"
+#include "runner/supervisor.h"
 #include "support/files.h"
 #include "support/terminal.h"
 

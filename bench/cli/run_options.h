@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "cli/command.h"
-#include "harness/benchmarks.h"
-#include "harness/plan.h"
+#include "model/selection.h"
+#include "runner/benchmarks.h"
 
 namespace clgauge::cli {
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "cli/command.h"
-#include "results/console.h"
+#include "output/console.h"
 #include "results/document.h"
 
 namespace clgauge::cli {

@@ -1,15 +1,15 @@
-#include "harness/worker.h"
+#include "runner/worker.h"
 
 #include <algorithm>
 
 #include "cli/run_options.h"
 #include "cli/subcommands.h"
-#include "custom/family.h"
+#include "description/family.h"
 #include "families/families.h"
-#include "harness/first_use.h"
+#include "measure/cold_start.h"
 #include "opencl/discovery.h"
 #include "results/message.h"
-#include "run/supervisor.h"
+#include "runner/supervisor.h"
 #include "support/files.h"
 #include "support/text.h"
 
@@ -36,42 +36,41 @@ void SendDevices() {
   }
 }
 
-Family UsersFamily(const RunOptions& run, Workbench& workbench) {
-  custom::Description description = custom::ReadDescription(run.kernel);
+Family UsersFamily(const RunOptions& run, DeviceContext& context) {
+  Description description = ReadDescription(run.kernel);
   description.Set(run.selection.settings);
-  if (run.runs_experiments) return custom::MakeExperimentFamily(description, workbench);
   // Without a sign of life, the builds of a long sweep would be taken for a hang.
-  return custom::MakeFamily(description, workbench, [] { Message{.kind = Message::Kind::kBegin}.Send(); });
+  return MakeFamily(description, context, [] { Message{.kind = Message::Kind::kBegin}.Send(); });
 }
 
 void Work(const WorkerOptions& options) {
   const RunOptions& run = options.run;
   if (run.device == kAllDevices) return SendDevices();
   InitializeBenchmarks(run.ParsedDuration(), run.BenchmarkFlags());
-  Workbench workbench(run.device, run.kernel_dir);
+  DeviceContext context(run.device, run.kernel_dir);
   const std::vector<Family> families =
-      run.kernel.empty() ? families::All() : std::vector{UsersFamily(run, workbench)};
+      run.kernel.empty() ? families::All() : std::vector{UsersFamily(run, context)};
   Selection selection = run.selection;
   if (!run.kernel.empty()) selection.settings.clear();  // the description has taken them
-  const std::vector<PlannedRow> rows = PlanRows(families, workbench.device(), selection);
+  const std::vector<PlannedRow> rows = PlanRows(families, context.device(), selection);
 
   if (!options.first_use.empty()) {
     const auto row = std::ranges::find(rows, options.first_use, &PlannedRow::name);
     if (row == rows.end()) throw UsageError("there is no row {}", options.first_use);
-    return SendFirstUse(workbench, *row);
+    return SendFirstUse(context, *row);
   }
-  SendPlan(rows, workbench.device());
+  SendPlan(rows, context.device());
   if (options.plan_only) return;
 
   const std::vector<std::string> finished = Split(ReadFile(options.finished), '\n');
   std::vector<std::string> first_use_command = run.WorkerCommand();
   first_use_command.emplace_back(kFirstUseOption);
-  MeasureAndSend(workbench, {.rows = rows,
-                             .ceiling_families = run.no_ceilings ? std::vector<Family>() : families::All(),
-                             .finished = {finished.begin(), finished.end()},
-                             .duration = run.ParsedDuration(),
-                             .timeout_seconds = run.timeout_seconds,
-                             .first_use_command = first_use_command});
+  MeasureAndSend(context, {.rows = rows,
+                           .ceiling_families = run.no_ceilings ? std::vector<Family>() : families::All(),
+                           .finished = {finished.begin(), finished.end()},
+                           .duration = run.ParsedDuration(),
+                           .timeout_seconds = run.timeout_seconds,
+                           .first_use_command = first_use_command});
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-clgauge_layer(families PUBLIC clgauge_harness)
+clgauge_layer(families PUBLIC clgauge_model PRIVATE clgauge_measure)
 
 set(declarations "")
 set(calls "")

@@ -1,7 +1,7 @@
 #include "reference/arrays.h"
 
 #include "families/launch_shapes.h"
-#include "harness/family.h"
+#include "model/family.h"
 
 namespace clgauge::families::arrays {
 namespace {

@@ -6,7 +6,7 @@
 #include <fmt/format.h>
 
 #include "families/memory_bound.h"
-#include "harness/family.h"
+#include "model/family.h"
 #include "reference/black_scholes.h"
 
 namespace clgauge::families::black_scholes {

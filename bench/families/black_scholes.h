@@ -1,7 +1,7 @@
 #pragma once
 
-#include "harness/case.h"
-#include "harness/point.h"
+#include "model/case.h"
+#include "model/point.h"
 
 // The parts that `end_to_end` builds on. Each takes a point with `n`, the number of options.
 namespace clgauge::families::black_scholes {

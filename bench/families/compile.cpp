@@ -1,5 +1,5 @@
 #include "families/matmul.h"
-#include "harness/family.h"
+#include "model/family.h"
 #include "support/units.h"
 
 namespace clgauge::families::compile {

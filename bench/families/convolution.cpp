@@ -5,7 +5,7 @@
 #include <numeric>
 
 #include "families/memory_bound.h"
-#include "harness/family.h"
+#include "model/family.h"
 
 namespace clgauge::families::convolution {
 namespace {

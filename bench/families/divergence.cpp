@@ -3,7 +3,7 @@
 #include <bit>
 
 #include "families/launch_shapes.h"
-#include "harness/family.h"
+#include "model/family.h"
 #include "support/units.h"
 
 namespace clgauge::families::divergence {

@@ -3,8 +3,8 @@
 
 #include "families/black_scholes.h"
 #include "families/mandelbrot.h"
-#include "harness/family.h"
-#include "harness/first_use.h"
+#include "measure/cold_start.h"
+#include "model/family.h"
 #include "results/keys.h"
 #include "support/units.h"
 

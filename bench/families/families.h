@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "harness/family.h"
+#include "model/family.h"
 
 namespace clgauge::families {
 

@@ -1,7 +1,7 @@
 #include "reference/flops.h"
 
 #include "families/reals.h"
-#include "harness/family.h"
+#include "model/family.h"
 
 namespace clgauge::families::flops {
 namespace {

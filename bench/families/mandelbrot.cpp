@@ -1,7 +1,7 @@
 #include "families/mandelbrot.h"
 
 #include "families/reals.h"
-#include "harness/family.h"
+#include "model/family.h"
 #include "reference/mandelbrot.h"
 #include "reference/mandelbrot_oracle.h"
 #include "support/units.h"

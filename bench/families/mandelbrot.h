@@ -1,7 +1,7 @@
 #pragma once
 
-#include "harness/case.h"
-#include "harness/point.h"
+#include "model/case.h"
+#include "model/point.h"
 
 // The parts that `end_to_end` builds on. Each takes a point with `n`, the picture's side, and `type`.
 namespace clgauge::families::mandelbrot {

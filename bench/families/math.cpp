@@ -1,7 +1,7 @@
 #include "reference/math.h"
 
 #include "families/launch_shapes.h"
-#include "harness/family.h"
+#include "model/family.h"
 #include "results/keys.h"
 #include "support/text.h"
 #include "support/units.h"
@@ -57,10 +57,8 @@ Check CheckValues(const Function& function, Accuracy accuracy, std::span<const f
       const double exact = function.exact(in[i]);
       if (exact != 0) worst = std::max(worst, std::abs(values[i] - exact) / Ulp(exact));
     }
-    results::Fields fields;
-    fields.Set(kErrorKey, worst);
-    fields.Set(results::row_key::kLabel, fmt::format("error {} ULP", FormatNumber(worst)));
-    return fields;
+    return Remarks{.label = fmt::format("error {} ULP", FormatNumber(worst)),
+                   .figures = {{std::string(kErrorKey), worst}}};
   };
   return {.buffer = "values", .judge = judge};
 }

@@ -20,7 +20,7 @@ Problem ProblemAt(const Point& at, const Device& /*device*/) {
       if (const auto bad = oracle.FirstMismatch(product)) {
         ThrowMismatch("c", bad->index, product[bad->index], {bad->wanted, bad->tolerance});
       }
-      return results::Fields();
+      return Remarks();
     };
     return std::vector{Check{"c", judge}};
   };

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "harness/family.h"
+#include "model/family.h"
 #include "reference/matmul.h"
 
 // What the files of this family share. Its buffers are "a", "b" and their product "c".

@@ -4,7 +4,7 @@
 #include <bit>
 #include <utility>
 
-#include "harness/host_machine.h"
+#include "measure/host_machine.h"
 
 namespace clgauge::families {
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "families/launch_shapes.h"
-#include "harness/case.h"
+#include "model/case.h"
 #include "reference/cache.h"
 
 // Sizes and shapes that the families limited by memory share.

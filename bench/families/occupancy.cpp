@@ -1,5 +1,5 @@
 #include "families/launch_shapes.h"
-#include "harness/family.h"
+#include "model/family.h"
 #include "reference/congruence.h"
 #include "support/units.h"
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <type_traits>
 
-#include "harness/case.h"
-#include "harness/point.h"
+#include "model/case.h"
+#include "model/point.h"
 
 // For families whose kernels include reals.cl, and for the `type` axis that chooses their precision.
 namespace clgauge::families {

@@ -1,7 +1,7 @@
 #include "reference/spigot.h"
 
 #include "families/launch_shapes.h"
-#include "harness/family.h"
+#include "model/family.h"
 #include "support/units.h"
 
 namespace clgauge::families::spigot {

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "families/memory_bound.h"
-#include "harness/family.h"
+#include "model/family.h"
 
 namespace clgauge::families::stencil {
 namespace {

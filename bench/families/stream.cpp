@@ -7,7 +7,7 @@
 #include <fmt/format.h>
 
 #include "families/memory_bound.h"
-#include "harness/family.h"
+#include "model/family.h"
 #include "support/units.h"
 
 namespace clgauge::families::stream {

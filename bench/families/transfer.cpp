@@ -1,4 +1,4 @@
-#include "harness/family.h"
+#include "model/family.h"
 #include "support/text.h"
 #include "support/units.h"
 
@@ -22,7 +22,7 @@ Problem ProblemAt(const Point& at, const Device& /*device*/) {
       if (!std::ranges::equal(got, sent)) {  // far quicker than the search for the first wrong byte
         RequireEach("target", got, [&](std::size_t i) { return Expected{static_cast<double>(sent[i])}; });
       }
-      return results::Fields();
+      return Remarks();
     };
     return std::vector{Check{"target", judge}};
   };

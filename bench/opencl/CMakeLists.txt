@@ -1,4 +1,4 @@
-clgauge_layer(opencl PUBLIC clgauge_support OpenCL::OpenCL PRIVATE ${CMAKE_DL_LIBS})
+clgauge_layer(opencl PUBLIC clgauge_model OpenCL::OpenCL PRIVATE ${CMAKE_DL_LIBS})
 target_compile_definitions(clgauge_opencl PUBLIC
   CL_TARGET_OPENCL_VERSION=120 CL_HPP_TARGET_OPENCL_VERSION=120 CL_HPP_MINIMUM_OPENCL_VERSION=120
   CL_HPP_ENABLE_EXCEPTIONS)

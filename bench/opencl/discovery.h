@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "opencl/device.h"
+#include "model/device.h"
 
 struct _cl_device_id;  // NOLINT(readability-identifier-naming)
 

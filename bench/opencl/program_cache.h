@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <optional>
 
-#include "opencl/device.h"
+#include "model/device.h"
 #include "opencl/session.h"
 #include "support/process.h"
 

@@ -3,8 +3,8 @@
 #include <map>
 #include <string>
 
+#include "model/device.h"
 #include "opencl/api.h"
-#include "opencl/device.h"
 #include "opencl/source.h"
 #include "support/errors.h"
 

@@ -1,1 +1,1 @@
-clgauge_layer(results PUBLIC clgauge_support PRIVATE PkgConfig::rapidjson)
+clgauge_layer(results PUBLIC clgauge_stats PRIVATE PkgConfig::rapidjson)

@@ -1,6 +1,6 @@
 clgauge_layer(support
-  PUBLIC fmt::fmt
-  PRIVATE Boost::filesystem PkgConfig::rapidjson PkgConfig::xxhash Threads::Threads)
+  PUBLIC cereal::cereal fmt::fmt
+  PRIVATE Boost::headers PkgConfig::rapidjson PkgConfig::xxhash Threads::Threads)
 
 # Runs at every build, since a commit changes no file that the build depends on.
 set(built_version ${CMAKE_CURRENT_BINARY_DIR}/built_version.cpp)

@@ -3,19 +3,17 @@
 #include <algorithm>
 #include <array>
 #include <csignal>
+#include <cstdint>
 #include <cstring>
+#include <utility>
 
-#include <boost/process/args.hpp>
-#include <boost/process/child.hpp>
-#include <boost/process/exe.hpp>
-#include <boost/process/extend.hpp>
-#include <boost/process/io.hpp>
-#include <boost/process/search_path.hpp>
-#include <boost/process/start_dir.hpp>
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/ioctl.h>
 #include <sys/prctl.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include "support/errors.h"
 #include "support/interrupt.h"
@@ -24,15 +22,42 @@
 namespace clgauge {
 namespace {
 
-namespace bp = boost::process;
 namespace fs = std::filesystem;
 
-// Collects what a child writes to one of its descriptors.
+constexpr int kChannelDescriptor = 3;  // as a ServingChild sees it
+using MessageSize = std::uint64_t;     // stands before each message
+
+// A peer that has gone is noticed by whoever waits for its answer.
+void SendMessage(int socket, std::string_view message) {
+  const MessageSize size = message.size();
+  for (std::string_view rest :
+       {std::string_view(reinterpret_cast<const char*>(&size), sizeof size), message}) {
+    while (!rest.empty()) {
+      const ssize_t sent = send(socket, rest.data(), rest.size(), MSG_NOSIGNAL);
+      if (sent < 0 && errno != EINTR) return;
+      rest.remove_prefix(static_cast<std::size_t>(std::max<ssize_t>(sent, 0)));
+    }
+  }
+}
+
+bool ReceiveAll(int socket, char* into, std::size_t size) {
+  while (size > 0) {
+    const ssize_t received = read(socket, into, size);
+    if (received == 0 || (received < 0 && errno != EINTR)) return false;
+    into += std::max<ssize_t>(received, 0);
+    size -= static_cast<std::size_t>(std::max<ssize_t>(received, 0));
+  }
+  return true;
+}
+
+// Collects what a child writes to one of its descriptors. The channel's carries both directions.
 class Capture {
  public:
   explicit Capture(int child_descriptor) : child_descriptor_(child_descriptor) {
-    if (pipe2(ends_.data(), O_CLOEXEC) != 0) throw Error("cannot open a pipe: {}", std::strerror(errno));
-    fcntl(ends_[0], F_SETFL, O_NONBLOCK);
+    const int failed = child_descriptor == kChannelDescriptor
+                           ? socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends_.data())
+                           : pipe2(ends_.data(), O_CLOEXEC);
+    if (failed != 0) throw Error("cannot open a pipe: {}", std::strerror(errno));
   }
   ~Capture() {
     for (const int end : ends_) close(end);
@@ -44,13 +69,16 @@ class Capture {
     dup2(ends_[1], child_descriptor_);
     fcntl(child_descriptor_, F_SETFD, 0);
   }
+  int childs_end() const { return ends_[1]; }
   void CloseChildsEnd() { close(std::exchange(ends_[1], -1)); }
 
   // Reads what has arrived, without waiting. Returns whether there was anything.
   bool Read() {
+    pollfd arrived{.fd = ends_[0], .events = POLLIN};
+    if (poll(&arrived, 1, 0) <= 0) return false;
     std::array<char, 1 << 16> block;
     const ssize_t size = read(ends_[0], block.data(), block.size());
-    if (size == 0) close(std::exchange(ends_[0], -1));
+    if (size <= 0) close(std::exchange(ends_[0], -1));
     if (size > 0) text.append(block.data(), static_cast<std::size_t>(size));
     return size > 0;
   }
@@ -64,15 +92,7 @@ class Capture {
   int child_descriptor_;
 };
 
-std::string Locate(const Command& command) {
-  const std::string& program = command.words.at(0);
-  if (program.find('/') != std::string::npos) return fs::absolute(command.directory / program);
-  std::string found = bp::search_path(program).string();
-  if (found.empty()) throw UsageError("cannot run {}: it is not on PATH", program);
-  return found;
-}
-
-// As NAME=value. Boost's own environment class reads past the end of its strings.
+// As NAME=value.
 std::vector<std::string> WholeEnvironment(const Environment& added) {
   std::vector<std::string> entries;
   for (const auto& [name, value] : added) entries.push_back(fmt::format("{}={}", name, value));
@@ -83,28 +103,49 @@ std::vector<std::string> WholeEnvironment(const Environment& added) {
   return entries;
 }
 
+std::vector<char*> Pointers(std::vector<std::string>& texts) {
+  std::vector<char*> pointers(texts.size() + 1);
+  std::ranges::transform(texts, pointers.begin(), [](std::string& text) { return text.data(); });
+  return pointers;
+}
+
+// Without a terminal, a prompt fails where it would wait for ever.
+void LeaveTerminal() {
+  setpgid(0, 0);
+  const int terminal = open("/dev/tty", O_RDWR | O_CLOEXEC);
+  if (terminal >= 0) ioctl(terminal, TIOCNOTTY);
+  dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+}
+
+// posix_spawn() cannot make a child die with its parent.
 pid_t Spawn(const Command& command, const std::vector<Capture*>& captures) {
+  std::vector<std::string> words = command.words;
   std::vector<std::string> entries = WholeEnvironment(command.environment);
-  std::vector<char*> environment(entries.size() + 1);
-  std::ranges::transform(entries, environment.begin(), [](std::string& entry) { return entry.data(); });
-  const auto set_up_child = [&, parent = getpid()](auto& executor) {
-    executor.env = environment.data();
-    setpgid(0, 0);
+  const std::vector<char*> arguments = Pointers(words);
+  const std::vector<char*> environment = Pointers(entries);
+  Capture failure(-1);  // closes when the program starts, and else carries errno
+  const pid_t parent = getpid();
+  const pid_t child = fork();
+  if (child == 0) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (getppid() != parent) _exit(1);
-    std::signal(SIGTTOU, SIG_IGN);  // its group is in the background, and may still write to the terminal
+    LeaveTerminal();
     std::signal(SIGPIPE, SIG_DFL);
     dup2(STDERR_FILENO, STDOUT_FILENO);
     for (const Capture* capture : captures) capture->ConnectInChild();
-  };
-  std::error_code error;
-  bp::child child(bp::exe = Locate(command),
-                  bp::args = std::vector(command.words.begin() + 1, command.words.end()),
-                  bp::start_dir = (fs::path(".") / command.directory).string(), bp::std_in = bp::null,
-                  bp::extend::on_exec_setup = set_up_child, error);
-  if (error) throw UsageError("cannot run {}: {}", command.words[0], error.message());
-  child.detach();
-  return child.id();
+    if (command.directory.empty() || chdir(command.directory.c_str()) == 0) {
+      execvpe(arguments[0], arguments.data(), environment.data());
+    }
+    const int error = errno;
+    _exit(write(failure.childs_end(), &error, sizeof error) > 0 ? 1 : 2);
+  }
+  int error = errno;
+  failure.CloseChildsEnd();
+  if (child > 0 && !ReceiveAll(failure.descriptor(), reinterpret_cast<char*>(&error), sizeof error))
+    return child;
+  if (child > 0) waitpid(child, nullptr, 0);
+  const bool is_off_path = error == ENOENT && words[0].find('/') == std::string::npos;
+  throw UsageError("cannot run {}: {}", words[0], is_off_path ? "it is not on PATH" : std::strerror(error));
 }
 
 class Child {
@@ -193,6 +234,48 @@ Completed RunCommand(const Command& command, double timeout_seconds) {
   Child child(command, {&out, &err});
   child.Wait(timeout_seconds, [] { return false; });
   return {.exit = child.exit(), .out = std::move(out.text), .err = std::move(err.text)};
+}
+
+struct ServingChild::State {
+  explicit State(const Command& command) : child(command, {&channel}) {}
+
+  // Of the first message that has arrived whole.
+  std::optional<MessageSize> SizeOfNext() const {
+    MessageSize size = 0;
+    if (channel.text.size() < sizeof size) return std::nullopt;
+    std::memcpy(&size, channel.text.data(), sizeof size);
+    return channel.text.size() - sizeof size >= size ? std::optional(size) : std::nullopt;
+  }
+
+  Capture channel{kChannelDescriptor};
+  Child child;
+};
+
+ServingChild::ServingChild(const Command& command) : state_(std::make_unique<State>(command)) {}
+
+ServingChild::~ServingChild() = default;
+
+void ServingChild::Send(std::string_view message) { SendMessage(state_->channel.descriptor(), message); }
+
+std::optional<std::string> ServingChild::Receive(double timeout_seconds) {
+  state_->child.Wait(timeout_seconds, [&] { return state_->SizeOfNext().has_value(); });
+  const std::optional<MessageSize> size = state_->SizeOfNext();
+  if (!size) return std::nullopt;
+  std::string message = state_->channel.text.substr(sizeof *size, *size);
+  state_->channel.text.erase(0, sizeof *size + *size);
+  return message;
+}
+
+Exit ServingChild::exit() const { return state_->child.exit(); }
+
+void SendToParent(std::string_view message) { SendMessage(kChannelDescriptor, message); }
+
+std::optional<std::string> ReceiveFromParent() {
+  MessageSize size = 0;
+  if (!ReceiveAll(kChannelDescriptor, reinterpret_cast<char*>(&size), sizeof size)) return std::nullopt;
+  std::string message(size, '\0');
+  if (!ReceiveAll(kChannelDescriptor, message.data(), size)) return std::nullopt;
+  return message;
 }
 
 struct ReportingChild::State {

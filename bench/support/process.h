@@ -6,6 +6,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 // The one place that starts child processes. A child gets a process group of its own, which is killed
@@ -40,6 +41,30 @@ inline constexpr double kNoTimeout = std::numeric_limits<double>::infinity();
 
 // Runs a command to its end, with no input. Throws UsageError if it cannot be started.
 Completed RunCommand(const Command& command, double timeout_seconds = kNoTimeout);
+
+// A child that takes and gives messages on a channel of its own, which no driver's chatter can disturb.
+// Whatever it prints goes to this process's standard error.
+class ServingChild {
+ public:
+  explicit ServingChild(const Command& command);
+  ~ServingChild();
+
+  void Send(std::string_view message);
+
+  // The next message. Nothing once the child has ended, or has been killed for being silent too long.
+  std::optional<std::string> Receive(double timeout_seconds);
+
+  // How it ended, once Receive() has returned nothing.
+  Exit exit() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+// The child's end of that channel. Nothing is received once the parent has gone.
+void SendToParent(std::string_view message);
+std::optional<std::string> ReceiveFromParent();
 
 // A child that reports in lines on a pipe of its own, which no driver's chatter can disturb.
 // Whatever it prints goes to this process's standard error.

@@ -7,7 +7,7 @@
 #include <boost/math/distributions/normal.hpp>
 #include <boost/math/distributions/students_t.hpp>
 
-#include "support/sample.h"
+#include "stats/sample.h"
 
 namespace clgauge::tracking {
 namespace {

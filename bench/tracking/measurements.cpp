@@ -6,8 +6,8 @@
 #include <span>
 
 #include "results/keys.h"
+#include "stats/sample.h"
 #include "support/errors.h"
-#include "support/sample.h"
 #include "support/text.h"
 
 namespace clgauge::tracking {

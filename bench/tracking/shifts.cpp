@@ -5,7 +5,7 @@
 #include <limits>
 #include <numeric>
 
-#include "support/sample.h"
+#include "stats/sample.h"
 
 namespace clgauge::tracking {
 namespace {

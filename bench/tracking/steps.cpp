@@ -4,7 +4,7 @@
 #include <cmath>
 #include <map>
 
-#include "support/sample.h"
+#include "stats/sample.h"
 #include "tracking/shared_noise.h"
 
 namespace clgauge::tracking {

@@ -9,10 +9,10 @@ using testing::AllOf;
 using testing::HasSubstr;
 using testing::Not;
 
-constexpr auto kCpu = opencl::DeviceType::kCpu;
-constexpr auto kGpu = opencl::DeviceType::kGpu;
+constexpr auto kCpu = DeviceType::kCpu;
+constexpr auto kGpu = DeviceType::kGpu;
 
-std::string ArraysFinding(opencl::DeviceType type, double private_seconds) {
+std::string ArraysFinding(DeviceType type, double private_seconds) {
   return FindingOf("arrays", type,
                    {{"private/items:8/index:random/length:256", private_seconds},
                     {"local/items:8/index:random/length:256", 1},

@@ -19,8 +19,7 @@ struct MadeUpRow {
 };
 
 // What a family says of these rows.
-inline std::string FindingOf(std::string_view family, opencl::DeviceType type,
-                             const std::vector<MadeUpRow>& rows) {
+inline std::string FindingOf(std::string_view family, DeviceType type, const std::vector<MadeUpRow>& rows) {
   namespace key = results::row_key;
   results::Document document;
   document.context.Set(results::context_key::kDeviceType, std::string(ToString(type)));

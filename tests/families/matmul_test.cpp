@@ -7,13 +7,12 @@
 
 #include <gmock/gmock.h>
 
+#include "execute/prepared_case.h"
 #include "families/families.h"
-#include "harness/trial.h"
 
 namespace clgauge::families::matmul {
 namespace {
 
-using opencl::DeviceType;
 using testing::HasSubstr;
 
 Device Cpu(std::size_t vector_width, std::size_t local_memory_bytes) {
@@ -36,9 +35,9 @@ void VerifyTunedAsFor(const Device& described_device, std::size_t n) {
   const Family& family = *std::ranges::find(All(), "matmul", &Family::name);
   const Case described{family.problem(at, described_device), Tuned(at, described_device)};
   const char* selector = std::getenv("CLGAUGE_DEVICE");
-  Workbench workbench(selector == nullptr ? "" : selector);
+  DeviceContext context(selector == nullptr ? "" : selector);
   Instance instance(described.problem);
-  Trial trial(workbench, described, instance);
+  PreparedCase trial(context, described, instance);
   trial.Run();
   EXPECT_EQ(trial.Verify().Number("verified"), 1);
 }

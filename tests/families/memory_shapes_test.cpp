@@ -6,10 +6,10 @@
 
 #include <gtest/gtest.h>
 
+#include "execute/prepared_case.h"
+#include "execute/row_error.h"
 #include "families/families.h"
-#include "harness/mishap.h"
-#include "harness/plan.h"
-#include "harness/trial.h"
+#include "model/selection.h"
 #include "tests/reference/hard_histogram.h"
 
 namespace clgauge::families {
@@ -18,15 +18,15 @@ namespace {
 class MemoryShapes : public testing::Test {
  protected:
   Device CpuWithoutCache() const {
-    Device device = workbench_.device();
-    device.type = opencl::DeviceType::kCpu;
+    Device device = context_.device();
+    device.type = DeviceType::kCpu;
     device.cache_bytes = 0;
     return device;
   }
 
   Device Gpu(std::size_t local_memory_bytes = 32 << 10) const {
-    Device device = workbench_.device();
-    device.type = opencl::DeviceType::kGpu;
+    Device device = context_.device();
+    device.type = DeviceType::kGpu;
     device.compute_units = 2;
     device.local_memory_bytes = local_memory_bytes;
     return device;
@@ -41,9 +41,9 @@ class MemoryShapes : public testing::Test {
 
   // Empty when the result is right.
   std::string FaultOf(const Case& described) {
-    const std::optional<Mishap> mishap = Attempt([&] {
+    const std::optional<RowError> mishap = Attempt([&] {
       Instance instance(described.problem);
-      Trial trial(workbench_, described, instance);
+      PreparedCase trial(context_, described, instance);
       trial.Run();
       trial.Verify();
     });
@@ -56,7 +56,7 @@ class MemoryShapes : public testing::Test {
     return selector == nullptr ? "" : selector;
   }
 
-  Workbench workbench_{Selector()};
+  DeviceContext context_{Selector()};
 };
 
 void FillWith(Case& described, std::string_view buffer, const std::vector<float>& values) {

@@ -5,10 +5,10 @@
 
 #include <gtest/gtest.h>
 
+#include "execute/prepared_case.h"
+#include "execute/row_error.h"
 #include "families/families.h"
-#include "harness/mishap.h"
-#include "harness/plan.h"
-#include "harness/trial.h"
+#include "model/selection.h"
 
 namespace clgauge {
 namespace {
@@ -36,10 +36,10 @@ std::vector<PlannedRow> TestRows(const Family& family) {
 }
 
 // The real device, described as one of this type, so that families choose their kernels for that type.
-Device Posing(Device device, opencl::DeviceType type) {
+Device Posing(Device device, DeviceType type) {
   device.type = type;
   device.compute_units = std::min<std::size_t>(device.compute_units, 2);
-  if (type == opencl::DeviceType::kGpu) {
+  if (type == DeviceType::kGpu) {
     device.float_vector_width = 1;
     device.local_memory_bytes = std::min<std::size_t>(device.local_memory_bytes, 48 << 10);
     device.max_group_size = std::min<std::size_t>(device.max_group_size, 1024);
@@ -53,12 +53,12 @@ std::optional<Case> DescribeIfSupported(const PlannedRow& row, const Device& dev
   return std::nullopt;
 }
 
-void RunTwiceAndVerify(Workbench& workbench, const Case& described) {
+void RunTwiceAndVerify(DeviceContext& context, const Case& described) {
   Instance instance(described.problem);
-  Trial trial(workbench, described, instance);
+  PreparedCase trial(context, described, instance);
   trial.Run();
   EXPECT_EQ(trial.Verify().Number("verified"), 1);
-  if (workbench.device().is_simulator) return;
+  if (context.device().is_simulator) return;
   trial.Poison();
   trial.Run();  // a run must leave nothing behind that spoils the next
   trial.Verify();
@@ -68,17 +68,17 @@ class EveryVariant : public testing::TestWithParam<const Family*> {};
 
 TEST_P(EveryVariant, IsRightAtSmallAndOddSizes) {
   const char* selector = std::getenv("CLGAUGE_DEVICE");
-  Workbench workbench(selector == nullptr ? "" : selector);
-  for (const auto type : {opencl::DeviceType::kCpu, opencl::DeviceType::kGpu}) {
-    const Device posing = Posing(workbench.device(), type);
+  DeviceContext context(selector == nullptr ? "" : selector);
+  for (const auto type : {DeviceType::kCpu, DeviceType::kGpu}) {
+    const Device posing = Posing(context.device(), type);
     for (const PlannedRow& row : TestRows(*GetParam())) {
       SCOPED_TRACE(fmt::format("{}, as for a {}", row.name, ToString(type)));
       const std::optional<Case> described = DescribeIfSupported(row, posing);
       if (!described) continue;
       // What has no kernels of ours has one shape, and nothing for a simulator to check.
-      const bool is_repeat = workbench.device().is_simulator || type == opencl::DeviceType::kGpu;
+      const bool is_repeat = context.device().is_simulator || type == DeviceType::kGpu;
       if (described->method.Launches().empty() && is_repeat) continue;
-      const std::optional<Mishap> mishap = Attempt([&] { RunTwiceAndVerify(workbench, *described); });
+      const std::optional<RowError> mishap = Attempt([&] { RunTwiceAndVerify(context, *described); });
       EXPECT_FALSE(mishap) << mishap->message;
     }
   }

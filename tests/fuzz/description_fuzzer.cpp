@@ -2,7 +2,7 @@
 // evaluated. After a build, from the project's root:
 /*
   clang++ -std=c++20 -O1 -fsanitize=fuzzer,address,undefined -DTOML_HEADER_ONLY=0 -Ibench -I. \
-    tests/fuzz/description_fuzzer.cpp bench/custom/{description*,calculator,number_type,source_outline}.cpp \
+    tests/fuzz/description_fuzzer.cpp bench/custom/{description*,evaluator,number_type,source_outline}.cpp \
     build/bench/harness/libclgauge_harness.a build/bench/support/libclgauge_support.a \
     build/reference/libclgauge_reference.a -lfmt -lmuparser -ltbb -ltomlplusplus -lxxhash -o build/fuzzer
   mkdir -p build/corpus && build/fuzzer build/corpus docs/examples -max_total_time=120
@@ -10,24 +10,23 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "custom/calculator.h"
-#include "custom/description.h"
-#include "custom/source_outline.h"
+#include "description/description.h"
+#include "description/evaluator.h"
+#include "description/source_outline.h"
 
-namespace clgauge::custom {
+namespace clgauge {
 namespace {
 
 // All that is done with a description before a device is asked.
 void Digest(std::string_view text) try {
   const Description description = ParseDescription(text, "fuzz.toml");
-  Calculator calculator(NamesAt(description, description.AllPoints().front()));
-  SourceOutline(text, calculator.Substitute(description.options)).Kernel("kernel").GroupDependence();
+  Evaluator evaluator(NamesAt(description, description.AllPoints().front()));
+  SourceOutline(text, evaluator.Substitute(description.options)).Kernel("kernel").GroupDependence();
   for (const BufferEntry& buffer : description.buffers) {
-    if (buffer.count) calculator.Whole(*buffer.count);
+    if (buffer.count) evaluator.Whole(*buffer.count);
     if (!buffer.fill) continue;
     for (const auto& [field, settings] : buffer.fill->fields) {
-      Calculator::Fill(Numbers(4, {NumberType::Kind::kSigned, 4}), settings.front(), calculator.names(),
-                       field);
+      Evaluator::Fill(Numbers(4, {NumberType::Kind::kSigned, 4}), settings.front(), evaluator.names(), field);
     }
   }
 } catch (const UsageError&) {
@@ -35,10 +34,10 @@ void Digest(std::string_view text) try {
 }
 
 }  // namespace
-}  // namespace clgauge::custom
+}  // namespace clgauge
 
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  clgauge::custom::Digest({reinterpret_cast<const char*>(data), size});
+  clgauge::Digest({reinterpret_cast<const char*>(data), size});
   return 0;
 }

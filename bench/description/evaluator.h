@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "description/description.h"
+#include "model/element_type.h"
+
+namespace clgauge {
+
+// What the names in an expression stand for.
+struct Names {
+  std::map<std::string, double> numbers;
+  std::map<std::string, std::string> spellings;  // what {name} becomes, where that is not the number's text
+  std::map<std::string, Numbers> buffers;        // name(k) is number k
+};
+
+// A description's params at one point.
+Names NamesAt(const Description& description, const Point& at);
+
+// Evaluates a description's expressions, on one thread. Every member throws DescriptionError.
+class Evaluator {
+ public:
+  explicit Evaluator(Names names);
+  ~Evaluator();
+
+  const Names& names() const;
+  void Define(const std::string& name, double value);
+  void Forget(const std::string& name);
+
+  double Evaluate(const Setting& expression);  // always finite
+  double NonNegative(const Setting& expression);
+  std::size_t Whole(const Setting& expression, std::size_t least = 1);  // up to kLargestIndex
+
+  // Puts its value in place of each {expression}. {{ and }} stand for the braces themselves.
+  std::string Substitute(const Setting& text);
+
+  // Sets each number to the expression's value with `i` as its index, on all cores. The same `stream` draws
+  // the same random numbers, however the work is shared out.
+  static void Fill(const Numbers& numbers, const Setting& expression, const Names& names,
+                   std::string_view stream);
+
+  // Finds a mistyped expression for Fill() before anything is filled: of the buffers, only the names count.
+  static void Proofread(const Setting& expression, const Names& names);
+
+ private:
+  class Engine;
+  std::unique_ptr<Engine> engine_;
+};
+
+}  // namespace clgauge

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <algorithm>
+#include <cctype>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <fmt/format.h>
+
+#include "model/case.h"
+
+// Names, and lists of them for messages.
+namespace clgauge {
+
+inline bool IsWordCharacter(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
+
+inline bool IsWord(std::string_view text) {
+  return !text.empty() && std::ranges::all_of(text, IsWordCharacter);
+}
+
+inline bool IsIdentifier(std::string_view text) {
+  return IsWord(text) && (text.front() < '0' || text.front() > '9');
+}
+
+// "a, b, c" or "none", of things that have a `name`.
+template <typename Named>
+std::string ListNames(const std::vector<Named>& things) {
+  std::string list;
+  for (const Named& thing : things) list += (list.empty() ? "" : ", ") + thing.name;
+  return list.empty() ? "none" : list;
+}
+
+// "out", or "particles.mass"
+inline std::string FieldLabel(const std::string& buffer, const std::string& field) {
+  return field.empty() ? buffer : fmt::format("{}.{}", buffer, field);
+}
+
+// "64x4"
+inline std::string ExtentText(const Extent& extent) { return fmt::format("{}", fmt::join(extent, "x")); }
+
+}  // namespace clgauge

@@ -1,0 +1,63 @@
+#include "execute/device_context.h"
+
+#include "opencl/discovery.h"
+#include "opencl/session.h"
+#include "support/embedded.h"
+#include "support/files.h"
+#include "support/stopwatch.h"
+
+namespace clgauge {
+
+const EmbeddedFiles& BuiltInKernels();
+
+struct DeviceContext::State {
+  opencl::FoundDevice chosen;
+  std::filesystem::path kernel_dir;
+  std::optional<opencl::Session> session;
+  double context_seconds = 0;
+};
+
+DeviceContext::DeviceContext(const std::string& selector, std::filesystem::path kernel_dir)
+    : state_(std::make_unique<State>()) {
+  if (!kernel_dir.empty() && !std::filesystem::is_directory(kernel_dir)) {
+    throw UsageError("--kernel-dir {}: no such folder", kernel_dir.string());
+  }
+  state_->kernel_dir = std::move(kernel_dir);
+  const Stopwatch stopwatch;
+  const opencl::Inventory inventory = opencl::FindDevices();
+  state_->chosen = inventory.devices[opencl::ChooseDevice(inventory, selector)];
+  state_->context_seconds = stopwatch.Seconds();
+}
+
+DeviceContext::~DeviceContext() = default;
+
+const Device& DeviceContext::device() const { return state_->chosen.facts; }
+
+opencl::Session& DeviceContext::session() {
+  if (!state_->session) {
+    const Stopwatch stopwatch;
+    state_->session.emplace(cl::Device(state_->chosen.id));
+    state_->context_seconds += stopwatch.Seconds();
+  }
+  return *state_->session;
+}
+
+double DeviceContext::context_seconds() const { return state_->context_seconds; }
+
+opencl::Source DeviceContext::SourceOf(const Program& program) const {
+  const bool built_in = program.folder.empty();
+  std::vector<std::filesystem::path> folders = program.include_folders;
+  folders.insert(folders.begin(), built_in ? state_->kernel_dir : program.folder);
+  const auto lookup = [&](const std::string& name) -> std::optional<std::string> {
+    for (const std::filesystem::path& folder : folders) {
+      std::error_code unreachable;
+      if (folder.empty() || !std::filesystem::is_regular_file(folder / name, unreachable)) continue;
+      return ReadFile(folder / name, opencl::kMostSourceBytes);
+    }
+    if (built_in && BuiltInKernels().contains(name)) return std::string(BuiltInKernels().at(name));
+    return std::nullopt;
+  };
+  return {.text = opencl::JoinSources(program.files, lookup) + program.epilogue, .options = program.options};
+}
+
+}  // namespace clgauge

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "execute/device_context.h"
+#include "model/selection.h"
+
+namespace clgauge {
+
+// Runs the row at smaller sizes, and throws Unsupported if they foretell a launch that a GPU's watchdog may
+// kill, or a row that will outlast the time-out. A CPU has no watchdog, so its default points go untried.
+void RequireShortEnough(DeviceContext& context, const PlannedRow& row, const Method& method,
+                        double timeout_seconds);
+
+}  // namespace clgauge

@@ -1,0 +1,1 @@
+clgauge_layer(model PUBLIC clgauge_reference clgauge_results clgauge_stats)

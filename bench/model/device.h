@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+#include "support/serializable.h"
+
+namespace clgauge {
+
+enum class DeviceType { kCpu, kGpu, kOther };
+
+// What a device says of itself. Plain data, so that a family can choose its shapes without OpenCL.
+struct Device {
+  std::string platform;
+  std::string name;
+  std::string driver;
+  std::string extensions;
+  DeviceType type = DeviceType::kOther;
+  bool is_simulator = false;  // such as Oclgrind: thousands of times slower, and checks every access itself
+  bool has_fp64 = false;
+  bool has_images = false;
+  bool shares_host_memory = false;
+  std::size_t compute_units = 1;
+  std::size_t max_group_size = 1;
+  std::size_t float_vector_width = 1;  // the native one
+  std::size_t local_memory_bytes = 0;
+  std::size_t global_memory_bytes = 0;
+  std::size_t max_buffer_bytes = 0;
+  std::size_t cache_bytes = 0;        // as reported, which on GPUs can be far below the truth
+  std::size_t buffer_alignment = 1;   // in bytes
+  int nvidia_compute_capability = 0;  // 90 for 9.0; 0 without cl_nv_device_attribute_query
+
+  bool is_cpu() const { return type == DeviceType::kCpu; }
+  bool Has(std::string_view extension) const;
+  CLGAUGE_SERIALIZABLE(platform, name, driver, extensions, type, is_simulator, has_fp64, has_images,
+                       shares_host_memory, compute_units, max_group_size, float_vector_width,
+                       local_memory_bytes, global_memory_bytes, max_buffer_bytes, cache_bytes,
+                       buffer_alignment, nvidia_compute_capability)
+};
+
+// "cpu", "gpu" or "other"
+std::string_view ToString(DeviceType type);
+
+}  // namespace clgauge

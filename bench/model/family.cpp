@@ -1,0 +1,22 @@
+#include "model/family.h"
+
+#include "support/text.h"
+
+namespace clgauge {
+
+std::vector<results::Finding> FindingsOf(const std::vector<Family>& families,
+                                         const results::Document& document) {
+  std::vector<results::Finding> findings;
+  for (const Family& family : families) {
+    const Readings readings(document, family.name);
+    if (readings.empty()) continue;
+    std::vector<std::string> sentences;
+    for (const Sentence& sentence : family.finding) {
+      if (std::string text = sentence(readings); !text.empty()) sentences.push_back(std::move(text));
+    }
+    if (!sentences.empty()) findings.push_back({family.name, family.question, Join(sentences, " ")});
+  }
+  return findings;
+}
+
+}  // namespace clgauge

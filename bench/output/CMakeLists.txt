@@ -1,0 +1,1 @@
+clgauge_layer(output PUBLIC clgauge_model)

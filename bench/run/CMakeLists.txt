@@ -1,1 +1,0 @@
-clgauge_layer(run PUBLIC clgauge_results)

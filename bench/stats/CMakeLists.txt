@@ -1,0 +1,1 @@
+clgauge_layer(stats PUBLIC clgauge_support)

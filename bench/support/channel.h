@@ -1,0 +1,56 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <sstream>
+#include <string>
+#include <variant>
+
+#include <cereal/archives/binary.hpp>
+#include <cereal/types/array.hpp>
+#include <cereal/types/map.hpp>
+#include <cereal/types/optional.hpp>
+#include <cereal/types/set.hpp>
+#include <cereal/types/string.hpp>
+#include <cereal/types/utility.hpp>
+#include <cereal/types/variant.hpp>
+#include <cereal/types/vector.hpp>
+
+// Values as bytes, for a ServingChild and its parent (support/process.h). Both come from one build, so the
+// bytes need no version. This is slow to compile: keep it out of headers.
+namespace cereal {
+
+// NOLINTBEGIN(readability-identifier-naming)
+template <typename Archive>
+std::string save_minimal(const Archive& /*archive*/, const std::filesystem::path& path) {
+  return path.native();
+}
+
+template <typename Archive>
+void load_minimal(const Archive& /*archive*/, std::filesystem::path& path, const std::string& text) {
+  path = text;
+}
+// NOLINTEND(readability-identifier-naming)
+
+}  // namespace cereal
+
+namespace clgauge {
+
+template <typename Value>
+std::string Encode(const Value& value) {
+  std::ostringstream bytes;
+  cereal::BinaryOutputArchive archive(bytes);
+  archive(value);
+  return std::move(bytes).str();
+}
+
+template <typename Value>
+Value Decode(std::string encoded) {
+  std::istringstream bytes(std::move(encoded));
+  cereal::BinaryInputArchive archive(bytes);
+  Value value;
+  archive(value);
+  return value;
+}
+
+}  // namespace clgauge
