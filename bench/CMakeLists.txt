@@ -13,7 +13,7 @@ add_subdirectory(runner)
 add_subdirectory(tracking)
 add_subdirectory(report)
 
-# add_subdirectory(analysis)
+add_subdirectory(analysis)
 
 add_subdirectory(output)
 add_subdirectory(cli)

@@ -1,1 +1,1 @@
-clgauge_layer(analysis PUBLIC clgauge_description clgauge_runner PRIVATE clgauge_tracking)
+clgauge_layer(analysis PUBLIC clgauge_runner)

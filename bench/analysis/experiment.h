@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/device.h"
+#include "model/workload.h"
+
+namespace clgauge::source {
+class Client;
+}
+
+// An experiment turns one workload into another. `diagnose` measures each alone, and `tune` stacks them.
+namespace clgauge::analysis {
+
+struct Counts;
+
+// A line of the user's source. The file is one of Program::texts.
+struct SourceLine {
+  std::string file;
+  std::size_t line = 0;
+
+  auto operator<=>(const SourceLine&) const = default;
+};
+
+// One kernel of a workload, and all that is known of it before any experiment.
+struct Subject {
+  const Workload& workload;
+  const Device& device;
+  std::string kernel;
+  source::Client& source;          // must outlive the experiments, which call it
+  const Counts* counts = nullptr;  // none if the kernel could not be instrumented
+};
+
+enum class Effect {
+  kKeepsResult,
+  kGivesUpAccuracy,  // it must still pass the checks, but other inputs may not
+  kGivesBound,       // takes the cause away and breaks the result: its gain is what the cause costs at most
+};
+
+// What an experiment made of a workload.
+struct Change {
+  Workload workload;
+  std::string summary;              // as "local size 256" or "pad tile to 32 x 33"
+  std::optional<SourceLine> place;  // where the time was lost, in the workload that it was given
+  std::string assumes;              // as "a and c do not overlap"; empty if the source shows it to be valid
+  std::string host_change;          // as "launch with local size 256"; empty if the host code can stay
+};
+
+struct Experiment {
+  std::string name;    // as "groups_small"; no two for one kernel share it
+  std::string kernel;  // empty if it changes all kernels, as a compiler option does
+  // Experiments on one kernel that share this are alternatives, such as two local sizes: at most one of
+  // them is applied. Empty if it has none.
+  std::string choice;
+  Effect effect = Effect::kKeepsResult;
+  // Takes the subject's workload, or one that other experiments have made of it. Throws Unsupported, with
+  // the reason, where it would not be valid or would change nothing.
+  std::function<Change(const Workload&)> apply;
+};
+
+using Experiments = std::vector<Experiment>;
+
+}  // namespace clgauge::analysis
