@@ -20,15 +20,6 @@ std::vector<double> Each(const std::vector<Timing>& iterations, Projection proje
   return values;
 }
 
-std::vector<double> MiddleHalf(std::vector<double> values) {
-  std::ranges::sort(values);
-  const auto quarter = static_cast<std::ptrdiff_t>((values.size() + 1) / 4);
-  return {values.begin() + quarter, values.end() - quarter};
-}
-
-// Interruptions hardly move it, and unlike the median it is finer than a coarse timer's tick.
-double InterquartileMean(std::vector<double> values) { return Mean(MiddleHalf(std::move(values))); }
-
 // A rare slip is trimmed away with the other outliers.
 bool EventsArePlausible(const std::vector<Timing>& iterations) {
   const auto implausible = std::ranges::count_if(iterations, [](const Timing& timing) {

@@ -12,6 +12,22 @@ double Mean(const std::vector<double>& values) {
 
 double Median(std::vector<double> values) { return Quantile(std::move(values), 0.5); }
 
+std::size_t MedianIndex(const std::vector<double>& values) {
+  std::vector<std::size_t> order(values.size());
+  std::iota(order.begin(), order.end(), 0);
+  const auto middle = order.begin() + std::ssize(order) / 2;
+  std::ranges::nth_element(order, middle, {}, [&](std::size_t i) { return values[i]; });
+  return *middle;
+}
+
+std::vector<double> MiddleHalf(std::vector<double> values) {
+  std::ranges::sort(values);
+  const auto quarter = (std::ssize(values) + 1) / 4;
+  return {values.begin() + quarter, values.end() - quarter};
+}
+
+double InterquartileMean(std::vector<double> values) { return Mean(MiddleHalf(std::move(values))); }
+
 double Quantile(std::vector<double> values, double share) {
   double whole = 0;
   const double fraction = std::modf(share * static_cast<double>(values.size() - 1), &whole);

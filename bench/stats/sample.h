@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <vector>
 
 // Summaries of a list of numbers. The list must not be empty.
@@ -7,6 +8,16 @@ namespace clgauge {
 
 double Mean(const std::vector<double>& values);
 double Median(std::vector<double> values);
+
+// The place of the median; of two in the middle, that of the larger. This is how a typical repetition is
+// chosen.
+std::size_t MedianIndex(const std::vector<double>& values);
+
+// The values between the quartiles, in order.
+std::vector<double> MiddleHalf(std::vector<double> values);
+
+// Their mean. Outliers hardly move it, and unlike the median it is finer than a coarse timer's tick.
+double InterquartileMean(std::vector<double> values);
 
 // Interpolates between neighbours. `share` is from 0 to 1.
 double Quantile(std::vector<double> values, double share);

@@ -30,6 +30,18 @@ template <typename Archive>
 void load_minimal(const Archive& /*archive*/, std::filesystem::path& path, const std::string& text) {
   path = text;
 }
+
+// In one piece, where cereal would take each byte as an enum of its own.
+inline void save(BinaryOutputArchive& archive, const std::vector<std::byte>& bytes) {
+  archive(bytes.size(), binary_data(bytes.data(), bytes.size()));
+}
+
+inline void load(BinaryInputArchive& archive, std::vector<std::byte>& bytes) {
+  std::size_t size = 0;
+  archive(size);
+  bytes.resize(size);
+  archive(binary_data(bytes.data(), size));
+}
 // NOLINTEND(readability-identifier-naming)
 
 }  // namespace cereal

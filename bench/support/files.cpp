@@ -6,8 +6,10 @@
 #include <cstdlib>
 #include <cstring>
 #include <memory>
+#include <optional>
 #include <random>
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include "support/errors.h"
@@ -28,10 +30,22 @@ using File = std::unique_ptr<std::FILE, CloseFile>;
   throw UsageError("cannot {} {}: {}", verb, file.string(), std::strerror(error));
 }
 
-bool Write(const fs::path& file, const char* mode, std::string_view content) {
-  const File stream(std::fopen(file.c_str(), mode));
+bool Write(const File& stream, std::string_view content) {
   return stream && std::fwrite(content.data(), 1, content.size(), stream.get()) == content.size() &&
          std::fflush(stream.get()) == 0;
+}
+
+// The descriptor through which the shell lets this process write to the file, if the file is named by way of
+// it or is being added to.
+std::optional<int> InheritedDescriptor(const fs::path& file) {
+  std::error_code absent;
+  for (const fs::directory_entry& entry : fs::directory_iterator("/proc/self/fd", absent)) {
+    const int descriptor = std::stoi(entry.path().filename());
+    const int flags = fcntl(descriptor, F_GETFL);
+    const bool is_meant = (flags & O_APPEND) != 0 || fs::is_symlink(file, absent);
+    if (is_meant && (flags & O_ACCMODE) != O_RDONLY && fs::equivalent(entry, file, absent)) return descriptor;
+  }
+  return std::nullopt;
 }
 
 // New content beside its destination, since a rename is atomic only within one file system.
@@ -44,7 +58,7 @@ class Draft {
     if (fs::is_directory(destination_)) Refuse("write", file, EISDIR);
     if (fs::exists(destination_) && access(destination_.c_str(), W_OK) != 0) Refuse("write", file, errno);
     path_ = destination_.parent_path() / fmt::format(".clgauge-{:x}.tmp", std::random_device()());
-    if (!Write(path_, "wx", content)) Abandon();
+    if (!Write(File(std::fopen(path_.c_str(), "wx")), content)) Abandon();
   }
   ~Draft() { unlink(path_.c_str()); }
 
@@ -92,12 +106,41 @@ std::string ReadFile(const fs::path& file, std::size_t most_bytes) {
 
 bool IsStream(const fs::path& file) {
   std::error_code unreadable;
-  return fs::is_other(file, unreadable);
+  return fs::is_other(file, unreadable) || InheritedDescriptor(file);
 }
 
 void ReplaceFile(const fs::path& file, std::string_view content) {
   if (!IsStream(file)) return Draft(file, content).Publish();
-  if (!Write(file, "w", content)) Refuse("write", file, errno);
+  const std::optional<int> inherited = InheritedDescriptor(file);
+  const File stream(inherited ? fdopen(dup(*inherited), "w") : std::fopen(file.c_str(), "w"));
+  if (!Write(stream, content)) Refuse("write", file, errno);
+}
+
+void ReplaceEnd(const fs::path& file, std::size_t dropped_bytes, std::string_view content) {
+  const File stream(std::fopen(file.c_str(), "r+"));
+  if (!stream) Refuse("write", file, errno);
+  const int descriptor = fileno(stream.get());
+  const off_t size = lseek(descriptor, 0, SEEK_END);
+  const off_t start = size - static_cast<off_t>(dropped_bytes);
+  std::string dropped(dropped_bytes, ' ');
+  if (pread(descriptor, dropped.data(), dropped.size(), start) != std::ssize(dropped))
+    Refuse("write", file, EIO);
+  errno = ENOSPC;  // a short write sets none
+  if (pwrite(descriptor, content.data(), content.size(), start) == std::ssize(content)) return;
+  const int error = errno;
+  const bool is_restored =
+      ftruncate(descriptor, size) == 0 && pwrite(descriptor, dropped.data(), dropped.size(), start) >= 0;
+  Refuse(is_restored ? "write" : "restore", file, error);
+}
+
+void RequireDistinct(const fs::path& output, const std::vector<fs::path>& inputs) {
+  std::error_code absent;
+  if (!fs::is_regular_file(output, absent)) return;
+  for (const fs::path& input : inputs) {
+    if (!fs::equivalent(output, input, absent)) continue;
+    throw UsageError("{} is read by this command, so it cannot take the output; name another file",
+                     output.string());
+  }
 }
 
 void RequireWritable(const fs::path& file) {

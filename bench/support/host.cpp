@@ -31,7 +31,13 @@ std::size_t LimitIn(const fs::path& file) {
 
 }  // namespace
 
-std::string HostCpuModel() { return ValueIn("/proc/cpuinfo", "model name"); }
+std::string HostCpuModel() { return CpuModelIn("/proc/cpuinfo"); }
+
+std::string CpuModelIn(const fs::path& cpuinfo) {
+  if (std::string name = ValueIn(cpuinfo, "model name"); !name.empty()) return name;
+  const std::string part = ValueIn(cpuinfo, "CPU part");
+  return part.empty() ? "" : "Arm " + ValueIn(cpuinfo, "CPU implementer") + " part " + part;
+}
 
 std::set<int> AllowedCpus() {
   cpu_set_t allowed{};

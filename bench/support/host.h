@@ -8,8 +8,10 @@
 
 namespace clgauge {
 
-// "AMD EPYC 7R13 Processor". Empty where the system does not say.
+// "AMD EPYC 7R13 Processor", or "Arm 0x41 part 0xd0c" where there is no name. Empty where the system does not
+// say.
 std::string HostCpuModel();
+std::string CpuModelIn(const std::filesystem::path& cpuinfo);
 
 // The numbers of the CPUs that this process may use.
 std::set<int> AllowedCpus();
