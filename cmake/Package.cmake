@@ -2,6 +2,9 @@
 # are installed too, to be read, or copied for --kernel-dir.
 include(GNUInstallDirs)
 install(TARGETS clgauge)
+if(TARGET clgauge-source)
+  install(TARGETS clgauge-source DESTINATION ${CMAKE_INSTALL_LIBEXECDIR}/clgauge)
+endif()
 install(DIRECTORY kernels DESTINATION ${CMAKE_INSTALL_DATADIR}/clgauge)
 install(FILES README.md CHANGELOG.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)

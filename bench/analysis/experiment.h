@@ -10,7 +10,7 @@
 #include "model/workload.h"
 
 namespace clgauge::source {
-class Client;
+class FrontEnd;
 }
 
 // An experiment turns one workload into another. `diagnose` measures each alone, and `tune` stacks them.
@@ -31,7 +31,7 @@ struct Subject {
   const Workload& workload;
   const Device& device;
   std::string kernel;
-  source::Client& source;          // must outlive the experiments, which call it
+  source::FrontEnd& source;        // must outlive the experiments, which call it
   const Counts* counts = nullptr;  // none if the kernel could not be instrumented
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <concepts>
 #include <filesystem>
 #include <optional>
 #include <sstream>
@@ -21,13 +22,15 @@
 namespace cereal {
 
 // NOLINTBEGIN(readability-identifier-naming)
-template <typename Archive>
-std::string save_minimal(const Archive& /*archive*/, const std::filesystem::path& path) {
-  return path.native();
+// A template, so that a string is not converted to a path.
+template <std::same_as<std::filesystem::path> Path>
+void save(BinaryOutputArchive& archive, const Path& path) {
+  archive(path.native());
 }
 
-template <typename Archive>
-void load_minimal(const Archive& /*archive*/, std::filesystem::path& path, const std::string& text) {
+inline void load(BinaryInputArchive& archive, std::filesystem::path& path) {
+  std::string text;
+  archive(text);
   path = text;
 }
 

@@ -1,0 +1,96 @@
+#include "source/frontend/editor.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <map>
+#include <tuple>
+#include <utility>
+
+#include <clang/AST/TypeLoc.h>
+
+#include "source/frontend/syntax.h"
+
+namespace clgauge::source {
+
+void Editor::Replace(const Span& span, std::string text) {
+  changes_.push_back({.span = span, .before = std::move(text), .replaces = true});
+}
+
+void Editor::Wrap(const Span& span, std::string before, std::string after) {
+  changes_.push_back({.span = span, .before = std::move(before), .after = std::move(after)});
+}
+
+void Editor::AppendParameters(const clang::FunctionDecl& function, const std::string& parameters) {
+  for (const clang::FunctionDecl* declaration : function.redecls()) {
+    const clang::SourceLocation closing = declaration->getFunctionTypeLoc().getRParenLoc();
+    const Token& last = unit_->tokens()[unit_->TokenAt(closing) - 1];
+    if (last.text == "void") {
+      Replace(unit_->SpanOf(last.location), parameters);
+    } else {
+      InsertBefore(unit_->SpanOf(closing), (last.text == "(" ? "" : ", ") + parameters);
+    }
+  }
+}
+
+void Editor::AppendArguments(const clang::CallExpr& call, const std::string& arguments) {
+  InsertBefore(unit_->SpanOf(call.getRParenLoc()), (call.getNumArgs() == 0 ? "" : ", ") + arguments);
+}
+
+void Editor::PassThroughHelpers(const clang::FunctionDecl& kernel, const std::string& type,
+                                const std::string& name) {
+  const std::vector<const clang::FunctionDecl*> reached = Reachable(kernel);
+  for (const clang::FunctionDecl* function : unit_->functions()) {
+    if (!function->doesThisDeclarationHaveABody()) continue;
+    const bool has_it = std::ranges::count(reached, function) > 0;
+    if (has_it) AppendParameters(*function, type + ' ' + name);
+    for (const clang::CallExpr* call : FindAll<clang::CallExpr>(*function->getBody())) {
+      if (std::ranges::count(reached, HelperOf(*call)) > 0) AppendArguments(*call, has_it ? name : "0");
+    }
+  }
+}
+
+std::string Editor::TextOf(const Span& span) const {
+  std::vector<Change> inside = changes_;
+  std::erase_if(inside, [&](const Change& change) {
+    return change.span.file != span.file || change.span.begin < span.begin || change.span.end > span.end;
+  });
+  std::vector<Edit> edits = EditsOf(inside);
+  for (Edit& edit : edits) edit.offset -= span.begin;
+  return Edited({.texts = {{span.file, unit_->TextOf(span)}}}, edits).texts.at(span.file);
+}
+
+std::vector<Edit> Editor::Finish() const { return EditsOf(changes_); }
+
+std::vector<Edit> Editor::EditsOf(const std::vector<Change>& changes) {
+  // At one offset ranges close, the innermost first; then others open, the outermost first.
+  enum class Stage { kClose, kOpen, kReplace };
+  using Position = std::tuple<std::string, std::size_t, Stage, std::int64_t, std::int64_t>;
+  std::map<Position, Edit> ordered;
+  for (auto change = changes.begin(); change != changes.end(); ++change) {
+    const auto& [file, begin, end, expansions] = change->span;
+    if (expansions > 1) {
+      if (static_cast<std::size_t>(std::ranges::count(changes, *change)) < expansions) {
+        throw Decline("{}: the code to change is an argument that a macro repeats", file);
+      }
+      if (std::ranges::find(changes, *change) != change) continue;
+    }
+    const std::int64_t turn = change - changes.begin();
+    const auto length = static_cast<std::int64_t>(end - begin);
+    const Stage first = change->replaces ? Stage::kReplace : Stage::kOpen;
+    ordered[{file, begin, first, -length, turn}] = {file, begin, change->replaces ? end - begin : 0,
+                                                    change->before};
+    ordered[{file, end, Stage::kClose, length, -turn}] = {file, end, 0, change->after};
+  }
+  std::vector<Edit> edits;
+  for (auto& [position, edit] : ordered) {
+    if (edit.length == 0 && edit.text.empty()) continue;
+    if (!edits.empty() && edits.back().file == edit.file &&
+        edits.back().offset + edits.back().length > edit.offset) {
+      throw Decline("{}: two changes overlap", edit.file);
+    }
+    edits.push_back(std::move(edit));
+  }
+  return edits;
+}
+
+}  // namespace clgauge::source

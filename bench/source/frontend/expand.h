@@ -1,0 +1,12 @@
+#pragma once
+
+#include "model/program.h"
+#include "source/frontend/unit.h"
+
+namespace clgauge::source {
+
+// The program as one text, without the user's macros. #line marks keep each token at its line. OpenCL's own
+// macros stay, since drivers give them different values.
+Program Expand(const Unit& unit, bool keeps_unrolling);
+
+}  // namespace clgauge::source

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "source/client.h"
+
+// What passes between FrontEnd and clgauge-source.
+namespace clgauge::source {
+
+using KernelsRequest = std::monostate;
+
+struct ExpandRequest {
+  bool keeps_unrolling = true;
+  CLGAUGE_SERIALIZABLE(keeps_unrolling)
+};
+
+struct InstrumentRequest {
+  std::string kernel;
+  CLGAUGE_SERIALIZABLE(kernel)
+};
+
+struct Request {
+  Device device;
+  Program program;
+  std::variant<KernelsRequest, ExpandRequest, InstrumentRequest, RewriteRequest> question;
+  CLGAUGE_SERIALIZABLE(device, program, question)
+};
+
+using Reply = std::variant<Declined, std::vector<KernelFacts>, Program, Instrumented, Rewritten>;
+
+std::string EncodeRequest(const Request& request);
+Request DecodeRequest(std::string bytes);
+std::string EncodeReply(const Reply& reply);
+Reply DecodeReply(std::string bytes);
+
+}  // namespace clgauge::source

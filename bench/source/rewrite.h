@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/program.h"
+#include "source/facts.h"
+#include "support/serializable.h"
+
+namespace clgauge::source {
+
+// Replaces a range of bytes in one of a program's texts.
+struct Edit {
+  std::string file;
+  std::size_t offset = 0;
+  std::size_t length = 0;
+  std::string text;
+  CLGAUGE_SERIALIZABLE(file, offset, length, text)
+};
+
+// The edits are in the order of their offsets, and do not overlap.
+Program Edited(Program program, const std::vector<Edit>& edits);
+
+struct RewriteRequest {
+  std::string name;  // as one of the files in rewrites/ and ablations/ registers it
+  std::string kernel;
+  std::optional<Line> line;  // where to apply it, if there is a choice
+  std::map<std::string, std::string> parameters;
+  CLGAUGE_SERIALIZABLE(name, kernel, line, parameters)
+};
+
+struct Rewritten {
+  std::vector<Edit> edits;
+  std::optional<Line> line;                   // where the time was lost
+  std::string assumes;                        // what must hold for the result to stay the same
+  std::map<std::string, std::string> values;  // whatever else the caller needs to know
+  CLGAUGE_SERIALIZABLE(edits, line, assumes, values)
+};
+
+}  // namespace clgauge::source
