@@ -3,7 +3,11 @@
 #ifndef CACHE_LINE_CL
 #define CACHE_LINE_CL
 
+#if __OPENCL_C_VERSION__ >= 120
 #define INLINE static inline __attribute__((always_inline))
+#else  // OpenCL C 1.1 has no `static`
+#define INLINE __attribute__((always_inline))
+#endif
 
 #define LINE 16
 #define LANES ((int16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15))

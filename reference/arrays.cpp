@@ -36,22 +36,24 @@ void UpdateRows(Shape shape, std::uint32_t state, Row keys, std::uint32_t* HWY_R
   }
 }
 
-// Indices and amounts come from vectors. The additions are scalar, since few CPUs scatter any faster.
+// Indices and amounts come from vectors. The additions are scalar, since few CPUs scatter any faster. They
+// are a step behind, which gives the vectors time to reach memory, from where a lane is cheapest to fetch.
 void UpdateCells(Shape shape, Row states, Row keys, std::uint32_t* HWY_RESTRICT table) {
   const Tag d;
-  HWY_ALIGN Row rows;
-  HWY_ALIGN Row amounts;
-  for (std::uint32_t update = 0; update < shape.updates; ++update) {
+  HWY_ALIGN std::array<Row, 2> rows{};
+  HWY_ALIGN std::array<Row, 2> amounts{};
+  for (std::uint32_t update = 0; update <= shape.updates; ++update) {
+    const std::size_t now = update % 2;
     for (std::size_t i = 0; i < kColumns; i += hn::Lanes(d)) {
       const auto product = hn::Mul(hn::LoadU(d, &states[i]), hn::Set(d, kRandomStep.multiplier));
       const auto state = hn::Add(product, hn::Set(d, kRandomStep.increment));
       const auto index = hn::ShiftRight<16>(hn::Mul(hn::ShiftRight<16>(state), hn::Set(d, shape.length)));
       hn::StoreU(state, d, &states[i]);
-      hn::Store(hn::Mul(index, hn::Set(d, kColumns)), d, &rows[i]);
-      hn::Store(hn::Xor(state, hn::LoadU(d, &keys[i])), d, &amounts[i]);
+      hn::Store(hn::Mul(index, hn::Set(d, kColumns)), d, &rows[1 - now][i]);
+      hn::Store(hn::Xor(state, hn::LoadU(d, &keys[i])), d, &amounts[1 - now][i]);
     }
     HWY_UNROLL(32)
-    for (std::size_t i = 0; i < kColumns; ++i) table[rows[i] + i] += amounts[i];
+    for (std::size_t i = 0; i < kColumns; ++i) table[rows[now][i] + i] += amounts[now][i];
   }
 }
 

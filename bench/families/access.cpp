@@ -1,6 +1,6 @@
 #include "reference/access.h"
 
-#include "families/launch_shapes.h"
+#include "families/memory_bound.h"
 #include "model/family.h"
 
 namespace clgauge::families::access {
@@ -25,17 +25,28 @@ Problem ProblemAt(const Point& at, const Device& /*device*/) {
           .work = {.bytes = 2.0 * sizeof(float) * static_cast<double>(n), .traffic = Traffic::kCopy}};
 }
 
+Program ProgramAt(const Point& at, const Device& device) {
+  return StreamingProgram(device, 2 * sizeof(float) * at.Size("n"));
+}
+
 Method Strided(const Point& at, const Device& device) {
   const std::size_t n = at.Size("n");
   const std::size_t stride = at.Size("stride");
   const std::size_t per_pass = DivideUp(n, stride);
-  return {.steps = {Cover("strided", {per_pass, std::min(stride, n)}, {GroupSize(device), 1},
+  return {.program = ProgramAt(at, device),
+          .steps = {Cover("strided", {per_pass, std::min(stride, n)}, {GroupSize(device), 1},
                           {"in", "out", Int(n), Int(stride), Int(per_pass)})}};
 }
 
 Method Coalesced(const Point& at, const Device& device) {
   const std::size_t n = at.Size("n");
-  return {.steps = {Cover("coalesced", {n}, {GroupSize(device)}, {"in", "out", Int(n)})}};
+  return {.program = ProgramAt(at, device),
+          .steps = {Cover("coalesced", {n}, {GroupSize(device)}, {"in", "out", Int(n)})}};
+}
+
+Method Tuned(const Point& at, const Device& device) {
+  const std::size_t n = at.Size("n");
+  return {.program = ProgramAt(at, device), .steps = {InQuadsOrLines(n, device, {"in", "out", Int(n)})}};
 }
 
 Method Tbb(const Point& /*at*/, const Device& /*device*/) {
@@ -53,7 +64,10 @@ Family Describe() {
       .reading =
           "Every variant reads and writes the same elements once, so the rates count the same useful bytes. "
           "The loss grows with the stride until each access has a cache line or memory segment to itself.",
-      .axes = {{.name = "n", .meaning = "floats read, and as many written", .growth = 1},
+      .axes = {{.name = "n",
+                .meaning = "floats read, and as many written",
+                .growth = 1,
+                .test_values = {1, 3, 131, 9001}},
                {.name = "stride",
                 .meaning = "elements between the accesses of neighbouring work-items",
                 .most = 4096,
@@ -63,6 +77,10 @@ Family Describe() {
       .variants =
           {{"strided", "Neighbouring work-items touch elements a stride apart.", Strided},
            {"coalesced", "Neighbouring work-items touch neighbouring elements.", Coalesced, {"stride"}},
+           {"tuned",
+            "16-byte accesses on a GPU; long runs of whole cache lines on a CPU.",
+            Tuned,
+            {"stride"}},
            {"tbb", "Each thread streams through one share, in vectors.", Tbb, {"stride"}}},
       .finding = {Contrast("coalesced", "strided", "a stride uses only part of each line that it fetches",
                            {{"stride", 32}}),

@@ -1,13 +1,19 @@
 #include "reference/arrays.h"
 
+#include <algorithm>
+
 #include "families/launch_shapes.h"
 #include "model/family.h"
+#include "reference/congruence.h"
 
 namespace clgauge::families::arrays {
 namespace {
 
 using reference::arrays::Shape;
 using std::uint32_t;
+
+constexpr std::size_t kLongestInRegisters = 64;
+constexpr std::size_t kCpuBatch = 32;  // items for each work-item of `tuned`
 
 Shape ShapeAt(const Point& at, const Device& device) {
   return {.length = static_cast<uint32_t>(at.Size("length")), .updates = device.is_simulator ? 32U : 2048U};
@@ -52,28 +58,57 @@ std::size_t TableColumns(const Point& at, const Device& device) {
   return GroupSize(device, FullGroup(device), at.Size("length") * sizeof(uint32_t));
 }
 
-Method Launching(const std::string& kernel, std::size_t group, const Point& at, const Device& device,
-                 const std::vector<Buffer>& scratch = {}) {
-  const std::size_t items = at.Size("items");
+// Of `tuned` on a GPU: the arrays in a group's table, and the work-items that share each. Short arrays leave
+// room for enough work-items as it is.
+Extent SharingGroup(const Point& at, const Device& device) {
+  const std::size_t columns = GroupSize(device, 32, at.Size("length") * sizeof(uint32_t));
+  const std::size_t wanted = std::clamp<std::size_t>(at.Size("length") / 16, 2, 8);
+  return {columns, GroupSize(device, columns * wanted) / columns};
+}
+
+bool FitsRegisters(const Point& at, const Device& /*device*/) {
+  return at.Size("length") <= kLongestInRegisters;
+}
+
+Method Launching(const std::string& kernel, const Extent& work_items, const Extent& group, const Point& at,
+                 const Device& device, const std::vector<Argument>& more = {}) {
   const Shape shape = ShapeAt(at, device);
-  std::vector<Argument> arguments{"seeds", "keys", "checksums", Int(items), Int(shape.updates)};
-  for (const Buffer& buffer : scratch) arguments.emplace_back(buffer.name);
-  return {.program = {Defines({{"LENGTH", shape.length}, {"COLUMNS", TableColumns(at, device)}})},
-          .buffers = scratch,
-          .steps = {Cover(kernel, {items}, {group}, arguments)}};
+  std::vector<Argument> arguments{"seeds", "keys", "checksums", Int(at.Size("items")), Int(shape.updates)};
+  arguments.insert(arguments.end(), more.begin(), more.end());
+  return {.program = {Defines({{"LENGTH", shape.length},
+                               {"FITS_REGISTERS", FitsRegisters(at, device)},
+                               {"COLUMNS", TableColumns(at, device)},
+                               {"ON_CPU", device.is_cpu()},
+                               {"SHARED_COLUMNS", SharingGroup(at, device).front()},
+                               {"BATCH", kCpuBatch}})},
+          .steps = {Cover(kernel, work_items, group, arguments)}};
 }
 
 Method InGlobal(const Point& at, const Device& device) {
-  return Launching("in_global", FullGroup(device), at, device,
-                   {Scratch<uint32_t>("arrays", at.Size("items") * at.Size("length"))});
+  Method method = Launching("in_global", {at.Size("items")}, {FullGroup(device)}, at, device, {"arrays"});
+  method.buffers = {Scratch<uint32_t>("arrays", at.Size("items") * at.Size("length"))};
+  return method;
 }
 
 Method InPrivate(const Point& at, const Device& device) {
-  return Launching("in_private", FullGroup(device), at, device);
+  return Launching("in_private", {at.Size("items")}, {FullGroup(device)}, at, device);
+}
+
+Method Unrolled(const Point& at, const Device& device) {
+  return Launching("unrolled", {at.Size("items")}, {FullGroup(device)}, at, device);
 }
 
 Method InLocal(const Point& at, const Device& device) {
-  return Launching("in_local", TableColumns(at, device), at, device);
+  return Launching("in_local", {at.Size("items")}, {TableColumns(at, device)}, at, device);
+}
+
+Method Tuned(const Point& at, const Device& device) {
+  const std::size_t items = at.Size("items");
+  if (device.is_cpu()) return Launching("in_vectors", {DivideUp(items, kCpuBatch)}, {1}, at, device);
+  const Extent group = SharingGroup(at, device);
+  const reference::Congruence leap = reference::kRandomStep.Repeated(group.back());
+  return Launching("shared_columns", {items, group.back()}, group, at, device,
+                   {Int(leap.multiplier), Int(leap.increment)});
 }
 
 Method Tbb(const Point& at, const Device& device) {
@@ -128,7 +163,16 @@ Family Describe() {
       .problem = ProblemAt,
       .variants = {{"global", "The array is the work-item's slice of a buffer.", InGlobal},
                    {"private", "The array is a variable of the kernel.", InPrivate},
+                   {"unrolled",
+                    "A private array whose every index is a constant, so that it stays in registers.",
+                    Unrolled,
+                    {},
+                    FitsRegisters},
                    {"local", "The array is a column of the group's table in local memory.", InLocal},
+                   {"tuned",
+                    "On a GPU, several work-items share each array in local memory; on a CPU, each lane of a "
+                    "vector has one.",
+                    Tuned},
                    {"tbb", "Each thread runs 32 items at once, in vectors where their indices agree.", Tbb}},
       .finding = {Placement("random"), Placement("uniform"), Advice},
   };

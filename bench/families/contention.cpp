@@ -1,8 +1,10 @@
 #include "reference/contention.h"
 
+#include <algorithm>
 #include <bit>
+#include <numeric>
 
-#include "families/launch_shapes.h"
+#include "families/memory_bound.h"
 #include "model/family.h"
 
 namespace clgauge::families::contention {
@@ -49,7 +51,14 @@ Problem ProblemAt(const Point& at, const Device& /*device*/) {
           .work = {.items = static_cast<double>(n)}};
 }
 
-Program ProgramFor(const Device& device) { return {Defines({{"GROUP", GroupSize(device)}})}; }
+constexpr std::size_t kWidestStrip = 2048;  // whose sums stay in a CPU's first cache
+
+std::size_t WideGroup(const Device& device) { return GroupSize(device, 1024, 4 * sizeof(float)); }
+
+Program ProgramFor(const Device& device) {
+  return {Defines(
+      {{"GROUP", GroupSize(device)}, {"WIDE_GROUP", WideGroup(device)}, {"WIDEST_STRIP", kWidestStrip}})};
+}
 
 Launch OnePerValue(const std::string& kernel, const std::string& totals, const Point& at,
                    const Device& device) {
@@ -88,6 +97,40 @@ Method ReduceFirst(const Point& at, const Device& device) {
   return {.program = ProgramFor(device),
           .buffers = {Scratch<float>("sums", bands * slots)},
           .steps = {sum("values", n, "sums", bands), sum("sums", bands * slots, "totals", 1)}};
+}
+
+Launch SumQuads(std::size_t n, std::size_t slots, const Device& device) {
+  constexpr std::size_t kLeastQuadsPerItem = 4;
+  const std::size_t group = WideGroup(device);
+  const std::size_t width = std::lcm(slots, std::size_t{4}) / 4;
+  const std::size_t columns = std::min({std::bit_ceil(width), std::size_t{32}, group});
+  const std::size_t strips = DivideUp(width, columns);
+  const std::size_t bands = std::min(std::max<std::size_t>(device.compute_units / strips, 1),
+                                     DivideUp(n, 4 * width * (group / columns) * kLeastQuadsPerItem));
+  const std::size_t kept = slots <= 2 ? slots : 4 * columns;
+  return {"sum_quads",
+          {strips * group, bands},
+          {group, 1},
+          {"values", "totals", Int(n), Int(slots), Int(width), Int(columns), Int(kept)}};
+}
+
+// Cores take separate strips as far as the slots allow, since only bands need atomics.
+Launch SumLines(std::size_t n, std::size_t slots, const Device& device) {
+  constexpr std::size_t kShortestRow = 512;
+  const std::size_t width = RoundUp(kShortestRow, slots);
+  const std::size_t cores = std::min(device.compute_units, CpuItems(device, n));
+  const std::size_t wanted_strips = std::clamp<std::size_t>(slots / kShortestRow, 1, cores);
+  const std::size_t strip = std::min(RoundUp(DivideUp(width, wanted_strips), kLineFloats), kWidestStrip);
+  const std::size_t strips = DivideUp(width, strip);
+  return {"sum_lines",
+          {DivideUp(cores, strips), strips},
+          {1, 1},
+          {"values", "totals", Int(n), Int(slots), Int(width), Int(strip)}};
+}
+
+Method Tuned(const Point& at, const Device& device) {
+  const auto sum = device.is_cpu() ? SumLines : SumQuads;
+  return {.program = ProgramFor(device), .steps = {sum(at.Size("n"), at.Size("slots"), device)}};
 }
 
 Method Tbb(const Point& /*at*/, const Device& /*device*/) {
@@ -131,13 +174,18 @@ Family Describe() {
                 .most = kMostValues,
                 .growth = 2,
                 .test_values = {1, 131, 8209}},
-               {.name = "slots", .meaning = "totals that they are added to", .most = 1 << 20}},
+               {.name = "slots",
+                .meaning = "totals that they are added to",
+                .most = 1 << 20,
+                .test_values = {1, 2, 131, 2500}}},
       .points = PointsFor,
       .problem = ProblemAt,
       .variants = {{"global_float", "A compare-and-swap loop for each value.", GlobalFloat, {}, FloatsFinish},
                    {"global_int", "An integer atomic add for each value.", GlobalInt},
                    {"reduce_first", "Groups sum their own floats, and a second launch sums the groups'.",
                     ReduceFirst},
+                   {"tuned", "Sums in vectors, and adds those few sums to the totals in the same launch.",
+                    Tuned},
                    {"tbb", "Each thread sums its share in vectors, and adds to the totals once.", Tbb}},
       .finding = {CostOfSharing,
                   WhereWorst("global_int", "global_float",

@@ -33,9 +33,18 @@ bool WantsStreamingStores(const Device& device, std::size_t bytes) {
   return device.is_cpu() && bytes > device.cache_bytes;
 }
 
+Program StreamingProgram(const Device& device, std::size_t bytes) {
+  return {Defines({{"STREAMING_STORES", WantsStreamingStores(device, bytes)}})};
+}
+
 reference::Stores HostStores(std::size_t bytes) {
   return WantsStreamingStores(HostAsDevice(), bytes) ? reference::Stores::kStreaming
                                                      : reference::Stores::kCached;
+}
+
+Launch InQuadsOrLines(std::size_t n, const Device& device, std::vector<Argument> arguments) {
+  if (device.is_cpu()) return Cover("in_lines", {CpuItems(device, n)}, {1}, std::move(arguments));
+  return Cover("in_quads", {std::max(n / 4, n % 4)}, {GroupSize(device)}, std::move(arguments));
 }
 
 Launch CoverWithQuads(std::string kernel, std::size_t n, std::size_t rows, const Device& device,

@@ -33,8 +33,15 @@ std::size_t CpuItems(const Device& device, std::size_t floats);
 // Whether to set STREAMING_STORES of kernels/cache_line.cl, for a kernel that touches this many bytes.
 bool WantsStreamingStores(const Device& device, std::size_t bytes);
 
+// The family's own program, with that choice as its only option.
+Program StreamingProgram(const Device& device, std::size_t bytes);
+
 // The same choice for a baseline on the host.
 reference::Stores HostStores(std::size_t bytes);
+
+// A tuned pass over n floats. On a GPU it launches `in_quads`, with a work-item for every four; on a CPU,
+// `in_lines`, with CpuItems().
+Launch InQuadsOrLines(std::size_t n, const Device& device, std::vector<Argument> arguments);
 
 // SKEW of kernels/grid_quads.cl. A CPU runs no such kernel, so one build serves it at every n.
 inline std::size_t QuadSkew(std::size_t n, const Device& device) { return device.is_cpu() ? 0 : n % 4; }

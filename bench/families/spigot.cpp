@@ -1,6 +1,9 @@
 #include "reference/spigot.h"
 
+#include <algorithm>
+
 #include "families/launch_shapes.h"
+#include "families/reals.h"
 #include "model/family.h"
 #include "support/units.h"
 
@@ -9,7 +12,9 @@ namespace {
 
 using std::int32_t;
 
-constexpr std::size_t kArrayBytes = 2801 * sizeof(int32_t);
+constexpr std::size_t kLength = 2801;
+constexpr std::size_t kArrayBytes = kLength * sizeof(int32_t);
+constexpr std::size_t kChains = 4;
 
 // Each gives four digits. A simulator would take seconds for one work-item's 800.
 std::size_t Passes(const Device& device) { return device.is_simulator ? 3 : 200; }
@@ -35,6 +40,21 @@ Problem ProblemAt(const Point& at, const Device& device) {
           .work = {.items = static_cast<double>(items)}};
 }
 
+bool UsesVectors(const Device& device) { return device.is_cpu() && device.has_fp64; }
+
+// A stage of the pipeline owns as many terms as one pass leaves behind, or a multiple if groups are too
+// small.
+std::size_t PassesPerStage(const Device& device) { return DivideUp(Passes(device), device.max_group_size); }
+std::size_t Stages(const Device& device) { return DivideUp(Passes(device), PassesPerStage(device)); }
+
+Program ProgramFor(const Device& device) {
+  if (UsesVectors(device)) {
+    return {RealsOptions<double>(device, VectorWidth<double>(device)) + Defines({{"CHAINS", kChains}})};
+  }
+  return {Defines(
+      {{"STAGES", Stages(device)}, {"PLACES", PassesPerStage(device) * reference::spigot::kTermsPerPass}})};
+}
+
 Launch LaunchOf(const std::string& kernel, std::size_t group, const Point& at, const Device& device) {
   const std::size_t items = at.Size("items");
   return Cover(kernel, {items}, {group}, {"first", "digits", Int(items), Int(Passes(device))});
@@ -44,14 +64,31 @@ Launch LaunchOf(const std::string& kernel, std::size_t group, const Point& at, c
 std::size_t WantedGroup(const Device& device) { return device.is_cpu() ? 1 : 64; }
 
 Method InPrivate(const Point& at, const Device& device) {
-  return {.steps = {LaunchOf("in_private", GroupSize(device, WantedGroup(device)), at, device)}};
+  return {.program = ProgramFor(device),
+          .steps = {LaunchOf("in_private", GroupSize(device, WantedGroup(device)), at, device)}};
 }
 
 Method InLocal(const Point& at, const Device& device) {
   const std::size_t group = GroupSize(device, WantedGroup(device), kArrayBytes);
   Launch launch = LaunchOf("in_local", group, at, device);
   launch.arguments.emplace_back(LocalMemory{group * kArrayBytes});
-  return {.steps = {launch}};
+  return {.program = ProgramFor(device), .steps = {launch}};
+}
+
+Method Tuned(const Point& at, const Device& device) {
+  const std::size_t items = at.Size("items");
+  const Scalar passes = Int(Passes(device));
+  if (!UsesVectors(device)) {
+    const std::size_t stages = Stages(device);
+    return {.program = ProgramFor(device),
+            .steps = {Launch{"in_pipeline", {items * stages}, {stages}, {"first", "digits", passes}}}};
+  }
+  const std::size_t runs = kChains * VectorWidth<double>(device);
+  const std::size_t work_items = std::min(DivideUp(items, runs), device.compute_units);
+  return {
+      .program = ProgramFor(device),
+      .buffers = {Scratch<double>("tables", work_items * kLength * runs)},
+      .steps = {Launch{"in_vectors", {work_items}, {1}, {"first", "digits", Int(items), passes, "tables"}}}};
 }
 
 Method Tbb(const Point& /*at*/, const Device& /*device*/) {
@@ -121,9 +158,13 @@ Family Describe() {
                 .test_values = {1, 3, 67}}},
       .points = PointsFor,
       .problem = ProblemAt,
-      .variants = {{"private", "The array is a variable of the kernel.", InPrivate},
-                   {"local", "The array is in local memory, in groups small enough for that.", InLocal},
-                   {"tbb", "Each lane of each thread's vectors does one run.", Tbb}},
+      .variants =
+          {{"private", "The array is a variable of the kernel.", InPrivate},
+           {"local", "The array is in local memory, in groups small enough for that.", InLocal},
+           {"tuned",
+            "On a GPU, a group runs the passes as a pipeline; on a CPU, each lane of a vector does one run.",
+            Tuned},
+           {"tbb", "Each lane of each thread's vectors does one run.", Tbb}},
       .finding = {OneWorkItem, CostOfFewItems, CostOfArray, CostOfLocalMemory},
   };
 }
