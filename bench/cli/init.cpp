@@ -5,6 +5,7 @@
 
 #include "cli/subcommands.h"
 #include "description/description.h"
+#include "description/program_reader.h"
 #include "description/skeleton.h"
 #include "support/files.h"
 #include "support/terminal.h"
@@ -38,7 +39,7 @@ void CreateFile(const fs::path& file, std::string_view text) {
 
 Inspector Inspect(DeviceContext& context, const Program& program) try {
   return {context, program};
-} catch (const UsageError& error) {
+} catch (const Error& error) {
   throw UsageError("{}\nIf the source needs macros, give them as --options=-DNAME=VALUE.", error.what());
 }
 
@@ -52,8 +53,8 @@ ExitStatus RunInit(InitOptions options) {
       (fs::relative(source.parent_path(), folder) / source.filename()).lexically_normal();
 
   DeviceContext context(options.device);
-  const Program program{
-      .options = options.request.options, .files = {source.filename()}, .folder = source.parent_path()};
+  const Program program =
+      ReadProgram(source.parent_path(), {source.filename()}, options.request.options, &context);
   const std::string text = WriteSkeleton(options.request, Inspect(context, program));
   CreateFile(output, text);
   Print(fmt::format(

@@ -1,12 +1,11 @@
 #pragma once
 
 #include <cstddef>
-#include <filesystem>
 #include <optional>
-#include <string>
 
-#include "description/description.h"
+#include "description/read/npy_header.h"
 #include "model/element_type.h"
+#include "model/workload.h"
 
 namespace clgauge {
 
@@ -15,7 +14,7 @@ namespace clgauge {
 class DataFile {
  public:
   // Reads no more than the header.
-  DataFile(std::filesystem::path path, Place place, ElementType type);
+  DataFile(FileContents file, ElementType type);
 
   const ElementType& type() const { return type_; }
 
@@ -26,16 +25,18 @@ class DataFile {
   void ReadInto(const HostArray& contents) const;
 
  private:
-  void ReadHeader();
+  bool HoldsWholeElements(const NpyHeader& header) const;
   void Read(const HostArray& into) const;
 
-  std::filesystem::path path_;
-  Place place_;
+  FileContents file_;
   ElementType type_;
-  std::optional<NumberType> stored_;  // nothing for raw bytes
-  std::size_t data_offset_ = 0;
+  std::optional<NpyHeader> header_;
+  bool is_raw_ = true;  // the data are the buffer's own bytes
   std::size_t data_bytes_ = 0;
   std::size_t count_ = 0;
 };
+
+// How many numbers a .npy file has, or records if it has those; or how many bytes any other file has.
+std::size_t LengthOf(const FileContents& file);
 
 }  // namespace clgauge

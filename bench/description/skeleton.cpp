@@ -6,6 +6,7 @@
 #include <boost/algorithm/string/replace.hpp>
 
 #include "description/description.h"
+#include "description/source_outline.h"
 #include "description/wording.h"
 #include "support/text.h"
 
@@ -40,10 +41,12 @@ std::string InlineTable(const std::vector<std::string>& members) {
 
 class Skeleton {
  public:
-  explicit Skeleton(const Inspector& inspector) : inspector_(inspector) {}
+  explicit Skeleton(const Inspector& inspector)
+      : inspector_(inspector),
+        outline_(opencl::SourceOf(inspector.program()).text, inspector.program().options) {}
 
   void Add(const Signature& kernel) {
-    const KernelText text = inspector_.outline().Kernel(kernel.name);
+    const KernelText text = outline_.Kernel(kernel.name);
     std::optional<std::string> bound = text.Dimensions() == 1 ? text.Bound() : std::nullopt;
     if (bound && std::ranges::count(kernel.parameters, *bound, &Parameter::name) == 0) bound.reset();
 
@@ -83,7 +86,7 @@ class Skeleton {
     if (parameter.kind == Kind::kLocal) return Blank();
     if (parameter.kind == Kind::kSampler) return R"({ addressing = "clamp_to_edge", filter = "nearest" })";
     if (parameter.kind != Kind::kValue) return std::nullopt;
-    if (const auto fields = inspector_.outline().StructFields(parameter.type)) return BlankFields(*fields);
+    if (const auto fields = outline_.StructFields(parameter.type)) return BlankFields(*fields);
     const ElementType type = inspector_.TypeOf(parameter.type, {});
     if (type.is_struct()) return Blank();
     const std::size_t lanes = type.fields.at("").lanes;
@@ -99,7 +102,7 @@ class Skeleton {
   // Integers may be indices, which only the user knows the range of.
   std::string FillFor(const Parameter& parameter) const {
     if (parameter.kind == Kind::kImage) return Quoted("rand(0, 1)");
-    if (const auto fields = inspector_.outline().StructFields(parameter.type)) return BlankFields(*fields);
+    if (const auto fields = outline_.StructFields(parameter.type)) return BlankFields(*fields);
     if (parameter.type == "void") return Blank();
     const ElementType type = inspector_.TypeOf(parameter.type, {});
     return !type.is_struct() && type.fields.at("").number.is_floating() ? Quoted("rand(0, 1)") : Blank();
@@ -142,6 +145,7 @@ class Skeleton {
   }
 
   const Inspector& inspector_;
+  SourceOutline outline_;
   std::set<std::string> declared_;
   std::string params_;
   std::string buffers_;

@@ -7,8 +7,9 @@
 #include <vector>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
-#include "model/case.h"
+#include "model/step.h"
 
 // Names, and lists of them for messages.
 namespace clgauge {
@@ -21,6 +22,16 @@ inline bool IsWord(std::string_view text) {
 
 inline bool IsIdentifier(std::string_view text) {
   return IsWord(text) && (text.front() < '0' || text.front() > '9');
+}
+
+// Whether `word` stands in `text`, and not as a part of a longer word.
+inline bool HasWord(std::string_view text, std::string_view word) {
+  for (std::size_t at = 0; (at = text.find(word, at)) != std::string_view::npos; ++at) {
+    const std::size_t end = at + word.size();
+    if (at > 0 && IsWordCharacter(text[at - 1])) continue;
+    if (end == text.size() || !IsWordCharacter(text[end])) return true;
+  }
+  return false;
 }
 
 // "a, b, c" or "none", of things that have a `name`.

@@ -45,16 +45,13 @@ opencl::Session& DeviceContext::session() {
 double DeviceContext::context_seconds() const { return state_->context_seconds; }
 
 opencl::Source DeviceContext::SourceOf(const Program& program) const {
-  const bool built_in = program.folder.empty();
-  std::vector<std::filesystem::path> folders = program.include_folders;
-  folders.insert(folders.begin(), built_in ? state_->kernel_dir : program.folder);
+  if (!program.texts.empty()) return opencl::SourceOf(program);
   const auto lookup = [&](const std::string& name) -> std::optional<std::string> {
-    for (const std::filesystem::path& folder : folders) {
-      std::error_code unreachable;
-      if (folder.empty() || !std::filesystem::is_regular_file(folder / name, unreachable)) continue;
-      return ReadFile(folder / name, opencl::kMostSourceBytes);
+    const std::filesystem::path edited = state_->kernel_dir / name;
+    if (std::error_code absent; !state_->kernel_dir.empty() && is_regular_file(edited, absent)) {
+      return ReadFile(edited, opencl::kMostSourceBytes);
     }
-    if (built_in && BuiltInKernels().contains(name)) return std::string(BuiltInKernels().at(name));
+    if (BuiltInKernels().contains(name)) return std::string(BuiltInKernels().at(name));
     return std::nullopt;
   };
   return {.text = opencl::JoinSources(program.files, lookup) + program.epilogue, .options = program.options};

@@ -131,7 +131,9 @@ results::Fields PreparedCase::Verify() {
   for (const auto& [name, memory] : state_->memories) memory->CheckCanaries();
   results::Fields measured;
   for (const Check& check : state_->Checks()) {
-    const Remarks remarks = check.judge(Read(check.buffer));
+    const auto& swapped = state_->method.final_names;
+    const Remarks remarks =
+        check.judge(Read(swapped.contains(check.buffer) ? swapped.at(check.buffer) : check.buffer));
     for (const auto& [key, figure] : remarks.figures) measured.Set(key, figure);
     if (!remarks.label.empty()) measured.Set("label", remarks.label);
   }

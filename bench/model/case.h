@@ -117,6 +117,7 @@ struct Method {
   std::size_t batch = 1;
   std::map<std::string, HostMemory> placed_on_host;  // for Transfer steps
   Oracle oracle;  // in place of the problem's, for a variant that promises another accuracy
+  std::map<std::string, std::string> final_names;  // the buffer that a check reads, where steps swap names
   std::optional<double> traffic_bytes;  // the traffic that it must make, if it reuses data across steps
   bool has_ceiling = true;              // false where no measured one applies, as on matrix units
   std::string label;                    // a remark for the row, such as "zero-copy"

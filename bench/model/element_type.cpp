@@ -52,11 +52,16 @@ std::string NumberType::Name() const {
   return fmt::format("{}{}", kind == Kind::kUnsigned ? "u" : "", names.at(std::countr_zero(bytes)));
 }
 
-bool NumberType::Holds(double value) const {
+bool NumberType::Holds(ExactNumber value) const {
   if (is_floating()) return true;
-  const auto half_range = static_cast<double>(std::uint64_t{1} << (8 * bytes - 1));
+  const auto half_range = static_cast<ExactNumber>(std::uint64_t{1} << (8 * bytes - 1));
   return kind == Kind::kSigned ? value >= -half_range && value < half_range
                                : value >= 0 && value < 2 * half_range;
+}
+
+std::vector<Field> ElementType::AllFields() const {
+  if (!is_struct()) return {fields.at("")};
+  return members.empty() ? std::vector{Field{{Kind::kUnsigned, 1}, bytes}} : members;
 }
 
 std::optional<ElementType> BuiltInType(std::string_view name) {
@@ -77,8 +82,8 @@ std::optional<ElementType> BuiltInType(std::string_view name) {
   return found == types_by_name.end() ? std::nullopt : std::optional(found->second);
 }
 
-std::byte* Numbers::Address(std::size_t index) const {
-  std::byte* first = array_.bytes().data() + field_.offset;
+std::size_t Numbers::ByteOffset(std::size_t index) const {
+  const std::size_t first = field_.offset;
   if (field_.lanes * field_.number.bytes == element_bytes_) return first + index * field_.number.bytes;
   return first + index / field_.lanes * element_bytes_ + index % field_.lanes * field_.number.bytes;
 }
@@ -97,8 +102,20 @@ void Numbers::Set(std::size_t index, double value) const {
   });
 }
 
-bool Numbers::IsIdentical(const Numbers& other, std::size_t index) const {
-  return type() == other.type() && std::memcmp(Address(index), other.Address(index), type().bytes) == 0;
+ExactNumber Numbers::GetExact(std::size_t index) const {
+  if (!type().is_long()) return Get(index);
+  std::uint64_t bits = 0;
+  std::memcpy(&bits, Address(index), sizeof bits);
+  if (type().kind == Kind::kUnsigned) return static_cast<ExactNumber>(bits);
+  return static_cast<ExactNumber>(static_cast<std::int64_t>(bits));
+}
+
+void Numbers::SetExact(std::size_t index, ExactNumber value) const {
+  if (!type().is_long()) return Set(index, static_cast<double>(value));
+  const std::uint64_t bits = value < 0
+                                 ? static_cast<std::uint64_t>(static_cast<std::int64_t>(std::floor(value)))
+                                 : static_cast<std::uint64_t>(value);
+  std::memcpy(Address(index), &bits, sizeof bits);
 }
 
 }  // namespace clgauge

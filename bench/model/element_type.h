@@ -2,10 +2,14 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 #include "model/host_array.h"
 #include "support/serializable.h"
@@ -16,6 +20,10 @@ namespace clgauge {
 // Expressions compute in doubles, which hold every whole number up to this.
 inline constexpr std::int64_t kLargestExact = std::int64_t{1} << 53;
 
+// Holds every number of every type, where a double drops the low bits of a long.
+using ExactNumber = long double;
+static_assert(std::numeric_limits<ExactNumber>::digits >= 64);
+
 struct NumberType {
   enum class Kind { kSigned, kUnsigned, kFloating };
 
@@ -23,10 +31,11 @@ struct NumberType {
   std::size_t bytes = sizeof(double);
 
   bool is_floating() const { return kind == Kind::kFloating; }
+  bool is_long() const { return !is_floating() && bytes == sizeof(std::int64_t); }
   std::string Name() const;  // OpenCL's
 
   // Whether a value, rounded down for an integer type, is within the type's range.
-  bool Holds(double value) const;
+  bool Holds(ExactNumber value) const;
 
   bool operator==(const NumberType&) const = default;
   CLGAUGE_SERIALIZABLE(kind, bytes)
@@ -49,9 +58,12 @@ struct ElementType {
   std::size_t bytes = 0;
   // A scalar or a vector has one, without a name. A struct has those that were asked for.
   std::map<std::string, Field> fields;
+  std::vector<Field> members;  // of a struct: all of its numbers, named or not, without the padding
 
   bool is_struct() const { return !fields.contains(""); }
-  CLGAUGE_SERIALIZABLE(name, bytes, fields)
+  // The one field, or a struct's members; of a struct whose members are not known, its bytes.
+  std::vector<Field> AllFields() const;
+  CLGAUGE_SERIALIZABLE(name, bytes, fields, members)
 };
 
 // Nothing unless it is one of OpenCL's scalars or vectors, such as "uchar4".
@@ -72,11 +84,14 @@ class Numbers {
   double Get(std::size_t index) const;
   void Set(std::size_t index, double value) const;  // the type must hold the value
 
-  // Whether both are of one type, and have the same bits at this index.
-  bool IsIdentical(const Numbers& other, std::size_t index) const;
+  ExactNumber GetExact(std::size_t index) const;
+  void SetExact(std::size_t index, ExactNumber value) const;
+
+  std::size_t ByteOffset(std::size_t index) const;
+  std::span<const std::byte> BytesAt(std::size_t index) const { return {Address(index), type().bytes}; }
 
  private:
-  std::byte* Address(std::size_t index) const;
+  std::byte* Address(std::size_t index) const { return array_.bytes().data() + ByteOffset(index); }
 
   HostArray array_;
   std::size_t element_bytes_;

@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <variant>
 #include <vector>
@@ -41,15 +42,25 @@ struct WorkloadBuffer {
   std::optional<ImageShape> image;
   std::optional<BufferView> view;
   std::variant<Poisoned, std::vector<FieldFill>, FileContents> contents;  // an empty list gives zeros
+
+  std::size_t bytes() const { return type.bytes * count; }
+  bool is_filled() const { return role == Role::kInput || role == Role::kInOut; }
   CLGAUGE_SERIALIZABLE(name, role, type, count, image, view, contents)
 };
 
-// A function in a shared library, compiled from the user's C++.
+// A shared library, compiled from the user's C++.
+struct HostLibrary {
+  std::string binary;
+  std::vector<std::filesystem::path> sources;
+  CLGAUGE_SERIALIZABLE(binary, sources)
+};
+
+// Calls a function of the procedure's library, with an array of its arguments' addresses.
 struct HostCall {
-  std::filesystem::path library;
   std::string function;
   std::vector<Argument> arguments;
-  CLGAUGE_SERIALIZABLE(library, function, arguments)
+  bool timed = true;
+  CLGAUGE_SERIALIZABLE(function, arguments, timed)
 };
 
 using WorkloadStep = std::variant<Launch, FillBuffer, CopyBuffer, Upload, Download, RepeatWhile, HostCall>;
@@ -60,18 +71,24 @@ struct Procedure {
   std::map<std::string, Program> other_programs;
   std::vector<WorkloadStep> steps;
   std::map<std::string, std::string> final_names;  // the buffer that each name stands for after all swaps
-  CLGAUGE_SERIALIZABLE(program, other_programs, steps, final_names)
+  std::set<std::string> written;  // the buffers that it may write, even where their role is kInput
+  HostLibrary host_library;
+
+  std::string FinalName(const std::string& name) const {
+    return final_names.contains(name) ? final_names.at(name) : name;
+  }
+  CLGAUGE_SERIALIZABLE(program, other_programs, steps, final_names, written, host_library)
 };
 
 enum class Reduction { kNone, kSum, kMin, kMax };
 
 struct WorkloadCheck {
   Setting buffer;
-  std::string field_name;  // of a struct
+  std::string field_name;  // of a struct; without one, all of its members are checked
   Field field;
   std::variant<Setting, FileContents, Procedure> wanted;  // an expression, a file or a reference
   Reduction reduction = Reduction::kNone;
-  std::size_t count = 0;  // of the wanted numbers
+  std::size_t count = 0;  // of the wanted numbers; of whole structs, if all members are checked
   double relative_tolerance = 0;
   double absolute_tolerance = 0;
   CLGAUGE_SERIALIZABLE(buffer, field_name, field, wanted, reduction, count, relative_tolerance,
@@ -84,7 +101,8 @@ struct WorkloadProblem {
   std::uint64_t seed = 0;                // of rand()
   std::vector<WorkloadBuffer> buffers;
   std::vector<WorkloadCheck> checks;
-  std::optional<Procedure> original;  // without checks, the result must be the one that this gives
+  // Without checks, the result must be the one that this gives. It never counts as verified itself.
+  std::optional<Procedure> original;
   Work work;
   CLGAUGE_SERIALIZABLE(params, seed, buffers, checks, original, work)
 };
@@ -97,6 +115,12 @@ struct Workload {
   Scope scope = Scope::kSteps;
   Origin origin = Origin::kSource;
   std::size_t batch = 1;  // as in Method
+
+  std::vector<WorkloadBuffer> AllBuffers() const {
+    std::vector<WorkloadBuffer> buffers = problem.buffers;
+    buffers.insert(buffers.end(), own_buffers.begin(), own_buffers.end());
+    return buffers;
+  }
   CLGAUGE_SERIALIZABLE(problem, procedure, own_buffers, keeps_result, scope, origin, batch)
 };
 

@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "support/errors.h"
 #include "support/files.h"
 
 namespace clgauge {
@@ -26,7 +27,7 @@ std::string Npy(std::string_view type, std::string_view shape, std::string_view 
 std::vector<int> ReadInts(const std::string& name, const std::string& content) {
   const ScratchDirectory folder;
   ReplaceFile(folder.path() / name, content);
-  const DataFile file(folder.path() / name, {}, *BuiltInType("int2"));
+  const DataFile file({folder.path() / name}, *BuiltInType("int2"));
   const HostArray contents(file.count() * 2 * sizeof(int));
   file.ReadInto(contents);
   return {contents.As<int>().begin(), contents.As<int>().end()};
@@ -46,9 +47,9 @@ TEST(DataFile, RefusesWhatItWouldMisread) {
   };
   refuses("x.npy", Npy("<f8", "2,", two), "2.5, which no int holds");
   refuses("x.npy", Npy(">f8", "2,", two), "little-endian");
-  refuses("x.npy", Npy("<f8", "1, 2", two, "True"), "Fortran");
+  refuses("x.npy", Npy("<f8", "2, 2", two + two, "True"), "Fortran");
   refuses("x.npy", Npy("<f8", "4,", two), "header says 32");
-  refuses("x.npy", "\x93NUMPY", "little-endian");
+  refuses("x.npy", "\x93NUMPY", "damaged");
   refuses("x.CSV", "1,2,3,4\n", "convert it");
   refuses("x.bin", "12345", "no whole number of int2");
 }

@@ -42,7 +42,7 @@ TEST(Description, KeepsTheOrderOfTheFileAndTakesItsName) {
 TEST(Description, ReadsAFileFromWindows) {
   std::string text = "\xef\xbb\xbf";
   for (const char c : kSound) text += c == '\n' ? std::string("\r\n") : std::string(1, c);
-  EXPECT_EQ(Parse(text).runs.at(0).global.at(0).place.line, 12);
+  EXPECT_EQ(Parse(text).variants.at(0).runs.at(0).place.line, 10);
 }
 
 TEST(Description, SetMakesAnyParamAnAxis) {

@@ -68,7 +68,7 @@ std::vector<std::string> Arguments(const Program& program, const Device& device)
                                  kOwnFolder, "-w", "-fno-caret-diagnostics",
                                  // Errors since Clang 15 and 16, which drivers' older compilers let pass.
                                  "-Wno-int-conversion", "-Wno-implicit-int", "-I" + PathOf("")};
-  for (const std::filesystem::path& folder : program.include_folders) words.push_back("-I" + PathOf(folder));
+  for (const std::string& folder : program.include_folders) words.push_back("-I" + PathOf(folder));
   for (const std::vector<std::string>& more : {DeviceOptions(device), MeaningfulOptions(program)}) {
     words.insert(words.end(), more.begin(), more.end());
   }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <toml++/toml.h>
 
 #include "description/description.h"
@@ -44,7 +45,7 @@ class Node {
     return members;
   }
 
-  void AllowKeys(std::initializer_list<std::string_view> known) const {
+  void AllowKeys(const std::vector<std::string_view>& known) const {
     for (const auto& [key, member] : Members()) {
       if (std::ranges::count(known, key) > 0) continue;
       throw DescriptionError(member.place(), "unknown key; the keys here are {}", fmt::join(known, ", "));
@@ -52,6 +53,7 @@ class Node {
   }
 
   std::optional<Node> Find(std::string_view key) const {
+    if (!node_->is_table()) throw DescriptionError(place_, "this must be a table, as {{ key = value }}");
     const toml::node* member = node_->as_table()->get(key);
     if (member == nullptr) return std::nullopt;
     const std::string path = place_.key + (place_.key.empty() ? "" : ".") + OneLine(key);
@@ -86,8 +88,9 @@ class Node {
   }
 
   Setting AsSetting() const {
-    return {node_->is_string() ? OneLine(node_->as_string()->get()) : fmt::format("{}", AsNumber().Number()),
-            place_};
+    if (const auto* text = node_->as_string()) return {OneLine(text->get()), place_};
+    if (const auto* whole = node_->as_integer()) return {std::to_string(whole->get()), place_};
+    return {fmt::to_string(AsNumber().Number()), place_};
   }
 
   Settings AsSettings() const {
