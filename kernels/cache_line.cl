@@ -44,6 +44,15 @@ INLINE void prefetch_line(global const float* line) {
 #endif
 }
 
+// The same for a line that is needed only after many others, and so should not crowd the first cache.
+INLINE void prefetch_far_line(global const float* line) {
+#if defined(__x86_64__) || defined(__aarch64__)
+  __builtin_prefetch((const void*)(size_t)line, 0, 1);
+#else
+  prefetch(line, 1);
+#endif
+}
+
 // How far ahead to prefetch, in floats: enough to cover the memory's latency at one core's pace.
 #define PREFETCH_DISTANCE 256
 

@@ -55,6 +55,8 @@ kernel void turn_tiles(global const float* restrict in, global float* restrict o
   }
 }
 
+#if ON_CPU
+
 // ---- tuned, on a CPU: blocks of 16 x 16 turn in vector registers. The unit is a cache line. A work-item
 // goes down a strip of columns, STAGE_ROWS rows at a time.
 
@@ -73,19 +75,41 @@ INLINE void turn_block(float16 lines[LINE]) {
   }
 }
 
-#define STAGE_LINES ((OVERLAP + STAGE_ROWS) / LINE)
+#define STAGE_LINES (STAGE_ROWS / LINE)
+
+// The hardware cannot follow so many rows. So for each line that a stage stores, it prefetches one of the
+// next stage, going along FETCHED_ROWS rows at a time.
+#define FETCHED_ROWS 4
+
+typedef struct {
+  global const float* rows;
+  int column;
+} Cursor;
+
+INLINE void fetch_ahead(Cursor* ahead, int n, int width) {
+#pragma unroll
+  for (int row = 0; row < FETCHED_ROWS; ++row)
+    prefetch_far_line(ahead->rows + offset_of(n, row, ahead->column));
+  ahead->column += LINE;
+  if (ahead->column >= width) *ahead = (Cursor){ahead->rows + offset_of(n, FETCHED_ROWS, 0), 0};
+}
+
+__attribute__((noinline)) float16 load_border(global const float* in, int n, int y, int x) {
+  return load_cells(in, n, y, x, false);
+}
 
 // Turns LINE columns of a stage into as many runs for the output.
 INLINE void read_runs(float16 runs[LINE][STAGE_LINES], global const float* in, int n, int y, int x) {
+#pragma unroll 1
   for (int block = 0; block < STAGE_LINES; ++block) {
-    const int top = y - OVERLAP + block * LINE;
+    const int top = y + block * LINE;
     float16 lines[LINE];
     if (top >= 0 && top + LINE <= n && x + LINE <= n) {
 #pragma unroll
       for (int k = 0; k < LINE; ++k) lines[k] = load_cells(in, n, top + k, x, true);
     } else {
 #pragma unroll
-      for (int k = 0; k < LINE; ++k) lines[k] = load_cells(in, n, top + k, x, false);
+      for (int k = 0; k < LINE; ++k) lines[k] = load_border(in, n, top + k, x);
     }
     turn_block(lines);
 #pragma unroll
@@ -93,28 +117,53 @@ INLINE void read_runs(float16 runs[LINE][STAGE_LINES], global const float* in, i
   }
 }
 
-kernel void turn_lines(global const float* restrict in, global float* restrict out, int n) {
+// A cache line of the output may start `early` cells before the line of a run. Those cells were kept from the
+// line before.
+INLINE void write_line(float16 line, float16* kept, int early, global float* out, int n, int y, int x,
+                       bool interior) {
+  if (early > 0) {
+    const float16 before = *kept;
+    *kept = line;
+    line = shuffle2(before, line, as_uint16(LANES + LINE - early));
+  }
+  store_cells(line, out, n, x, y - early, interior);
+}
+
+kernel void turn_lines(global const float* restrict in, global float* restrict out, int n, int strip) {
+  float16 kept[WIDEST_STRIP];  // the last line of each column
   const int stages = (n + OVERLAP + STAGE_ROWS - 1) / STAGE_ROWS;
-  const int end = share_end(stages) * STAGE_ROWS;
-  const int left = get_global_id(1) * STRIP_LINES * LINE;
-  const int right = min(left + STRIP_LINES * LINE, n);
-  for (int y = share_begin(stages) * STAGE_ROWS; y < end; y += STAGE_ROWS) {
-    // The hardware cannot follow so many rows, so each store prefetches a line of the next stage, in row
-    // order.
-    uint fetched = 0;
-    for (int x = left; x < right; x += LINE) {
+  const int top = share_begin(stages) * STAGE_ROWS;
+  const int bottom = share_end(stages) * STAGE_ROWS;
+  const int left = get_global_id(1) * strip;
+  const int width = min(strip, n - left);
+  for (int y = SKEW == 0 ? top : top - STAGE_ROWS; y < bottom; y += STAGE_ROWS) {
+    Cursor ahead = {in + offset_of(n, y + STAGE_ROWS, left), 0};
+    for (int x = left; x < left + width; x += LINE) {
       float16 runs[LINE][STAGE_LINES];
       read_runs(runs, in, n, y, x);
-      for (int k = 0; k < LINE; ++k) {
-        const int start = line_start(n, x + k);
+      if (y < top) {  // another work-item writes this stage
+        for (int k = 0; k < LINE; ++k) kept[x - left + k] = runs[k][STAGE_LINES - 1];
+      } else if (y >= OVERLAP && y + STAGE_ROWS <= n && x + LINE <= n) {
 #pragma unroll
-        for (int cell = 0; cell < STAGE_ROWS; cell += LINE, ++fetched) {
-          const float16 line = UNALIGNED(private, (float*)runs[k] + OVERLAP + start + cell);
-          store_cells(line, out, n, x + k, y + start + cell, false);
-          prefetch_line(
-              in + offset_of(n, y + STAGE_ROWS + fetched / STRIP_LINES, left + fetched % STRIP_LINES * LINE));
+        for (int i = 0; i < LINE * STAGE_LINES; ++i) {
+          const int k = i / STAGE_LINES;
+          const int block = i % STAGE_LINES;
+          write_line(runs[k][block], &kept[x - left + k], k * SKEW % LINE, out, n, y + block * LINE, x + k,
+                     true);
+          if (i % FETCHED_ROWS == 0) fetch_ahead(&ahead, n, width);
+        }
+      } else {
+#pragma unroll 1
+        for (int i = 0; i < min(LINE, n - x) * STAGE_LINES; ++i) {
+          const int k = i / STAGE_LINES;
+          const int block = i % STAGE_LINES;
+          write_line(runs[k][block], &kept[x - left + k], k * SKEW % LINE, out, n, y + block * LINE, x + k,
+                     false);
+          if (i % FETCHED_ROWS == 0) fetch_ahead(&ahead, n, width);
         }
       }
     }
   }
 }
+
+#endif

@@ -25,14 +25,31 @@ using vectors::HWY_NAMESPACE::kLanes;
 
 // A thread goes down a strip of columns, a stage of rows at a time, as kernels/transpose.cl explains.
 constexpr Index kLine = 16;
-constexpr Index kStripColumns = 512;
 
 template <bool RowsAlign>
 struct Stage {
-  static constexpr Index kRows = RowsAlign ? 32 : 64;
+  static constexpr Index kRows = RowsAlign ? 32 : 16;
   static constexpr Index kOverlap = RowsAlign ? 0 : kLine;
+  static constexpr Index kWidestStrip = RowsAlign ? 1024 : 2560;
+};
 
-  static Index PerStrip(Index n) { return (n + kOverlap + kRows - 1) / kRows; }
+// Walks the next stage, a few rows side by side.
+struct Prefetcher {
+  static constexpr Index kRows = 4;
+
+  HWY_INLINE void Advance() {
+    HWY_UNROLL(4)
+    for (Index row = 0; row < kRows; ++row) __builtin_prefetch(rows + row * n + column, 0, 1);
+    column += kLine;
+    if (column < width) return;
+    column = 0;
+    rows += kRows * n;
+  }
+
+  const float* rows;
+  Index n;
+  Index width;
+  Index column = 0;
 };
 
 using Block = std::array<Floats, kLanes>;
@@ -43,10 +60,12 @@ HWY_INLINE void Turn([[maybe_unused]] Block& block) {
   HWY_UNROLL(4)
   for (Index round = 1; round < kLanes; round *= 2) {
     Block dealt;
+    HWY_UNROLL(8)
     for (Index k = 0; k < kLanes / 2; ++k) {
       dealt[k] = hn::ConcatEven(kFloats, block[2 * k + 1], block[2 * k]);
       dealt[k + kLanes / 2] = hn::ConcatOdd(kFloats, block[2 * k + 1], block[2 * k]);
     }
+    HWY_UNROLL(16)
     for (Index k = 0; k < kLanes; ++k) block[k] = dealt[k];
   }
 #endif
@@ -55,28 +74,53 @@ HWY_INLINE void Turn([[maybe_unused]] Block& block) {
 template <bool Interior, typename Runs>
 HWY_INLINE void ReadBlock(const Grids& grids, Index y, Index x, Runs& runs, Index cell) {
   Block block;
+  HWY_UNROLL(16)
   for (Index k = 0; k < kLanes; ++k) block[k] = grids.Read<Interior>(y + k, x);
   KeepLoads();
   Turn(block);
+  HWY_UNROLL(16)
   for (Index k = 0; k < kLanes; ++k) hn::Store(block[k], kFloats, &runs[k][cell]);
 }
 
-// Turns a vector's width of a stage's columns into as many runs, and writes the aligned part of each.
+// Turns a vector's width of a stage's columns into as many runs, and writes the aligned part of each. A run
+// starts with its column's part of `overlaps`, and leaves its own end there. Without `writes` that is all.
 template <typename Stage, bool Interior>
-HWY_INLINE void TurnColumns(const Grids& grids, Index y, Index x, Index left) {
+HWY_INLINE void TurnColumns(const Grids& grids, Index y, Index x, bool writes, float* overlaps,
+                            Prefetcher& ahead) {
   HWY_ALIGN std::array<std::array<float, Stage::kOverlap + Stage::kRows>, kLanes> runs;
   HWY_UNROLL(1)
-  for (Index cell = 0; cell < Stage::kOverlap + Stage::kRows; cell += kLanes) {
-    ReadBlock<Interior>(grids, y - Stage::kOverlap + cell, x, runs, cell);
+  for (Index cell = 0; cell < Stage::kRows; cell += kLanes) {
+    ReadBlock<Interior>(grids, y + cell, x, runs, Stage::kOverlap + cell);
   }
-  HWY_UNROLL(1)
   for (Index k = 0; k < kLanes; ++k) {
-    const Index start = -((x + k) * grids.n & (kLine - 1));
-    const Index fetched = (x + k - left) * Stage::kRows;  // of the next stage's cells, in row order
-    for (Index cell = 0; cell < Stage::kRows; cell += kLanes) {
-      grids.Write<Interior>(hn::LoadU(kFloats, &runs[k][Stage::kOverlap + start + cell]), x + k,
-                            y + start + cell);
-      grids.Prefetch(y + Stage::kRows + fetched / kStripColumns, left + fetched % kStripColumns + cell);
+    for (Index cell = 0; cell < Stage::kOverlap; cell += kLanes) {
+      float* const kept = overlaps + k * Stage::kOverlap + cell;
+      hn::Store(hn::Load(kFloats, kept), kFloats, &runs[k][cell]);
+      hn::Store(hn::Load(kFloats, &runs[k][Stage::kRows + cell]), kFloats, kept);
+    }
+  }
+  if (!writes) return;
+  HWY_UNROLL(16)
+  for (Index k = 0; k < kLanes; ++k) {
+    const Index start = Stage::kOverlap == 0 ? 0 : -((x + k) * grids.n & (kLine - 1));
+    for (Index cell = start; cell < start + Stage::kRows; cell += kLanes) {
+      grids.Write<Interior>(hn::LoadU(kFloats, &runs[k][Stage::kOverlap + cell]), x + k, y + cell);
+    }
+    if ((x + k) * Stage::kRows % (Prefetcher::kRows * kLine) == 0) ahead.Advance();
+  }
+}
+
+template <typename Stage>
+void TurnStrip(const Grids grids, Index left, Index width, Index top, Index bottom, float* overlaps) {
+  for (Index y = Stage::kOverlap == 0 ? top : top - Stage::kRows; y < bottom; y += Stage::kRows) {
+    Prefetcher ahead{grids.in + (y + Stage::kRows) * grids.n + left, grids.n, width};
+    for (Index x = left; x < left + width; x += kLanes) {
+      float* const own_overlaps = overlaps + (x - left) * Stage::kOverlap;
+      if (y >= Stage::kOverlap && y + Stage::kRows <= grids.n && x + kLanes <= grids.n) {
+        TurnColumns<Stage, true>(grids, y, x, y >= top, own_overlaps, ahead);
+      } else {
+        TurnColumns<Stage, false>(grids, y, x, y >= top, own_overlaps, ahead);
+      }
     }
   }
 }
@@ -84,27 +128,21 @@ HWY_INLINE void TurnColumns(const Grids& grids, Index y, Index x, Index left) {
 // Stages are numbered down each strip in turn. Threads then work on different columns, which at a
 // power-of-two pitch keeps them in different cache sets.
 template <typename Stage>
-void TurnStages(const Grids grids, Index begin, Index end) {
-  const Index per_strip = Stage::PerStrip(grids.n);
-  for (Index stage = begin; stage < end; ++stage) {
-    const Index left = stage / per_strip * kStripColumns;
-    const Index y = stage % per_strip * Stage::kRows;
-    for (Index x = left; x < std::min(left + kStripColumns, grids.n); x += kLanes) {
-      if (y >= Stage::kOverlap && y + Stage::kRows <= grids.n && x + kLanes <= grids.n) {
-        TurnColumns<Stage, true>(grids, y, x, left);
-      } else {
-        TurnColumns<Stage, false>(grids, y, x, left);
-      }
-    }
-  }
-  hwy::FlushStream();
-}
-
-template <typename Stage>
 void TurnAll(const Grids& grids) {
-  const Index strips = (grids.n + kStripColumns - 1) / kStripColumns;
-  ForEvenShares(strips * Stage::PerStrip(grids.n), 1, [&](std::size_t begin, std::size_t end) {
-    TurnStages<Stage>(grids, static_cast<Index>(begin), static_cast<Index>(end));
+  const auto divide_up = [](Index size, Index part) { return (size + part - 1) / part; };
+  const Index strip = divide_up(divide_up(grids.n, divide_up(grids.n, Stage::kWidestStrip)), kLine) * kLine;
+  const Index stages = divide_up(grids.n + Stage::kOverlap, Stage::kRows);
+  ForEvenShares(divide_up(grids.n, strip) * stages, 1, [&](std::size_t begin, std::size_t end) {
+    HWY_ALIGN std::array<float, Stage::kWidestStrip * Stage::kOverlap> overlaps{};
+    for (auto stage = static_cast<Index>(begin); stage < static_cast<Index>(end);) {
+      const Index left = stage / stages * strip;
+      const Index first = stage % stages;
+      const Index last = std::min(stages, first + static_cast<Index>(end) - stage);
+      TurnStrip<Stage>(grids, left, std::min(strip, grids.n - left), first * Stage::kRows,
+                       last * Stage::kRows, overlaps.data());
+      stage += last - first;
+    }
+    hwy::FlushStream();
   });
 }
 

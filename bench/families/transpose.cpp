@@ -12,10 +12,11 @@
 namespace clgauge::families::transpose {
 namespace {
 
-constexpr std::size_t kTile = 32;
-constexpr std::size_t kWideTile = 64;
 constexpr std::size_t kSectorFloats = 8;
-constexpr std::size_t kStripLines = 32;
+// On a CPU. Two stages of a strip, the one in hand and the one being fetched, must stay in a core's own
+// cache.
+constexpr std::size_t kStageRows = 32;
+constexpr std::size_t kWidestStrip = 1280;
 
 DefaultPoints PointsFor(const Device& device) {
   return {.key = Grid({{"n", {RoundSide(device), RoundSide(device) + 1}}})};
@@ -48,19 +49,22 @@ std::size_t Overlap(std::size_t n, const Device& device) {
   return n % unit == 0 ? 0 : unit;
 }
 
-// Taller stages spend less on the overlap, but at a pitch of whole lines their rows crowd the same cache
-// sets.
-std::size_t StageRows(std::size_t n) { return n % kLineFloats == 0 ? 32 : 64; }
+std::size_t Tile(const Device& device) { return GroupSize(device, 32); }
 
-std::size_t GroupRows(const Device& device) { return DivideUp(GroupSize(device, 512), kWideTile); }
+// Each of its columns takes a little more than 64 floats of local memory.
+std::size_t WideTile(const Device& device) { return GroupSize(device, 64, 96 * sizeof(float)); }
+
+std::size_t GroupRows(const Device& device) { return DivideUp(GroupSize(device, 512), WideTile(device)); }
 
 Method Launching(const std::string& kernel, const Extent& items, const Extent& group, std::size_t n,
                  const Device& device) {
-  return {.program = {Defines({{"TILE", kTile},
-                               {"WIDE_TILE", kWideTile},
+  return {.program = {Defines({{"TILE", Tile(device)},
+                               {"WIDE_TILE", WideTile(device)},
                                {"GROUP_ROWS", GroupRows(device)},
-                               {"STAGE_ROWS", StageRows(n)},
-                               {"STRIP_LINES", kStripLines},
+                               {"STAGE_ROWS", kStageRows},
+                               {"WIDEST_STRIP", kWidestStrip},
+                               {"ON_CPU", device.is_cpu()},
+                               {"SKEW", device.is_cpu() ? n % kLineFloats : 0},
                                {"OVERLAP", Overlap(n, device)},
                                {"STREAMING_STORES", WantsStreamingStores(device, GridCopyBytes(n))}})},
           .steps = {Cover(kernel, items, group, {"in", "out", Int(n)})}};
@@ -68,24 +72,27 @@ Method Launching(const std::string& kernel, const Extent& items, const Extent& g
 
 Method Naive(const Point& at, const Device& device) {
   const std::size_t n = at.Size("n");
-  return Launching("naive", {n, n}, {kTile, DivideUp(GroupSize(device), kTile)}, n, device);
+  return Launching("naive", {n, n}, {Tile(device), DivideUp(GroupSize(device), Tile(device))}, n, device);
 }
 
 Method Tiled(const Point& at, const Device& device) {
   const std::size_t n = at.Size("n");
-  const std::size_t rows = DivideUp(GroupSize(device), kTile);
-  return Launching("tiled", {n, DivideUp(n, kTile) * rows}, {kTile, rows}, n, device);
+  const std::size_t rows = DivideUp(GroupSize(device), Tile(device));
+  return Launching("tiled", {n, DivideUp(n, Tile(device)) * rows}, {Tile(device), rows}, n, device);
 }
 
 Method Tuned(const Point& at, const Device& device) {
   const std::size_t n = at.Size("n");
   if (device.is_cpu()) {
-    const std::size_t down = std::min(device.compute_units, DivideUp(n, StageRows(n)));
-    return Launching("turn_lines", {down, DivideUp(n, kStripLines * kLineFloats)}, {1, 1}, n, device);
+    const std::size_t down = std::min(device.compute_units, DivideUp(n, kStageRows));
+    const std::size_t strip = RoundUp(DivideUp(n, DivideUp(n, kWidestStrip)), kLineFloats);
+    Method method = Launching("turn_lines", {down, DivideUp(n, strip)}, {1, 1}, n, device);
+    std::get<Launch>(method.steps.front()).arguments.emplace_back(Int(strip));
+    return method;
   }
   const std::size_t rows = GroupRows(device);
-  return Launching("turn_tiles", {n + Overlap(n, device), DivideUp(n, kWideTile) * rows}, {kWideTile, rows},
-                   n, device);
+  return Launching("turn_tiles", {n + Overlap(n, device), DivideUp(n, WideTile(device)) * rows},
+                   {WideTile(device), rows}, n, device);
 }
 
 Method Tbb(const Point& at, const Device& /*device*/) {

@@ -79,7 +79,7 @@ TEST_F(MemoryShapes, QuadsFollowTheOtherSkews) {
 TEST_F(MemoryShapes, StripsJoin) {
   for (const Device& device : {CpuWithoutCache(), Gpu()}) {
     EXPECT_EQ(FaultOf(Describe("stencil", "temporal", {{"n", 531}, {"steps", 13}}, device)), "");
-    EXPECT_EQ(FaultOf(Describe("transpose", "tuned", {{"n", 531}}, device)), "");
+    EXPECT_EQ(FaultOf(Describe("transpose", "tuned", {{"n", 1291}}, device)), "");
   }
 }
 

@@ -105,7 +105,10 @@ RC_GTEST_PROP(Convolution, TbbAgreesWithTheOracle, ()) {
 
 RC_GTEST_PROP(Transpose, TbbMovesEveryElement, ()) { RC_ASSERT(TransposeAgrees(Pick(1, 130))); }
 
-TEST(Transpose, TbbJoinsStrips) { EXPECT_TRUE(TransposeAgrees(1043)); }
+TEST(Transpose, TbbJoinsStrips) {
+  EXPECT_TRUE(TransposeAgrees(1040));
+  EXPECT_TRUE(TransposeAgrees(2563));
+}
 
 }  // namespace
 }  // namespace clgauge::reference
