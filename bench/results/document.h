@@ -59,11 +59,13 @@ struct Row {
   bool operator==(const Row&) const = default;
 };
 
-// What a family's rows say, in plain words.
+// What a family's rows say, or a profile, in plain words.
 struct Finding {
   std::string family;
   std::string question;
   std::string text;
+  std::string id;                 // of a profile's finding
+  std::optional<double> seconds;  // that it costs
 
   bool operator==(const Finding&) const = default;
 };

@@ -154,7 +154,8 @@ class Builder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Builder> 
 
   void AddFinding() {
     const Fields fields = TakeFields();
-    document_.findings.push_back({fields.Text("family"), fields.Text("question"), fields.Text("text")});
+    document_.findings.push_back({fields.Text("family"), fields.Text("question"), fields.Text("text"),
+                                  fields.Text("id"), fields.Number("seconds")});
   }
 
   void AddRow() {

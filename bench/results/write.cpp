@@ -46,6 +46,8 @@ void WriteRow(JsonWriter& json, const Row& row) {
 
 void WriteFinding(JsonWriter& json, const Finding& finding) {
   json.Object([&] {
+    if (!finding.id.empty()) json.Field("id", finding.id);
+    if (finding.seconds) json.Field("seconds", finding.seconds);
     json.Field("family", finding.family);
     json.Field("question", finding.question);
     json.Field("text", finding.text);

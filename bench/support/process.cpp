@@ -2,9 +2,12 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <csignal>
 #include <cstdint>
+#include <cstdlib>
 #include <cstring>
+#include <functional>
 #include <utility>
 
 #include <fcntl.h>
@@ -18,6 +21,7 @@
 #include "support/errors.h"
 #include "support/interrupt.h"
 #include "support/stopwatch.h"
+#include "support/text.h"
 
 namespace clgauge {
 namespace {
@@ -118,7 +122,7 @@ void LeaveTerminal() {
 }
 
 // posix_spawn() cannot make a child die with its parent.
-pid_t Spawn(const Command& command, const std::vector<Capture*>& captures) {
+pid_t Spawn(const Command& command, const std::function<void()>& prepare_child) {
   std::vector<std::string> words = command.words;
   std::vector<std::string> entries = WholeEnvironment(command.environment);
   const std::vector<char*> arguments = Pointers(words);
@@ -129,10 +133,8 @@ pid_t Spawn(const Command& command, const std::vector<Capture*>& captures) {
   if (child == 0) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (getppid() != parent) _exit(1);
-    LeaveTerminal();
     std::signal(SIGPIPE, SIG_DFL);
-    dup2(STDERR_FILENO, STDOUT_FILENO);
-    for (const Capture* capture : captures) capture->ConnectInChild();
+    prepare_child();
     if (command.directory.empty() || chdir(command.directory.c_str()) == 0) {
       execvpe(arguments[0], arguments.data(), environment.data());
     }
@@ -148,6 +150,42 @@ pid_t Spawn(const Command& command, const std::vector<Capture*>& captures) {
   throw UsageError("cannot run {}: {}", words[0], is_off_path ? "it is not on PATH" : std::strerror(error));
 }
 
+Exit WaitFor(pid_t child) {
+  int status = 0;
+  while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
+  }
+  return WIFSIGNALED(status) ? Exit{.signal = WTERMSIG(status)} : Exit{.status = WEXITSTATUS(status)};
+}
+
+// While this lives, signals that a process sends here go on to `child`. The terminal's reach it directly.
+class SignalForwarding {
+ public:
+  SignalForwarding() {
+    struct sigaction forward {};
+    forward.sa_flags = SA_SIGINFO | SA_RESTART;
+    forward.sa_sigaction = [](int signal, siginfo_t* info, void*) {
+      if (child > 0 && info->si_code != SI_KERNEL) kill(child, signal);
+    };
+    for (std::size_t i = 0; i < kSignals.size(); ++i) {
+      sigaction(kSignals[i], nullptr, &before_[i]);
+      if (before_[i].sa_handler != SIG_IGN) sigaction(kSignals[i], &forward, nullptr);
+    }
+  }
+  ~SignalForwarding() {
+    child = 0;
+    for (std::size_t i = 0; i < kSignals.size(); ++i) sigaction(kSignals[i], &before_[i], nullptr);
+  }
+  SignalForwarding(const SignalForwarding&) = delete;
+  SignalForwarding& operator=(const SignalForwarding&) = delete;
+
+  static inline std::atomic<pid_t> child = 0;
+
+ private:
+  static constexpr std::array kSignals{SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2};
+
+  std::array<struct sigaction, kSignals.size()> before_{};
+};
+
 class Child {
  public:
   Child(const Command& command, std::vector<Capture*> captures) : captures_(std::move(captures)) {
@@ -157,7 +195,11 @@ class Child {
       throw UsageError("cannot run {} in {}: no such folder", command.words.at(0),
                        command.directory.string());
     }
-    id_ = Spawn(command, captures_);
+    id_ = Spawn(command, [this] {
+      LeaveTerminal();
+      dup2(STDERR_FILENO, STDOUT_FILENO);
+      for (const Capture* capture : captures_) capture->ConnectInChild();
+    });
     for (Capture* capture : captures_) capture->CloseChildsEnd();
   }
   ~Child() {
@@ -206,9 +248,7 @@ class Child {
 
   void Reap() {
     kill(-id_, SIGKILL);
-    int status = 0;
-    waitpid(id_, &status, 0);
-    exit_ = WIFSIGNALED(status) ? Exit{.signal = WTERMSIG(status)} : Exit{.status = WEXITSTATUS(status)};
+    exit_ = WaitFor(id_);
     for (Capture* capture : captures_) {
       while (capture->Read()) {
       }
@@ -234,6 +274,22 @@ Completed RunCommand(const Command& command, double timeout_seconds) {
   Child child(command, {&out, &err});
   child.Wait(timeout_seconds, [] { return false; });
   return {.exit = child.exit(), .out = std::move(out.text), .err = std::move(err.text)};
+}
+
+Exit RunInForeground(const Command& command) {
+  const SignalForwarding forwarding;
+  ThrowIfInterrupted();
+  SignalForwarding::child = Spawn(command, [] { std::signal(SIGXFSZ, SIG_DFL); });
+  return WaitFor(SignalForwarding::child);
+}
+
+fs::path FindProgram(const std::string& word) {
+  if (word.find('/') != std::string::npos) return word;
+  const char* folders = std::getenv("PATH");
+  for (const fs::path folder : Split(folders == nullptr ? "/bin:/usr/bin" : folders, ':')) {
+    if (access((folder / word).c_str(), X_OK) == 0 && !fs::is_directory(folder / word)) return folder / word;
+  }
+  return {};
 }
 
 struct ServingChild::State {

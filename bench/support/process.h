@@ -42,6 +42,13 @@ inline constexpr double kNoTimeout = std::numeric_limits<double>::infinity();
 // Runs a command to its end, with no input. Throws UsageError if it cannot be started.
 Completed RunCommand(const Command& command, double timeout_seconds = kNoTimeout);
 
+// Runs a user's program as a shell would. Unlike the other children, it shares this process's streams,
+// terminal and process group. Signals that would end this process go to it, and its end is always waited for.
+Exit RunInForeground(const Command& command);
+
+// The file that a command's first word stands for. Empty if it is not on PATH.
+std::filesystem::path FindProgram(const std::string& word);
+
 // A child that takes and gives messages on a channel of its own, which no driver's chatter can disturb.
 // Whatever it prints goes to this process's standard error.
 class ServingChild {
