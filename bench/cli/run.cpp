@@ -1,126 +1,162 @@
 #include <algorithm>
+#include <exception>
+#include <optional>
 
 #include "cli/run_options.h"
-#include "cli/run_output.h"
 #include "cli/subcommands.h"
 #include "families/families.h"
-#include "runner/supervisor.h"
+#include "output/winners.h"
+#include "runner/client.h"
 #include "support/files.h"
+#include "support/interrupt.h"
 #include "support/terminal.h"
 
 namespace clgauge::cli {
 namespace {
 
-struct Request {
-  RunOptions run;
-  OutputOptions output;
-  int processes = 1;
-  bool lists_rows = false;
+// Shows one device's run and keeps its file, as the rows come in.
+class RunOutput {
+ public:
+  RunOutput(const RunOptions& options, const clgauge::Run& run)
+      : options_(options), run_(run), console_(run) {
+    if (!options.file.empty()) file_.emplace(options.file, options.file_format, options.document, run);
+  }
+
+  void Begin(const std::vector<std::filesystem::path>& inputs) {
+    RequireDistinct(options_.file, inputs);
+    if (is_for_people()) Print(console_.Opening());
+  }
+
+  void ShowWorkOn(std::size_t row) const {
+    ShowProgress(
+        fmt::format("[{}/{}] {}", finished_, run_.rows.size() * run_.processes, run_.rows[row].id.Name()));
+  }
+
+  void Add(std::size_t row) {
+    ++finished_;
+    try {
+      if (file_) file_->AddLatestOf(row);
+    } catch (const UsageError& error) {
+      if (!std::exchange(has_failed_to_save_, true)) Warn(fmt::format("{}; the run goes on", error.what()));
+    }
+    if (is_for_people()) Print(console_.Advance());
+  }
+
+  void Save() const {
+    if (file_ && finished_ > 0) file_->WriteWhole();
+  }
+
+  void Show() {
+    DocumentOptions shown = options_.document;
+    shown.has_aggregates_only |= options_.displays_aggregates_only;
+    Print(is_for_people() ? console_.Rest() + console_.Closing()
+                          : Render(run_, options_.display_format, shown));
+  }
+
+ private:
+  bool is_for_people() const { return options_.display_format == RunFormat::kConsole; }
+
+  const RunOptions& options_;
+  const clgauge::Run& run_;
+  Console console_;
+  std::optional<RunFile> file_;
+  std::size_t finished_ = 0;
+  bool has_failed_to_save_ = false;
 };
 
-run::Job JobFor(const RunOptions& options, int processes) {
-  // Time that the user has asked to be spent is no sign of a hang.
-  const Duration duration = options.ParsedDuration();
-  return {.worker = options.WorkerCommand(),
-          .timeout_seconds = options.timeout_seconds,
-          .allowance_seconds = duration.iterations ? 0 : WallSecondsFor(duration.Enough()),
-          .processes = processes};
-}
-
-void ListRows(const RunOptions& options) {
-  run::Job job = JobFor(options, 1);
-  job.worker.emplace_back(kPlanOnlyOption);
-  job.minds_other_load = false;
-  run::Supervise(job, {.planned = [](const results::Document& plan) {
-                   for (const results::Row& row : plan.rows) Print(row.name + '\n');
-                 }});
-}
-
-results::Document RunOnDevice(const Request& request) {
-  RunOutput output(request.output);
-  const auto show_progress = [&](const run::Progress& progress) {
-    const std::string process =
-        request.processes > 1 ? fmt::format("run {} of {}, ", progress.process + 1, request.processes) : "";
-    ShowProgress(fmt::format("[{}{}/{}] {}", process, progress.finished_rows, progress.planned_rows,
-                             progress.current));
-  };
-  const auto show_rows = [&](const results::Document& so_far) {
-    output.Advance(so_far, request.processes == 1);
-  };
-  results::Document document =
-      run::Supervise(JobFor(request.run, request.processes),
-                     {.planned = [&](const results::Document& plan) { output.Begin(plan); },
-                      .began = show_progress,
-                      .advanced = show_rows});
-  if (request.run.kernel.empty()) document.findings = FindingsOf(families::All(), document);
-  output.End(document);
-  return document;
-}
-
-// Each device gets a request of its own, and result.json becomes result-0.json, result-1.json...
-std::vector<Request> ForEachDevice(const Request& request) {
-  if (request.run.device != kAllDevices) return {request};
-  std::vector<Request> requests;
-  for (const std::string& index : run::AskForDevices(JobFor(request.run, 1))) {
-    Request& own = requests.emplace_back(request);
-    own.run.device = index;
-    std::filesystem::path& file = own.output.file;
-    if (file.empty() || IsStream(file)) continue;
-    file.replace_filename(fmt::format("{}-{}{}", file.stem().string(), index, file.extension().string()));
+clgauge::Run RunOnDevice(const RunOptions& options) {
+  clgauge::Run run;
+  RunOutput output(options, run);
+  try {
+    Supervise(options.WholeJob(), families::All(), run,
+              {.planned = [&](const std::vector<std::filesystem::path>& inputs) { output.Begin(inputs); },
+               .began = [&](std::size_t row) { output.ShowWorkOn(row); },
+               .ended = [&](std::size_t row) { output.Add(row); }});
+  } catch (const Interrupted&) {
+    output.Save();
+    throw;
   }
-  return requests;
+  run.findings = run.is_of_suite ? FindingsOf(families::All(), run) : NameWinners(run);
+  // The file first, since a closed pipe ends the program at once; but a failure to save loses no row.
+  try {
+    output.Save();
+  } catch (const UsageError&) {
+    output.Show();
+    throw;
+  }
+  output.Show();
+  return run;
 }
 
-bool HasFailure(const results::Document& document) {
-  return std::ranges::count(document.rows, results::Outcome::kFailed, &results::Row::outcome) > 0;
+// Each device gets options of its own, and result.json becomes result-0.json, result-1.json...
+std::vector<RunOptions> ForEachDevice(const RunOptions& options) {
+  if (options.job.worker.device != kAllDevices) return {options};
+  std::vector<RunOptions> each;
+  for (const std::string& index : AllDevices()) {
+    RunOptions& own = each.emplace_back(options);
+    own.job.worker.device = index;
+    if (own.file.empty() || IsStream(own.file)) continue;
+    own.file.replace_filename(
+        fmt::format("{}-{}{}", own.file.stem().string(), index, own.file.extension().string()));
+  }
+  return each;
+}
+
+ExitStatus StatusOf(const clgauge::Run& run) {
+  const std::vector<Reading> readings = run.Readings();
+  const auto has_failed = [](const Reading& reading) {
+    return !reading.is_timed() && !reading.measurement->error->is_skip();
+  };
+  if (std::ranges::any_of(readings, has_failed)) return ExitStatus::kFailure;
+  if (!run.is_of_suite && std::ranges::none_of(readings, &Reading::is_timed)) {
+    throw UsageError("no row can run on this device: {}", readings[0].measurement->error->message);
+  }
+  return ExitStatus::kSuccess;
 }
 
 // One unusable device does not cost the others their turn.
-ExitStatus RunOnDevices(const std::vector<Request>& requests) {
-  const bool for_people = requests[0].output.display_format == "console";
+ExitStatus RunOnDevices(const std::vector<RunOptions>& each) {
+  const bool for_people = each.at(0).display_format == RunFormat::kConsole;
   ExitStatus status = ExitStatus::kSuccess;
-  std::vector<results::Document> runs;
-  for (const Request& request : requests) {
+  std::vector<clgauge::Run> runs;
+  for (const RunOptions& options : each) {
     try {
       if (for_people && !runs.empty()) Print("\n");
-      runs.push_back(RunOnDevice(request));
-      if (HasFailure(runs.back())) status = std::max(status, ExitStatus::kFailure);
+      status = std::max(status, StatusOf(runs.emplace_back(RunOnDevice(options))));
     } catch (const UsageError& error) {
-      if (requests.size() == 1) throw;
-      Note(fmt::format("clgauge: device {}: {}", request.run.device, error.what()));
+      if (each.size() == 1) throw;
+      Note(fmt::format("clgauge: device {}: {}", options.job.worker.device, error.what()));
       status = ExitStatus::kUsage;
     }
   }
-  if (for_people && runs.size() > 1) Print(results::SideBySide(runs));
+  if (for_people && runs.size() > 1) Print(SideBySide(runs));
   return status;
+}
+
+ExitStatus ListRows(const std::vector<RunOptions>& each) {
+  for (const RunOptions& options : each) {
+    for (const RowId& row : clgauge::ListRows(options.WholeJob(), families::All())) Print(row.Name() + '\n');
+  }
+  return ExitStatus::kSuccess;
 }
 
 }  // namespace
 
 Subcommand Run() {
-  const auto request = std::make_shared<Request>();
-  Subcommand command{
+  const auto options = std::make_shared<RunOptions>();
+  return {
       .summary =
-          "Measures why an OpenCL kernel is slow: slow and fast variants side by side on your device, each "
-          "verified.\nWithout a subcommand it runs the suite.",
+          "Measures why OpenCL code is slow on your device.\nWithout a subcommand it runs the suite: slow "
+          "and fast variants of "
+          "many kernels side by side, each verified.",
       .examples =
           "Examples:\n"
-          "  clgauge --quick\n"
-          "  clgauge --benchmark_filter=^matmul/ --set n=1000,2048 --benchmark_out=result.json\n"
-          "  clgauge explain stencil",
-      .options = {{"--runs", "Run in N fresh processes, into one result", &request->processes, "N"}}};
-  for (const std::vector<Option>& options : {request->run.Options(), request->output.Options()}) {
-    command.options.insert(command.options.end(), options.begin(), options.end());
-  }
-  command.options.push_back(
-      BenchmarkOption("list_tests", "List the rows, and run none", &request->lists_rows));
-  command.run = [request] {
-    const std::vector<Request> requests = ForEachDevice(*request);
-    if (!request->lists_rows) return RunOnDevices(requests);
-    for (const Request& own : requests) ListRows(own.run);
-    return ExitStatus::kSuccess;
-  };
-  return command;
+          "  clgauge --quick                     what each technique is worth on this device\n"
+          "  clgauge profile -- ./app            where a program's time goes\n"
+          "  clgauge diagnose blur.toml          why a kernel is slow\n"
+          "  clgauge --benchmark_filter=^matmul/ --set n=1000,2048 --benchmark_out=result.json",
+      .options = options->Options(),
+      .run = [options] { return (options->lists_rows ? ListRows : RunOnDevices)(ForEachDevice(*options)); }};
 }
 
 }  // namespace clgauge::cli

@@ -1,78 +1,163 @@
 #include "cli/run_options.h"
 
+#include <charconv>
+#include <cmath>
+#include <set>
+#include <utility>
+
 #include "results/keys.h"
-#include "support/process.h"
+#include "support/terminal.h"
+#include "support/text.h"
 
 namespace clgauge::cli {
 namespace {
 
-// Turns an option's current value back into arguments.
-struct Spelling {
-  void operator()(const bool* flag) const { words.push_back(fmt::format("{}={}", name, *flag)); }
-  void operator()(const std::filesystem::path* path) const { (*this)(&path->native()); }
-  void operator()(const std::vector<std::string>* list) const {
-    for (const std::string& item : *list) (*this)(&item);
-  }
-  void operator()(const Converter& /*convert*/) const { throw Error("{} cannot be passed on", name); }
-  template <typename Value>
-  void operator()(const Value* value) const {
-    words.push_back(fmt::format("{}={}", name, *value));
-  }
+template <typename Value>
+Option Choice(const std::string& name, const std::string& help, Value* target,
+              const std::vector<std::pair<std::string, Value>>& choices) {
+  std::vector<std::string> words;
+  words.reserve(choices.size());
+  for (const auto& choice : choices) words.push_back(choice.first);
+  const Converter convert = [=](const std::string& word) {
+    const auto chosen = static_cast<std::size_t>(std::ranges::find(words, word) - words.begin());
+    if (chosen == words.size())
+      throw UsageError("--benchmark_{} is one of {}, not '{}'", name, Join(words, ", "), word);
+    *target = choices[chosen].second;
+  };
+  return BenchmarkOption(name, help, convert, Join(words, "|"));
+}
 
-  const std::string& name;
-  std::vector<std::string>& words;
-};
+// A number that is not negative, followed by `suffix`.
+std::optional<double> NumberBefore(std::string_view suffix, const std::string& text) {
+  double number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  return error == std::errc() && end == suffix && number >= 0 && std::isfinite(number) ? std::optional(number)
+                                                                                       : std::nullopt;
+}
+
+std::optional<double> SecondsIn(const std::string& text) {
+  return NumberBefore(text.ends_with('s') ? "s" : "", text);
+}
+
+void SetMinTime(const std::string& text, BenchmarkFlags& flags) {
+  const double count = NumberBefore("x", text).value_or(0);
+  const bool is_count = count >= 1 && count <= kLargestIndex && std::trunc(count) == count;
+  flags.min_seconds = SecondsIn(text);
+  flags.iterations = is_count ? std::optional(static_cast<std::size_t>(count)) : std::nullopt;
+  if (flags.min_seconds || is_count) return;
+  throw UsageError("--benchmark_min_time: '{}' is neither seconds, as 0.5 or 0.5s, nor a count, as 100x",
+                   text);
+}
+
+void SetWarmUp(const std::string& text, BenchmarkFlags& flags) {
+  if (!SecondsIn(text)) throw UsageError("--benchmark_min_warmup_time: '{}' is not seconds, as 0.5", text);
+  flags.warm_up_seconds = *SecondsIn(text);
+}
+
+void SetVerbosity(const std::string& text, BenchmarkFlags& flags) {
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), flags.verbosity);
+  if (error != std::errc() || *end != '\0') throw UsageError("--v: '{}' is not a whole number", text);
+}
+
+void RefuseCounters(const std::string& list) {
+  if (list.empty()) return;
+  throw UsageError(
+      "--benchmark_perf_counters would count only the thread that waits, not the device's work or TBB's");
+}
+
+void SetColour(const std::string& value) {
+  const std::set<std::string> off{"0", "f", "n", "false", "no", "off"};
+  if (value != "auto") UseColour(!off.contains(Lowercase(value)));
+}
+
+void AddContext(const std::string& pairs, results::Fields& context) {
+  for (const std::string& pair : Split(pairs, ',')) {
+    const std::size_t equals = pair.find('=');
+    if (equals == std::string::npos) throw UsageError("--benchmark_context: '{}' is not KEY=VALUE", pair);
+    context.Set(pair.substr(0, equals), pair.substr(equals + 1));
+  }
+}
+
+template <typename Target>
+Converter Into(Target& target, void (*set)(const std::string&, Target&)) {
+  return [&target, set](const std::string& text) { set(text, target); };
+}
 
 }  // namespace
 
-std::vector<Option> RunOptions::Options() {
+Option DeviceOption(std::string* selector) {
   return {
-      {.names = "--device",
-       .help = "An index from `devices`, part of a name, gpu, cpu or all (default: the first GPU, else CPU)",
-       .target = &device,
-       .value_name = "X",
-       .variable = "CLGAUGE_DEVICE"},
-      {"--set", "Replace an axis's values; `explain` lists the axes", &selection.settings, "AXIS=V[,V...]"},
-      {"--quick", "Only the points that the findings need", &selection.quick},
-      {"--kernel-dir", "Take the families' .cl files from this folder", &kernel_dir, "DIR"},
-      {"--kernel", "Run your own kernel in place of the families; see `init`", &kernel, "FILE.toml"},
-      {.names = "--experiments", .target = &runs_experiments, .hidden = true},
-      {"--timeout", "Fail a row that takes longer, and go on", &timeout_seconds, "SECONDS"},
-      {.names = "--no-ceilings",
-       .help = "Measure no ceiling that the selected rows do not measure themselves",
-       .target = &no_ceilings,
-       .variable = results::kNoCeilingsVariable},
-      BenchmarkOption("filter", "Run the rows that match; a leading - inverts", &selection.filter, "REGEX"),
-      BenchmarkOption("min_time", "Seconds to measure each row for, or a count such as 100x", &min_time,
-                      "TIME"),
-      BenchmarkOption("min_warmup_time", "Seconds to run each row for beforehand", &warm_up_time, "SECONDS"),
-      BenchmarkOption("repetitions", "Measure each row this many times", &repetitions, "N"),
-      BenchmarkOption("enable_random_interleaving", "Run the repetitions in random order", &interleave),
+      .names = "--device",
+      .help = "An index from `devices`, part of a name, gpu or cpu (default: the first GPU, else the CPU)",
+      .target = selector,
+      .value_name = "X",
+      .variable = "CLGAUGE_DEVICE"};
+}
+
+Option NoCeilingsOption(bool* no_ceilings) {
+  return {.names = "--no-ceilings",
+          .help = "Do not measure the device's limits to compare with, which saves a second or two",
+          .target = no_ceilings,
+          .variable = results::kNoCeilingsVariable};
+}
+
+std::vector<Option> RunOptions::Options() {
+  const std::vector<std::pair<std::string, RunFormat>> formats{
+      {"console", RunFormat::kConsole}, {"json", RunFormat::kJson}, {"csv", RunFormat::kCsv}};
+  BenchmarkFlags& flags = job.worker.flags;
+  Option device = DeviceOption(&job.worker.device);
+  device.help += "; all runs on each";
+  Option counters = BenchmarkOption("perf_counters", "", Converter(RefuseCounters));
+  counters.hidden = true;
+  return {
+      device,
+      {"--quick", "Run only the rows that the lessons need", &job.selection.quick},
+      {"--set", "Replace an axis's values; `explain` lists the axes", &job.selection.settings,
+       "AXIS=V[,V...]"},
+      {"--kernel", "Run your own kernel in place of the suite; may be repeated. See `init`.", &descriptions,
+       "FILE.toml"},
+      {"--kernel-dir", "Take the suite's .cl files from this folder", &job.worker.kernel_dir, "DIR"},
+      {"--flush-cache", "Empty the caches before each iteration", &job.worker.flushes_cache},
+      {"--runs", "Run in N fresh processes, into one result", &job.processes, "N"},
+      {"--timeout", "Fail a row if one iteration takes longer, and go on", &job.worker.timeout_seconds,
+       "SECONDS"},
+      NoCeilingsOption(&no_ceilings),
+      BenchmarkOption("filter", "Run the rows that match; a leading - inverts", &job.selection.filter,
+                      "REGEX"),
+      BenchmarkOption("list_tests", "List the rows, and run none", &lists_rows),
+      BenchmarkOption("min_time",
+                      "Seconds to measure each row for, or a count such as 100x (default: about 0.1)",
+                      Into(flags, SetMinTime), "TIME"),
+      BenchmarkOption("min_warmup_time", "Seconds to run each row for beforehand", Into(flags, SetWarmUp),
+                      "SECONDS"),
+      BenchmarkOption("repetitions", "Measure each row this many times", &flags.repetitions, "N"),
+      BenchmarkOption("enable_random_interleaving", "Run the repetitions in random order",
+                      &flags.interleaves),
       BenchmarkOption("dry_run", "Run each row for one iteration", &dry_run),
-      BenchmarkOption("perf_counters", "As in Google Benchmark", &perf_counters, "LIST"),
-      {"--v", "Google Benchmark's verbosity", &verbosity, "LEVEL"},
+      BenchmarkOption("out", "Also write the result to this file", &file, "FILE"),
+      Choice("out_format", "The file's format (default: json)", &file_format, formats),
+      Choice("format", "The format on standard output", &display_format, formats),
+      Choice<std::string>("time_unit", "The unit of times in JSON and CSV (default: us)", &document.time_unit,
+                          {{"ns", "ns"}, {"us", "us"}, {"ms", "ms"}, {"s", "s"}}),
+      BenchmarkOption("context", "Add to the result's context", Into(document.context, AddContext),
+                      "KEY=VALUE,..."),
+      BenchmarkOption("color", "Colour the console", Converter(SetColour), "auto|true|false"),
+      BenchmarkOption("report_aggregates_only", "Leave out single repetitions",
+                      &document.has_aggregates_only),
+      BenchmarkOption("display_aggregates_only", "The same, on standard output alone",
+                      &displays_aggregates_only),
+      BenchmarkOption("counters_tabular", "Accepted; the console is always a table", &counters_tabular),
+      counters,
+      {"--v", "Google Benchmark's verbosity", Into(flags, SetVerbosity), "LEVEL"},
   };
 }
 
-std::vector<std::string> RunOptions::WorkerCommand() const {
-  std::vector<std::string> words{OwnExecutable(), "worker"};
-  RunOptions copy = *this;
-  for (const Option& option : copy.Options()) std::visit(Spelling{option.names, words}, option.target);
-  return words;
-}
-
-Duration RunOptions::ParsedDuration() const {
-  Duration warm_up;
-  warm_up.Parse("--benchmark_min_warmup_time", warm_up_time);
-  Duration duration{.warm_up_seconds = dry_run ? 0 : warm_up.seconds};
-  duration.Parse("--benchmark_min_time", dry_run ? "1x" : min_time);
-  return duration;
-}
-
-std::vector<std::string> RunOptions::BenchmarkFlags() const {
-  return {fmt::format("--benchmark_repetitions={}", dry_run ? 1 : repetitions),
-          fmt::format("--benchmark_enable_random_interleaving={}", interleave),
-          "--benchmark_perf_counters=" + perf_counters, "--v=" + verbosity};
+Job RunOptions::WholeJob() const {
+  Job whole = job;
+  whole.descriptions.assign(descriptions.begin(), descriptions.end());
+  whole.measures_ceilings = !no_ceilings;
+  if (dry_run) whole.worker.flags = {.iterations = 1, .verbosity = job.worker.flags.verbosity};
+  return whole;
 }
 
 }  // namespace clgauge::cli

@@ -1,44 +1,54 @@
 #pragma once
 
+#include <cstddef>
 #include <functional>
 #include <map>
-#include <memory>
 #include <string>
 #include <vector>
 
 #include "execute/memory.h"
-#include "execute/prepared_case.h"
+#include "execute/timing.h"
 #include "model/case.h"
 
 namespace clgauge {
 
-using Memories = std::map<std::string, std::unique_ptr<Memory>, std::less<>>;
+// What a method's steps are bound to.
+struct Bindings {
+  cl::CommandQueue queue;                       // null for a method on the host
+  std::map<std::string, cl::Program> programs;  // by Launch::program
+  std::vector<Memories> uses;                   // the memories of each use in a batch
+  Arrays inputs;
+};
 
 // A method's steps with their kernels made and arguments set, so that running them does nothing else.
 class BoundSteps {
  public:
-  // `program` is null for a method without launches, and `queue` for one on the host.
-  BoundSteps(const Method& method, const Memories& memories, const cl::Program& program,
-             const cl::CommandQueue& queue);
+  BoundSteps(const Method& method, const Bindings& bindings);
 
-  // Runs them all, and waits for the end.
+  // Runs them all, and waits for the end. The times are those of one use.
   Timing Run() const;
 
- private:
-  // Enqueues or does one step. A launch gives its event, if asked.
-  using Action = std::function<void(cl::Event* event)>;
+  // Runs them all, waiting after each.
+  std::vector<StepTiming> RunOneByOne() const;
 
-  // Neighbouring steps that are all timed, or all not.
-  struct Stretch {
+  struct Step {
+    std::function<void(cl::Event* event)> start;  // enqueues or does it; a command gives its event, if asked
+    // After a step that ends a loop: how many steps to go back. Empty for the others.
+    std::function<std::size_t()> steps_back;
+    std::string kernel;
     bool timed = true;
-    std::vector<Action> actions;
+    bool has_event = false;
   };
 
-  void RunStretch(const Stretch& stretch, Timing& timing) const;
+ private:
+  std::size_t Next(std::size_t index) const;
+  std::size_t RunStretch(std::size_t index, Timing& timing) const;
+  void Finish() const;
 
   cl::CommandQueue queue_;
+  std::vector<Step> steps_;
   bool reads_events_ = false;
-  std::vector<Stretch> stretches_;
+  double uses_ = 1;
 };
 
 }  // namespace clgauge

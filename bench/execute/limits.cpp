@@ -1,6 +1,8 @@
 #include "execute/limits.h"
 
-#include "execute/memory.h"
+#include <algorithm>
+
+#include "execute/poison.h"
 #include "model/point.h"
 #include "support/host.h"
 #include "support/units.h"
@@ -8,13 +10,14 @@
 namespace clgauge {
 namespace {
 
-void RequireAtMost(std::size_t needed, std::size_t limit, std::string_view what, std::string_view whose) {
-  if (needed <= limit) return;
+// Returns the share that is needed.
+double RequireAtMost(std::size_t needed, std::size_t limit, std::string_view what, std::string_view whose) {
+  if (needed <= limit) return static_cast<double>(needed) / static_cast<double>(limit);
   throw Unsupported("too large: {} {}, and {} {}", what, FormatBytes(static_cast<double>(needed)), whose,
                     FormatBytes(static_cast<double>(limit)));
 }
 
-void RequireMemory(const Case& described, const Device& device) {
+double RequireMemory(const Case& described, const Device& device) {
   const Method& method = described.method;
   std::size_t on_device = 0;
   std::size_t on_host = described.problem.oracle_bytes;
@@ -22,6 +25,7 @@ void RequireMemory(const Case& described, const Device& device) {
     if (buffer.count > static_cast<std::size_t>(kLargestIndex)) {
       throw Unsupported("too large: {} has {} elements, beyond 32-bit indices", buffer.name, buffer.count);
     }
+    if (buffer.view) continue;
     const bool is_on_host = method.IsOnHost() || method.placed_on_host.contains(buffer.name);
     if (buffer.role != Role::kScratch || is_on_host) on_host += buffer.bytes();
     if (buffer.role == Role::kInOut) on_host += buffer.bytes();  // as filled, and as the run left it
@@ -29,20 +33,30 @@ void RequireMemory(const Case& described, const Device& device) {
     if (buffer.image && !device.has_images) throw Unsupported("the device has no images");
     const std::size_t bytes = buffer.bytes() + 2 * CanaryBytes(device);
     RequireAtMost(bytes, device.max_buffer_bytes, buffer.name + " takes", "the device's largest buffer is");
-    on_device += bytes;
+    on_device += bytes * (buffer.role == Role::kInOut ? method.batch : 1);
   }
-  RequireAtMost(on_device, device.global_memory_bytes, "the buffers take", "the device has");
+  const double device_share =
+      RequireAtMost(on_device, device.global_memory_bytes, "the buffers take", "the device has");
   if (device.shares_host_memory) on_host += on_device;
   // Read once, so that what earlier rows hold does not count against later ones.
   static const std::size_t usable = AvailableHostMemory() / 10 * 9;
-  RequireAtMost(on_host, usable, "the buffers and their host copies take", "the host can spare");
+  return std::max(device_share, RequireAtMost(on_host, usable, "the buffers and their host copies take",
+                                              "the host can spare"));
 }
 
-void RequireGroup(const Launch& launch, const Device& device) {
-  if (Volume(launch.local) > device.max_group_size) {
-    throw Unsupported("{} needs groups of {}, and the device's limit is {}", launch.kernel,
-                      Volume(launch.local), device.max_group_size);
+void RequireLanguage(const Method& method, const Device& device) {
+  if (method.IsOnHost()) return;
+  if (device.opencl_version < 120) {
+    throw Unsupported("needs OpenCL 1.2, and the device has {}.{}", device.opencl_version / 100,
+                      device.opencl_version / 10 % 10);
   }
+  const bool is_built_in = method.UsesProgram() && method.program.texts.empty();
+  if (is_built_in && !device.has_full_arithmetic) {
+    throw Unsupported("needs 64-bit integers, NaN and rounding to nearest, which this embedded device lacks");
+  }
+}
+
+void RequireLocalArguments(const Launch& launch, const Device& device) {
   std::size_t local_bytes = 0;
   for (const Argument& argument : launch.arguments) {
     if (const auto* local = std::get_if<LocalMemory>(&argument)) local_bytes += local->bytes;
@@ -53,9 +67,10 @@ void RequireGroup(const Launch& launch, const Device& device) {
 
 }  // namespace
 
-void RequireFit(const Case& described, const Device& device) {
-  RequireMemory(described, device);
-  for (const Launch* launch : described.method.Launches()) RequireGroup(*launch, device);
+double RequireFit(const Case& described, const Device& device) {
+  RequireLanguage(described.method, device);
+  for (const Launch* launch : described.method.Launches()) RequireLocalArguments(*launch, device);
+  return RequireMemory(described, device);
 }
 
 }  // namespace clgauge

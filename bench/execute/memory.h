@@ -1,42 +1,55 @@
 #pragma once
 
+#include <cstddef>
+#include <cstdint>
+#include <map>
 #include <memory>
+#include <string>
 
+#include "execute/poison.h"
 #include "model/buffer.h"
-#include "model/case.h"
+#include "model/device.h"
 #include "opencl/session.h"
 
 namespace clgauge {
 
-// The canaries on each side of a buffer. A multiple of every driver's alignment for sub-buffers.
-std::size_t CanaryBytes(const Device& device);
-
-// Where one buffer lives during a trial.
+// Where one buffer lives while a case is prepared.
 class Memory {
  public:
   virtual ~Memory() = default;
 
   virtual void Write(const HostArray& contents) = 0;
 
+  // Write(), for contents that are always the same, by the quickest way.
+  virtual void Restore(const HostArray& contents) { Write(contents); }
+
   // The contents, on the host. The next Read() overwrites them.
   virtual HostArray Read() = 0;
 
-  // Fills it with a pattern that is NaN as float and as double.
-  virtual void Poison() = 0;
+  // A hash of the contents, which is cheaper than reading and comparing them.
+  virtual std::uint64_t Fingerprint();
+
+  virtual void Poison(std::uint32_t pattern) = 0;
 
   // Throws StrayWrite if anything has been written next to it.
-  virtual void CheckCanaries() = 0;
+  virtual void CheckCanaries() {}
 
   // For a kernel's argument; null on the host.
   virtual cl::Memory handle() const { return {}; }
+  virtual cl::Memory HandleOfPart(std::size_t /*offset*/, std::size_t /*bytes*/) { return {}; }
 };
 
-std::unique_ptr<Memory> AllocateOnHost(const Buffer& buffer);
-std::unique_ptr<Memory> AllocatePinned(const Buffer& buffer, opencl::Session& session);
-std::unique_ptr<Memory> AllocateOnDevice(const Buffer& buffer, opencl::Session& session,
+using Memories = std::map<std::string, std::shared_ptr<Memory>, std::less<>>;
+
+std::shared_ptr<Memory> AllocateOnHost(const Buffer& buffer);
+std::shared_ptr<Memory> AllocatePinned(const Buffer& buffer, opencl::Session& session);
+std::shared_ptr<Memory> AllocateOnDevice(const Buffer& buffer, opencl::Session& session,
                                          const Device& device);
 
 // An input that host code reads where it already is.
-std::unique_ptr<Memory> Borrow(HostArray contents);
+std::shared_ptr<Memory> Borrow(HostArray contents);
+
+// A buffer with a view. Its parent is the one that is written and poisoned.
+std::shared_ptr<Memory> PartOf(std::shared_ptr<Memory> parent, const Buffer& buffer);
 
 }  // namespace clgauge

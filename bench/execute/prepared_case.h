@@ -1,63 +1,57 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
-#include <optional>
 #include <string_view>
 #include <vector>
 
 #include "execute/device_context.h"
+#include "execute/poison.h"
+#include "execute/timing.h"
 #include "model/case.h"
-#include "results/document.h"
 
 namespace clgauge {
 
-// A problem with its inputs filled. The variants at a point share one.
+// A problem with its inputs filled. The variants at a point share one, and through it their checks and their
+// buffers on the device.
 class Instance {
  public:
   explicit Instance(const Problem& problem);
+  ~Instance();
 
-  const Arrays& inputs() const { return inputs_; }
-  const std::vector<Check>& checks();  // made at the first call
+  const Arrays& inputs() const;
 
  private:
-  Oracle oracle_;
-  Arrays inputs_;
-  std::optional<std::vector<Check>> checks_;
+  friend class PreparedCase;
+  struct State;
+  std::unique_ptr<State> state_;
 };
 
-// Seconds, by the names in results::row_key::kPhases.
-using Phases = std::map<std::string, double>;
-
-// One iteration.
-struct Timing {
-  double wall_seconds = 0;
-  std::optional<double> device_seconds;  // as the events say, true or not; only where all steps are launches
-  double cpu_seconds = 0;                // of all of this process's threads
-  Phases phases;                         // for the scopes that move data
-};
-
-// A case made ready in this process: built, allocated, filled and bound. Any member may throw Unsupported,
-// opencl::BuildFailure or cl::Error.
+// A case made ready in this process: built, allocated, filled, poisoned and bound. Any member may throw what
+// Attempt() takes.
 class PreparedCase {
  public:
   PreparedCase(DeviceContext& context, const Case& described, Instance& instance);
   ~PreparedCase();
 
-  // Restores in-out buffers, then runs and times the steps.
-  Timing Run();
+  // Restores what the steps update in place, calls `before_timer` if there is one, then times the steps.
+  Timing Run(const std::function<void()>& before_timer = {});
 
-  // Checks the canaries and the outputs of the last run, and throws WrongResult. Returns `verified` and what
-  // the checks measured.
-  results::Fields Verify();
+  // The same, with a wait after each step.
+  std::vector<StepTiming> RunOneByOne();
+
+  // Checks the canaries, that the inputs are as they were, and the outputs of the last run. Throws
+  // WrongResult.
+  Verdict Verify();
 
   // Makes the next Verify() fail unless a run has written the outputs again.
-  void Poison();
+  void Poison(std::uint32_t pattern = kPoisons[0]);
 
   // A buffer's contents as they are now. The next Read() or Verify() may overwrite them.
   HostArray Read(std::string_view buffer);
 
-  // What getting ready took: the phases "build" and "allocation".
-  const Phases& preparation() const;
+  // What getting ready took: the build and the allocation.
+  const PhaseSeconds& preparation() const;
 
  private:
   struct State;

@@ -1,4 +1,4 @@
-clgauge_layer(families PUBLIC clgauge_model PRIVATE clgauge_measure)
+clgauge_layer(families PUBLIC clgauge_model)
 
 set(declarations "")
 set(calls "")

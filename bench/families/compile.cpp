@@ -39,7 +39,7 @@ auto From(Scope scope, Origin origin = Origin::kSource) {
 std::string Costs(const Readings& readings) {
   const std::optional<Reading> cold = readings.Last("cold");
   if (!cold) return "";
-  const std::string program = cold->name.Value("program").value();
+  const std::string program = cold->id.point.Word("program");
   std::string text =
       fmt::format("The {} program's first result takes {} from source", program, cold->RateText());
   for (const auto& [variant, how] : {std::pair("driver_cache", "with the driver's cache"),
@@ -49,7 +49,7 @@ std::string Costs(const Readings& readings) {
       text += fmt::format(", {} {}", row->RateText(), how);
     }
   }
-  const double start = cold->fields.Number("compiler_start_seconds").value_or(0);
+  const double start = cold->measurement->remarks.figures.at("compiler_start_seconds");
   return fmt::format("{}. A process's first build from source adds up to {}, to start the compiler.", text,
                      FormatSeconds(start));
 }

@@ -3,9 +3,7 @@
 
 #include "families/black_scholes.h"
 #include "families/mandelbrot.h"
-#include "measure/cold_start.h"
 #include "model/family.h"
-#include "results/keys.h"
 #include "support/units.h"
 
 namespace clgauge::families::end_to_end {
@@ -51,16 +49,14 @@ Method Tbb(const Point& at, const Device& device) {
 }
 
 std::string LargestPhase(const Reading& row) {
-  const auto seconds = [&](std::string_view phase) { return row.fields.Number(PhaseKey(phase)).value_or(0); };
-  const std::string_view phase = std::ranges::max(results::row_key::kPhases, {}, seconds);
-  return fmt::format("{} of it {}", FormatPercent(std::min(1.0, seconds(phase) / row.seconds)), phase);
+  const auto [phase, seconds] =
+      *std::ranges::max_element(row.repetition.phases, {}, &PhaseSeconds::value_type::second);
+  return fmt::format("{} of it {}", FormatPercent(std::min(1.0, seconds / row.seconds)), ToString(phase));
 }
 
 // From which size a variant stays clearly ahead of the baseline.
 std::string Crossing(const std::vector<Reading>& series) {
-  const auto wins = [](const Reading& row) {
-    return row.fields.Number(results::row_key::kSpeedup) >= kNoticeable;
-  };
+  const auto wins = [](const Reading& row) { return row.speedup >= kNoticeable; };
   auto first = series.end();
   while (first != series.begin() && wins(first[-1])) --first;
   if (first == series.end()) return fmt::format("never beats tbb up to n = {}", series.back().Size("n"));
@@ -73,7 +69,7 @@ Sentence Verdict(const std::string& work) {
     std::string text;
     for (const char* variant : {"cold", "warm"}) {
       const std::vector<Reading> series = readings.Series(variant, {{"work", work}});
-      if (series.empty() || !series.back().fields.Has(results::row_key::kSpeedup)) continue;
+      if (series.empty() || !series.back().speedup) continue;
       text += fmt::format("{} a {} use {} ({} at n = {}, {})", text.empty() ? "For " + work + "," : ";",
                           variant, Crossing(series), FormatSeconds(series.back().seconds),
                           series.back().Size("n"), LargestPhase(series.back()));

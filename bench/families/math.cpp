@@ -2,7 +2,6 @@
 
 #include "families/launch_shapes.h"
 #include "model/family.h"
-#include "results/keys.h"
 #include "support/text.h"
 #include "support/units.h"
 
@@ -127,7 +126,7 @@ Method Native(const Point& at, const Device& device) {
 Sentence Trade(const std::string& variant) {
   return [variant](const Readings& readings) -> std::string {
     const auto error = [](const Reading& row) {
-      return FormatNumber(row.fields.Number(kErrorKey).value_or(NAN));
+      return FormatNumber(row.measurement->remarks.figures.at(std::string(kErrorKey)));
     };
     std::vector<std::string> faster;
     std::vector<std::string> others;

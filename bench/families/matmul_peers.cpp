@@ -31,15 +31,17 @@ Method Clblast(const Point& at, const Device& /*device*/) {
   const std::size_t n = at.Size("n");
   const auto sgemm =
       Load<decltype(CLBlastSgemmWithTempBuffer)>("libclblast.so.1", "CLBlastSgemmWithTempBuffer");
-  const auto multiply = [sgemm, n](cl_command_queue queue, const std::map<std::string, cl_mem>& buffers) {
-    const CLBlastStatusCode status =
-        sgemm(CLBlastLayoutRowMajor, CLBlastTransposeNo, CLBlastTransposeNo, n, n, n, 1, buffers.at("a"), 0,
-              n, buffers.at("b"), 0, n, 0, buffers.at("c"), 0, n, &queue, nullptr, buffers.at("padded"));
-    if (status != CLBlastSuccess) throw Error("CLBlast failed with status {}", static_cast<int>(status));
+  const auto prepare = [sgemm, n](const DriverObjects& objects) {
+    return [sgemm, n, queue = objects.queue, buffers = objects.buffers]() mutable {
+      const CLBlastStatusCode status =
+          sgemm(CLBlastLayoutRowMajor, CLBlastTransposeNo, CLBlastTransposeNo, n, n, n, 1, buffers.at("a"), 0,
+                n, buffers.at("b"), 0, n, 0, buffers.at("c"), 0, n, &queue, nullptr, buffers.at("padded"));
+      if (status != CLBlastSuccess) throw Error("CLBlast failed with status {}", static_cast<int>(status));
+    };
   };
   // Room for all three matrices, padded to its largest tiles, so that it allocates nothing while it is timed.
   const std::size_t padded = n + 256;
-  return {.buffers = {Scratch<float>("padded", 3 * padded * padded)}, .steps = {LibraryCall{multiply}}};
+  return {.buffers = {Scratch<float>("padded", 3 * padded * padded)}, .steps = {DriverCalls{prepare}}};
 }
 #endif
 

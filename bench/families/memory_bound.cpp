@@ -4,7 +4,7 @@
 #include <bit>
 #include <utility>
 
-#include "measure/host_machine.h"
+#include "model/machine.h"
 
 namespace clgauge::families {
 

@@ -1,1 +1,1 @@
-clgauge_layer(measure PUBLIC clgauge_execute PRIVATE benchmark::benchmark)
+clgauge_layer(measure PUBLIC clgauge_execute)

@@ -1,71 +1,91 @@
 #include "measure/ceilings.h"
 
-#include <array>
+#include <algorithm>
+#include <optional>
 
-#include "measure/host_machine.h"
-#include "results/keys.h"
+#include "execute/attempt.h"
+#include "model/machine.h"
+#include "support/stopwatch.h"
 
 namespace clgauge {
 namespace {
 
-namespace key = results::row_key;
-
-constexpr std::array<std::string_view, 4> kTrafficNames{"read", "write", "copy", "triad"};
-constexpr std::array<std::string_view, 2> kPrecisionNames{"f32", "f64"};
-
 bool IsBeyondCaches(const Problem& problem, const Device& device) {
   std::size_t bytes = 0;
-  for (const Buffer& buffer : problem.buffers) bytes += buffer.bytes();
+  for (const Buffer& buffer : problem.buffers) bytes += buffer.view ? 0 : buffer.bytes();
   return bytes >= BeyondCacheBytes(device);
 }
 
-// A row that cannot even be described needs no ceiling; it reports its trouble when its turn comes.
-results::Fields CeilingFieldsOf(const PlannedRow& row, const Device& device) try {
-  const Work work = row.DescribeProblem(device).work;
-  return work.traffic || work.precision ? CeilingFields(row.Describe(device), device) : results::Fields();
-} catch (const Error&) {
-  return {};
+std::pair<PlannedRow, Demand> RowThatSets(Ceiling ceiling, const std::vector<Family>& families,
+                                          const Device& device) {
+  const Selection selection{.filter = ceiling.side == Side::kHost ? "/tbb/" : "/tuned/"};
+  for (const PlannedRow& row : PlanRows(families, device, selection)) {
+    const Work work = row.DescribeProblem(device).work;
+    const auto resource =
+        work.traffic ? ResourceOf(*work.traffic) : ResourceOf(work.precision.value_or(Precision::kF32));
+    if (!work.sets_ceiling || resource != ceiling.resource) continue;
+    for (const Demand& demand : DemandsOf(row.Describe(device), device, false)) {
+      if (demand.ceiling == ceiling) return {row, demand};
+    }
+  }
+  throw Unsupported("the device has too little memory for arrays beyond its caches");
 }
 
 }  // namespace
 
-results::Fields CeilingFields(const Case& described, const Device& device) {
+std::vector<Demand> DemandsOf(const Case& described, const Device& device, bool flushes_cache) {
   const auto& [problem, method] = described;
   const Work& work = problem.work;
-  results::Fields fields;
-  if (!method.has_ceiling || method.scope != Scope::kSteps) return fields;
-  const auto add = [&](std::string_view field, std::string_view kind) {
-    const std::string name = fmt::format("{}_{}", described.method.IsOnHost() ? "host" : "device", kind);
-    fields.Set(field, name);
-    if (work.sets_ceiling) fields.Set(key::kMeasuresCeiling, name);
-  };
-  if (work.traffic && IsBeyondCaches(problem, method.IsOnHost() ? HostAsDevice() : device)) {
-    add(key::kMemoryCeiling, kTrafficNames.at(static_cast<std::size_t>(*work.traffic)));
-    fields.Set(key::kMemoryBytes, method.traffic_bytes.value_or(work.bytes));
+  std::vector<Demand> demands;
+  if (!method.has_ceiling || method.scope != Scope::kSteps) return demands;
+  const Side side = method.IsOnHost() ? Side::kHost : Side::kDevice;
+  // The suite's small problems pass over their data many times in an iteration.
+  const bool starts_cold = flushes_cache && !work.sets_ceiling;
+  if (work.traffic && (starts_cold || IsBeyondCaches(problem, method.IsOnHost() ? HostAsDevice() : device))) {
+    demands.push_back({{side, ResourceOf(*work.traffic)}, method.traffic_bytes.value_or(work.bytes)});
   }
-  if (work.precision)
-    add(key::kArithmeticCeiling, kPrecisionNames.at(static_cast<std::size_t>(*work.precision)));
-  return fields;
+  if (work.precision) demands.push_back({{side, ResourceOf(*work.precision)}, work.flops});
+  return demands;
 }
 
-std::set<std::string> NeededCeilings(const std::vector<PlannedRow>& rows, const Device& device) {
-  std::set<std::string> needed;
-  for (const PlannedRow& row : rows) {
-    const results::Fields fields = CeilingFieldsOf(row, device);
-    needed.insert({fields.Text(key::kMemoryCeiling), fields.Text(key::kArithmeticCeiling)});
-  }
-  needed.erase("");
-  return needed;
+double CeilingMeter::Measure(Ceiling ceiling) {
+  // One memory ceiling's arrays are enough to hold.
+  prepared_.remove_if([&](const Reference& reference) {
+    const Ceiling held = reference.demand.ceiling;
+    return ceiling.is_memory() && held.is_memory() && held.resource != ceiling.resource;
+  });
+  if (!context_.device_context.device().is_cpu()) return MeasureOneSide(ceiling);
+
+  // Kernels and host code share this hardware, so the better of the two shows what it can do.
+  double best = MeasureOneSide({Side::kHost, ceiling.resource});
+  const auto error = Attempt([&] {
+    best = std::max(best, MeasureOneSide({Side::kDevice, ceiling.resource}));
+  });
+  if (error && error->taints_process) throw RowFailure(*error);
+  return best;
 }
 
-std::map<std::string, PlannedRow> CeilingProbes(const std::vector<Family>& families, const Device& device) {
-  std::map<std::string, PlannedRow> probes;
-  for (const PlannedRow& row : PlanRows(families, device, {.filter = "/(tuned|tbb)/"})) {
-    if (!row.DescribeProblem(device).work.sets_ceiling) continue;
-    const std::string name = CeilingFieldsOf(row, device).Text(key::kMeasuresCeiling);
-    if (!name.empty()) probes.try_emplace(name, row);
+double CeilingMeter::MeasureOneSide(Ceiling ceiling) {
+  constexpr int kLeastIterations = 3;
+  constexpr double kLeastSeconds = 0.01;
+  // Held here until it has passed, so that one that fails is not kept.
+  std::list<Reference> held;
+  const auto found = std::ranges::find(prepared_, ceiling,
+                                       [](const Reference& reference) { return reference.demand.ceiling; });
+  const bool is_new = found == prepared_.end();
+  if (is_new) {
+    const auto [row, demand] = RowThatSets(ceiling, families_, context_.device_context.device());
+    held.emplace_back(context_, row, demand);
+  } else {
+    held.splice(held.end(), prepared_, found);
   }
-  return probes;
+  Sampler& sampler = held.front().sampler;
+  const Stopwatch stopwatch;
+  for (int i = 0; i < kLeastIterations || stopwatch.Seconds() < kLeastSeconds; ++i) sampler.Iterate();
+  const double rate = held.front().demand.amount / sampler.EndRepetition().seconds;
+  if (is_new) sampler.Finish();
+  prepared_.splice(prepared_.end(), held);
+  return rate;
 }
 
 }  // namespace clgauge

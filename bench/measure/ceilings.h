@@ -1,22 +1,45 @@
 #pragma once
 
+#include <list>
 #include <map>
-#include <set>
-#include <string>
 #include <vector>
 
-#include "model/selection.h"
-#include "results/document.h"
+#include "measure/sampler.h"
+#include "model/family.h"
+#include "model/measurement.h"
 
 namespace clgauge {
 
-// The row fields that say which ceilings bound a case, and which one it measures.
-results::Fields CeilingFields(const Case& described, const Device& device);
+// The ceilings that bound a case, and what it asks of each. The memory's applies to data that the caches do
+// not hold.
+std::vector<Demand> DemandsOf(const Case& described, const Device& device, bool flushes_cache);
 
-// The names of the ceilings that these rows are held against.
-std::set<std::string> NeededCeilings(const std::vector<PlannedRow>& rows, const Device& device);
+// Measures ceilings with the `tuned` and `tbb` rows of the families that set them. It keeps the last rows
+// prepared, so that measuring a ceiling again takes only a few iterations.
+class CeilingMeter {
+ public:
+  CeilingMeter(SamplingContext& context, const std::vector<Family>& families)
+      : context_(context), families_(families) {}
 
-// For each ceiling, the default `tuned` or `tbb` row of these families that measures it.
-std::map<std::string, PlannedRow> CeilingProbes(const std::vector<Family>& families, const Device& device);
+  // In bytes or operations a second. Throws what Attempt() takes.
+  double Measure(Ceiling ceiling);
+
+  void FreeMemory() { prepared_.clear(); }
+
+ private:
+  struct Reference {
+    Reference(SamplingContext& context, const PlannedRow& row, const Demand& demand)
+        : demand(demand), sampler(context, SubjectOf(row)) {}
+
+    Demand demand;
+    Sampler sampler;
+  };
+
+  double MeasureOneSide(Ceiling ceiling);
+
+  SamplingContext& context_;
+  const std::vector<Family>& families_;
+  std::list<Reference> prepared_;
+};
 
 }  // namespace clgauge

@@ -1,25 +1,19 @@
 #include "measure/cold_start.h"
 
+#include <algorithm>
 #include <random>
 
-#include "execute/row_error.h"
 #include "opencl/program_cache.h"
-#include "results/keys.h"
-#include "results/message.h"
-#include "support/process.h"
 #include "support/stopwatch.h"
 
 namespace clgauge {
 namespace {
 
-// In a sample that found no entry in clgauge's cache, and so only filled it.
-constexpr std::string_view kFilledCacheKey = "filled_cache";
+namespace fs = std::filesystem;
 
-// Source that no cache has seen, not even one that clgauge cannot redirect. Drivers key on preprocessed
-// source, so a comment would not do.
-std::string NovelKernel() {
-  return fmt::format("\nkernel void novel_{0}(global uint* out) {{ *out = {0}u; }}\n",
-                     std::random_device()());
+// Drivers key their caches on preprocessed source, so a comment would not make it new.
+std::string NovelKernel(std::uint32_t novelty) {
+  return fmt::format("\nkernel void novel_{0}(global uint* out) {{ *out = {0}u; }}\n", novelty);
 }
 
 template <typename Work>
@@ -29,92 +23,96 @@ auto UsingProgramCache(const Device& device, Work work) try {
   throw Unsupported("the program cache is unusable: {}", error.what());
 }
 
-results::Row MeasureFirstUse(DeviceContext& context, Case described) {
-  Method& method = described.method;
-  if (method.origin == Origin::kSource) method.program.epilogue += NovelKernel();
-  const opencl::Source source = context.SourceOf(method.program);
-  Instance instance(described.problem);
-  opencl::Session& session = context.session();
-
-  results::Row row;
-  Stopwatch stopwatch;
-  if (method.scope == Scope::kFirstResult && method.origin != Origin::kBinaryCache) {
-    session.Build({.text = NovelKernel()});
-    row.fields.Set("compiler_start_seconds", stopwatch.Lap());
-  }
-  std::optional<cl::Program> cached;
-  if (method.origin == Origin::kBinaryCache) {
-    cached =
-        UsingProgramCache(context.device(), [&](const auto& cache) { return cache.Load(session, source); });
-    if (cached) session.Adopt(source, *cached);
-  }
-  const double load_seconds = stopwatch.Lap();
-  PreparedCase trial(context, described, instance);
-  const Timing timing = trial.Run();
-  row.fields.Merge(trial.Verify());
-
-  Phases phases = timing.phases;
-  phases["build"] = load_seconds + trial.preparation().at("build");
-  phases.try_emplace("kernel", timing.wall_seconds);
-  if (method.scope == Scope::kWholeUse) {
-    phases["context"] = context.context_seconds();
-    phases["allocation"] = trial.preparation().at("allocation");
-  }
-  for (const auto& [phase, seconds] : phases) row.fields.Set(PhaseKey(phase), seconds);
-
-  if (method.origin == Origin::kBinaryCache && !cached) {
-    UsingProgramCache(context.device(),
-                      [&](const auto& cache) { cache.Store(source, session.Build(source)); });
-    row.fields.Set(kFilledCacheKey, true);
-  }
-  return row;
+bool HoldsData(const fs::path& folder) {
+  return std::ranges::any_of(fs::recursive_directory_iterator(folder), [](const fs::directory_entry& entry) {
+    return entry.is_regular_file() && entry.file_size() > 0;
+  });
 }
 
 }  // namespace
 
-std::string PhaseKey(std::string_view phase) { return fmt::format("{}_seconds", phase); }
+ColdSample MeasureColdStart(DeviceContext& context, Case described, std::uint32_t novelty) {
+  Method& method = described.method;
+  if (method.origin != Origin::kBinaryCache) method.program.epilogue += NovelKernel(novelty);
+  const opencl::Source source = context.SourceOf(method.program);
+  Instance instance(described.problem);
+  opencl::Session& session = context.session();
 
-ColdStarts::ColdStarts(std::vector<std::string> command, Origin origin)
-    : command_(std::move(command)), origin_(origin) {}
+  ColdSample sample;
+  Stopwatch stopwatch;
+  if (method.scope == Scope::kFirstResult && method.origin == Origin::kSource) {
+    session.Build({.text = NovelKernel(novelty)});
+    sample.verdict.remarks.figures["compiler_start_seconds"] = stopwatch.Lap();
+  }
+  if (method.origin == Origin::kBinaryCache) {
+    const auto load = [&](const opencl::ProgramCache& cache) { return cache.Load(session, source); };
+    if (const std::optional<cl::Program> cached = UsingProgramCache(context.device(), load)) {
+      session.Adopt(source, *cached);
+      sample.built_from_source = false;
+    }
+  }
+  const double load_seconds = stopwatch.Lap();
+  PreparedCase prepared(context, described, instance);
+  const Timing timing = prepared.Run();
+  const Verdict verdict = prepared.Verify();
+  sample.verdict.is_checked = verdict.is_checked;
+  sample.verdict.remarks.Add(verdict.remarks);
 
-results::Row ColdStarts::RunChild() const {
-  const ScratchDirectory empty_cache;
-  const ScratchDirectory& cache = origin_ == Origin::kDriverCache ? kept_driver_cache_ : empty_cache;
-  ReportingChild child({.words = command_, .environment = opencl::DriverCacheEnvironment(cache.path())});
-  const std::optional<std::string> line = child.ReadLine(kNoTimeout);  // the supervisor keeps the time
-  if (!line) throw Error("crashed: its process {}", child.exit().Describe());
-  const results::Message message = results::Message::Parse(*line);
-  if (message.kind != results::Message::Kind::kRows) throw Error("{}", message.text);
-  const results::Row& row = message.document.rows.at(0);
-  if (row.outcome == results::Outcome::kSkipped) throw Unsupported("{}", row.message);
-  if (row.outcome == results::Outcome::kFailed) throw Error("{}", row.message);
-  return row;
+  sample.phases = timing.phases;
+  sample.phases[Phase::kBuild] = load_seconds + prepared.preparation().at(Phase::kBuild);
+  sample.phases.try_emplace(Phase::kKernel, timing.wall_seconds);
+  if (method.scope == Scope::kWholeUse) {
+    sample.phases[Phase::kContext] = context.context_seconds();
+    sample.phases[Phase::kAllocation] = prepared.preparation().at(Phase::kAllocation);
+  }
+  if (method.origin == Origin::kBinaryCache && sample.built_from_source) {
+    UsingProgramCache(context.device(),
+                      [&](const opencl::ProgramCache& cache) { cache.Store(source, session.Build(source)); });
+  }
+  return sample;
 }
 
-Timing ColdStarts::Run() {
-  results::Row row = RunChild();
-  const bool filled_driver_cache = origin_ == Origin::kDriverCache && !std::exchange(has_run_, true);
-  if (filled_driver_cache || row.fields.Has(kFilledCacheKey)) row = RunChild();
-  if (row.fields.Has(kFilledCacheKey)) throw Unsupported("the driver does not take its own binary back");
+ColdStarts::ColdStarts(StartCold start, Origin origin, std::size_t max_group_size)
+    : start_(std::move(start)), origin_(origin), kept_start_{max_group_size, std::random_device()()} {}
 
-  Timing timing;
-  verdict_ = row.fields;
-  for (const std::string_view phase : results::row_key::kPhases) {
-    const std::optional<double> seconds = row.fields.Number(PhaseKey(phase));
-    if (!seconds) continue;
-    timing.phases[std::string(phase)] = *seconds;
-    timing.wall_seconds += *seconds;
-    verdict_.Erase(PhaseKey(phase));
+Timing ColdStarts::Run() {
+  ColdSample sample;
+  if (origin_ == Origin::kSource) {
+    const ScratchDirectory empty_cache;
+    sample = start_(opencl::DriverCacheEnvironment(empty_cache.path()),
+                    {kept_start_.max_group_size, std::random_device()()});
+  } else if (std::exchange(has_run_, true)) {
+    sample = WithKeptCache();
+  } else {
+    sample = origin_ == Origin::kDriverCache ? FirstFromDriverCache() : FirstFromBinaryCache();
   }
+  verdict_ = sample.verdict;
+  Timing timing{.phases = sample.phases};
+  for (const auto& [phase, seconds] : sample.phases) timing.wall_seconds += seconds;
   return timing;
 }
 
-void SendFirstUse(DeviceContext& context, const PlannedRow& planned) {
-  results::Row row;
-  const auto mishap = Attempt([&] { row = MeasureFirstUse(context, planned.Describe(context.device())); });
-  if (mishap) row = mishap->AsRow(planned.name);
-  row.name = planned.name;
-  results::Message{.kind = results::Message::Kind::kRows, .document = {.rows = {row}}}.Send();
+ColdSample ColdStarts::WithKeptCache() const {
+  return start_(opencl::DriverCacheEnvironment(kept_cache_.path()), kept_start_);
+}
+
+ColdSample ColdStarts::FirstFromDriverCache() const {
+  const double first_build = WithKeptCache().phases.at(Phase::kBuild);
+  ColdSample second = WithKeptCache();
+  // A driver that clgauge does not know may have its cache elsewhere.
+  constexpr double kSignOfACache = 5;
+  if (HoldsData(kept_cache_.path()) || first_build > kSignOfACache * second.phases.at(Phase::kBuild))
+    return second;
+  throw Unsupported("the driver has no compile cache, or has it turned off");
+}
+
+// The first process may have to save the binary. The first that loads it may fill the driver's cache, since
+// some binaries are compiled once more.
+ColdSample ColdStarts::FirstFromBinaryCache() const {
+  if (WithKeptCache().built_from_source && WithKeptCache().built_from_source) {
+    throw Unsupported("the driver does not take its own binary back");
+  }
+  return WithKeptCache();
 }
 
 }  // namespace clgauge

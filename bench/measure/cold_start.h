@@ -1,42 +1,42 @@
 #pragma once
 
-#include <string>
-#include <vector>
+#include <cstdint>
+#include <functional>
 
 #include "execute/prepared_case.h"
-#include "model/selection.h"
 #include "support/files.h"
+#include "support/process.h"
 
 // Times what a process pays only once. Drivers start up and read their cache settings once, so each sample
-// takes a new process, with a driver cache of its own: the user's is neither filled nor any help.
+// takes a new process. Its driver cache is private, so that the user's is neither filled nor any help.
 namespace clgauge {
 
-// The parent's side.
+// In the new process: measures the case once. `novelty` makes the source one that no cache has seen before.
+ColdSample MeasureColdStart(DeviceContext& context, Case described, std::uint32_t novelty);
+
+// Starts a process with that environment, which calls MeasureColdStart() for one case.
+using StartCold = std::function<ColdSample(const Environment& environment, const ColdStart& start)>;
+
 class ColdStarts {
  public:
-  // `command` starts a process that calls SendFirstUse() for the row.
-  ColdStarts(std::vector<std::string> command, Origin origin);
+  ColdStarts(StartCold start, Origin origin, std::size_t max_group_size);
 
-  // One verified sample. Throws Unsupported or Error, with the child's message.
+  // One verified sample. Cached ones come from caches that earlier processes have filled, as a user's are.
   Timing Run();
 
-  // What the last sample's checks returned.
-  const results::Fields& verdict() const { return verdict_; }
+  const Verdict& verdict() const { return verdict_; }
 
  private:
-  results::Row RunChild() const;
+  ColdSample WithKeptCache() const;
+  ColdSample FirstFromDriverCache() const;
+  ColdSample FirstFromBinaryCache() const;
 
-  std::vector<std::string> command_;
+  StartCold start_;
   Origin origin_;
-  ScratchDirectory kept_driver_cache_;
+  ScratchDirectory kept_cache_;
+  ColdStart kept_start_;
   bool has_run_ = false;
-  results::Fields verdict_;
+  Verdict verdict_;
 };
-
-// The child's side: measures the case once, and sends the result as a message.
-void SendFirstUse(DeviceContext& context, const PlannedRow& planned);
-
-// "build" becomes "build_seconds".
-std::string PhaseKey(std::string_view phase);
 
 }  // namespace clgauge

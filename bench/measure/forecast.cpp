@@ -2,66 +2,110 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "execute/prepared_case.h"
+#include "opencl/event_clock.h"
 #include "support/units.h"
 
 namespace clgauge {
 namespace {
 
-constexpr double kLongestGpuLaunch = 0.5;  // the strictest watchdog, i915's, allows 0.64 s
-constexpr double kRunsInARow = 3;          // at the least: one to verify, one to time, and the checks
+constexpr double kRunsInATimeout = 3;  // room for the checks, and for a forecast that falls short
 
-struct Probe {
+// The row at a smaller size.
+struct Rehearsal {
   double share = 0;  // of the row's work
-  double seconds = 0;
+  double longest_step_seconds = 0;
+  double iteration_seconds = 0;
 };
 
-double SecondsAt(DeviceContext& context, const PlannedRow& row) {
-  const Case described = row.Describe(context.device());
+// The best of a few runs, since the first ones may compile, or wake the device.
+Rehearsal Rehearse(DeviceContext& context, Case described, double share) {
+  constexpr int kRuns = 3;
+  constexpr double kNever = std::numeric_limits<double>::infinity();
+  described.method.scope = Scope::kSteps;
   Instance instance(described.problem);
-  PreparedCase trial(context, described, instance);
-  const double first = trial.Run().wall_seconds;
-  return std::min(first, trial.Run().wall_seconds);
+  PreparedCase prepared(context, described, instance);
+  Rehearsal best{share, kNever, kNever};
+  for (int run = 0; run < kRuns; ++run) {
+    double longest = 0;
+    double total = 0;
+    for (const StepTiming& step : prepared.RunOneByOne()) {
+      // The wall clock has the cost of a launch in it, which a forecast would count many times over. An
+      // event that claims far less than that leaves is not believed.
+      constexpr double kDearestLaunch = 1e-4;
+      const bool is_plausible = opencl::IsPlausible(step.device_seconds, step.wall_seconds);
+      longest = std::max({longest, is_plausible ? step.device_seconds : step.wall_seconds,
+                          step.wall_seconds - kDearestLaunch});
+      total += step.wall_seconds;
+    }
+    best.longest_step_seconds = std::min(best.longest_step_seconds, longest);
+    best.iteration_seconds = std::min(best.iteration_seconds, total);
+  }
+  return best;
+}
+
+// The slope between two sizes leaves out the fixed costs.
+double AtFullSize(const Rehearsal& smaller, const Rehearsal& larger, double Rehearsal::*seconds) {
+  const double slope = (larger.*seconds - smaller.*seconds) / (larger.share - smaller.share);
+  return larger.*seconds + std::max(slope, 0.0) * (1 - larger.share);
 }
 
 }  // namespace
 
-void RequireShortEnough(DeviceContext& context, const PlannedRow& row, const Method& method,
+void RequireShortEnough(DeviceContext& context, const PlannedRow& row, const Device& device, bool is_on_host,
                         double timeout_seconds) {
-  const auto launches = static_cast<double>(method.Launches().size());
-  const bool has_watchdog = launches > 0 && context.device().type == DeviceType::kGpu;
+  const bool has_watchdog = !is_on_host && device.type == DeviceType::kGpu;
   const auto axis = std::ranges::find_if(
-      row.family->axes, [&](const Axis& axis) { return axis.growth > 0 && row.point.Has(axis.name); });
-  if (axis == row.family->axes.end() || method.TakesNewProcess() || (row.has_default_point && !has_watchdog))
-    return;
+      row.family->axes, [&](const Axis& one) { return one.growth > 0 && row.point.Has(one.name); });
+  if (axis == row.family->axes.end() || (row.has_default_point && !has_watchdog)) return;
 
-  const double row_limit = timeout_seconds / kRunsInARow;
-  const double limit = has_watchdog ? std::min(kLongestGpuLaunch * launches, row_limit) : row_limit;
-  const double size = row.point.At(axis->name).Number();
-  Probe previous;
-  double forecast = 0;
-  for (const double shrink : {32768, 4096, 512, 64, 8}) {
-    constexpr double kSmallestTelling = 16;
-    const double smaller = std::floor(size / std::pow(shrink, 1.0 / axis->growth));
-    if (smaller < std::max(kSmallestTelling, static_cast<double>(axis->least))) continue;
-    const Point point = row.point.With(axis->name, static_cast<std::int64_t>(smaller));
-    const Probe probe{std::pow(smaller / size, axis->growth),
-                      SecondsAt(context, PlannedRow(*row.family, *row.variant, point))};
-    if (probe.seconds / probe.share < limit) return;
-    // That counted fixed costs many times over. The slope between two sizes does not.
-    const double slope = (probe.seconds - previous.seconds) / (probe.share - previous.share);
-    forecast = probe.seconds + slope * (1 - probe.share);
-    previous = probe;
-    if (8 * probe.seconds > limit) break;  // the next size might be too long itself
+  // 1 at whichever limit is nearer.
+  const auto load_of = [&](double longest_step, double iteration) {
+    return std::max(has_watchdog ? longest_step / kLongestGpuLaunch : 0,
+                    iteration * kRunsInATimeout / timeout_seconds);
+  };
+  constexpr double kFirstShare = 1.0 / 32768;
+  constexpr double kLargestGrowth = 8;
+  constexpr double kSmallestSize = 16;
+  const double full_size = row.point.At(axis->name).Number();
+  const double least_size = std::max(kSmallestSize, static_cast<double>(axis->least));
+  Rehearsal previous;
+  double previous_load = 0;
+  for (double share = kFirstShare;;) {
+    const double size = std::max(least_size, std::ceil(full_size * std::pow(share, 1.0 / axis->growth)));
+    if (size >= full_size) return;
+    const PlannedRow smaller(*row.family, *row.variant,
+                             row.point.With(axis->name, static_cast<std::int64_t>(size)));
+    const Rehearsal rehearsal =
+        Rehearse(context, smaller.Describe(device), std::pow(size / full_size, axis->growth));
+    const double load = load_of(rehearsal.longest_step_seconds, rehearsal.iteration_seconds);
+    if (load < rehearsal.share) return;  // short enough even if none of that was a fixed cost
+
+    // Only a time that is long, and has grown with the size, foretells anything. Until then the size grows by
+    // as much as is sure to stay within the limits.
+    const double growth = std::min(kLargestGrowth, 0.8 / load);
+    const bool is_telling = previous.share > 0 && load > 1 / (8 * kLargestGrowth) && load > 2 * previous_load;
+    if (is_telling || growth < 1.25) {
+      const double step = AtFullSize(previous, rehearsal, &Rehearsal::longest_step_seconds);
+      const double iteration = AtFullSize(previous, rehearsal, &Rehearsal::iteration_seconds);
+      // A forecast from far below counts only when it is far over.
+      const bool is_near = rehearsal.share * kLargestGrowth >= 1 || growth < 1.25;
+      if (load_of(step, 0) > (is_near ? 1 : 4)) {
+        throw Unsupported("too long for one launch: about {}, and a GPU may be reset after {}",
+                          FormatSeconds(step), FormatSeconds(kLongestGpuLaunch));
+      }
+      if (load_of(0, iteration) > (is_near ? 1 : 4)) {
+        throw Unsupported("too long: about {} an iteration, which needs --timeout {:.0f}",
+                          FormatSeconds(iteration), std::ceil(2 * kRunsInATimeout * iteration));
+      }
+      if (is_near) return;
+    }
+    previous = rehearsal;
+    previous_load = load;
+    share = rehearsal.share * growth;
   }
-  if (forecast <= limit) return;
-  if (limit < row_limit) {
-    throw Unsupported("too long for one launch: about {}, and a GPU may be reset after {}",
-                      FormatSeconds(forecast / launches), FormatSeconds(kLongestGpuLaunch));
-  }
-  throw Unsupported("too long: about {} an iteration, which needs --timeout {:.0f}", FormatSeconds(forecast),
-                    std::ceil(2 * kRunsInARow * forecast));
 }
 
 }  // namespace clgauge

@@ -6,8 +6,9 @@
 namespace clgauge {
 
 // Runs the row at smaller sizes, and throws Unsupported if they foretell a launch that a GPU's watchdog may
-// kill, or a row that will outlast the time-out. A CPU has no watchdog, so its default points go untried.
-void RequireShortEnough(DeviceContext& context, const PlannedRow& row, const Method& method,
+// kill, or an iteration that will outlast the time-out. A CPU has no watchdog, so its default points go
+// untried. `device` is the one to describe the row for.
+void RequireShortEnough(DeviceContext& context, const PlannedRow& row, const Device& device, bool is_on_host,
                         double timeout_seconds);
 
 }  // namespace clgauge

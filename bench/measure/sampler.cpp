@@ -1,150 +1,170 @@
 #include "measure/sampler.h"
 
 #include <algorithm>
-
-#include <fmt/format.h>
+#include <set>
 
 #include "execute/limits.h"
 #include "measure/ceilings.h"
-#include "measure/cold_start.h"
 #include "measure/forecast.h"
 #include "measure/summary.h"
-#include "opencl/event_clock.h"
-#include "results/keys.h"
 #include "support/stopwatch.h"
 #include "support/text.h"
-#include "support/units.h"
 
 namespace clgauge {
 namespace {
 
-namespace key = results::row_key;
-
-results::Fields LaunchFields(const DeviceContext& context, const Method& method) {
-  const std::vector<const Launch*> launches = method.Launches();
-  results::Fields fields;
-  if (launches.empty()) return fields;
-  const Launch& largest =
-      *std::ranges::max(launches, {}, [](const Launch* one) { return Volume(one->global); });
-  fields.Set(key::kSourceHash, context.SourceOf(method.program).Hash());
-  fields.Set(key::kBuildOptions, Trim(method.program.options));
-  fields.Set(key::kGlobalSize, fmt::format("{}", fmt::join(largest.global, "x")));
-  fields.Set(key::kLocalSize,
-             largest.local.empty() ? "auto" : fmt::format("{}", fmt::join(largest.local, "x")));
-  return fields;
+std::optional<LaunchFacts> LaunchFactsOf(const DeviceContext& context, const Method& method) {
+  if (!method.UsesProgram()) return std::nullopt;
+  opencl::Source source = context.SourceOf(method.program);
+  for (const auto& [name, program] : method.other_programs) source.text += context.SourceOf(program).Hash();
+  LaunchFacts facts{.source_hash = source.Hash(), .build_options = Trim(method.program.options)};
+  for (const Launch* launch : method.Launches()) {
+    if (!facts.global.empty() && Volume(launch->global) <= Volume(facts.global)) continue;
+    facts.global = launch->global;
+    facts.local = launch->local;
+  }
+  return facts;
 }
 
 }  // namespace
 
-struct Sampler::OpenRow {
-  Timing Run() { return trial ? trial->Run() : first_uses->Run(); }
-
-  const PlannedRow* row = nullptr;
-  Case described;
-  std::optional<PreparedCase> trial;
-  std::optional<ColdStarts> first_uses;
-  bool trusts_events = false;
-  std::vector<Timing> iterations;
-  double timed_seconds = 0;
-  double spent_seconds = 0;
-};
-
-Sampler::Sampler(DeviceContext& context, double timeout_seconds, std::vector<std::string> first_use_command)
-    : context_(context),
-      timeout_seconds_(timeout_seconds),
-      first_use_command_(std::move(first_use_command)) {}
-
-Sampler::~Sampler() = default;
-
-void Sampler::Open(const PlannedRow& row) {
-  open_ = std::make_unique<OpenRow>();
-  open_->row = &row;
-  open_->described = row.Describe(context_.device());
-  const Case& described = open_->described;
-  RequireFit(described, context_.device());
-  if (described.method.TakesNewProcess()) {
-    std::vector<std::string> command = first_use_command_;
-    command.push_back(row.name);
-    open_->first_uses.emplace(command, described.method.origin);
-    return;
-  }
-  RequireShortEnough(context_, row, described.method, timeout_seconds_);
-  PreparedCase& trial = open_->trial.emplace(context_, described, InstanceFor(row, described.problem));
-  const bool has_events = trial.Run().device_seconds.has_value();
-  trial.Verify();
-  trial.Poison();
-  open_->trusts_events = has_events && TrustsEvents();
+Subject SubjectOf(const PlannedRow& row) {
+  return {.problem = row.ProblemName(),
+          .describe = [row](const Device& device) { return row.Describe(device); },
+          .suite_row = row};
 }
 
-results::Row Sampler::Extend(std::size_t iterations, double enough_seconds) {
-  constexpr std::size_t kMostIterations = 1 << 20;  // each is kept, and more would tell nothing new
-  std::vector<Timing>& done = open_->iterations;
-  for (Stopwatch stopwatch; done.size() < std::min(iterations, kMostIterations);) {
-    const bool is_enough =
-        open_->timed_seconds >= enough_seconds || open_->spent_seconds >= WallSecondsFor(enough_seconds);
-    if (is_enough && !done.empty()) break;
-    const Timing& timing = done.emplace_back(open_->Run());
-    open_->timed_seconds += open_->trusts_events ? *timing.device_seconds : timing.wall_seconds;
-    open_->spent_seconds += stopwatch.Lap();
-  }
-  results::Row row = Summarize(done, open_->described.problem.work, open_->trusts_events);
-  const bool works_on_cpu = open_->described.method.IsOnHost() || context_.device().is_cpu();
-  if (!works_on_cpu) row.fields.Erase(key::kBusyCores);
-  return row;
+std::shared_ptr<Instance> SamplingContext::InstanceFor(const std::string& name, const Problem& problem) {
+  last_instance_ = instances_[name].lock();  // which frees another before this one is filled
+  if (!last_instance_) instances_[name] = last_instance_ = std::make_shared<Instance>(problem);
+  std::erase_if(instances_, [](const auto& entry) { return entry.second.expired(); });
+  return last_instance_;
 }
 
-void Sampler::Restart() {
-  open_->iterations.clear();
-  open_->timed_seconds = 0;
-  open_->spent_seconds = 0;
-}
-
-results::Fields Sampler::Close() {
-  const std::unique_ptr<OpenRow> closing = std::move(open_);
-  const Method& method = closing->described.method;
-  results::Fields fields = closing->trial ? closing->trial->Verify() : closing->first_uses->verdict();
-  fields.Merge(CeilingFields(closing->described, context_.device()));
-  fields.Merge(LaunchFields(context_, method));
-  if (!method.label.empty()) fields.Set(key::kLabel, method.label);
-  return fields;
-}
-
-void Sampler::Abandon() { open_.reset(); }
-
-const PlannedRow* Sampler::open_row() const { return open_ ? open_->row : nullptr; }
-
-Instance& Sampler::InstanceFor(const PlannedRow& row, const Problem& problem) {
-  if (!instance_ || instance_name_ != row.ProblemName()) {
-    instance_.emplace(problem);  // which frees the last one first
-    instance_name_ = row.ProblemName();
-  }
-  return *instance_;
-}
-
-bool Sampler::TrustsEvents() {
-  if (!spin_) {
-    spin_ = std::make_unique<opencl::SpinKernel>(context_.session());
-    trusts_events_ = spin_->EventsMatchWallClock();
-    first_spin_seconds_ = spin_->WallSeconds();
-    if (!trusts_events_) {
-      doubts_.emplace_back(
-          "The driver's event times disagree with the wall clock, so kernels are timed by the wall clock, "
-          "which includes the cost of a launch.");
+Sampler::Sampler(SamplingContext& context, const Subject& subject)
+    : context_(context), is_of_suite_(subject.suite_row.has_value()) {
+  // Only a built kernel shows how large its groups may be, so a family is asked again with that limit.
+  for (Device device = context.device_context.device();;) {
+    try {
+      Prepare(subject, device);
+      return;
+    } catch (const GroupTooLarge& refusal) {
+      if (!is_of_suite_ || refusal.limit() >= device.max_group_size) throw;
+      device.max_group_size = refusal.limit();
     }
   }
-  return trusts_events_;
 }
 
-void Sampler::CheckForDrift() {
-  constexpr double kTolerated = 1.2;
-  if (!spin_) return;
-  const double slowdown = spin_->WallSeconds() / first_spin_seconds_;
-  if (slowdown < kTolerated && slowdown > 1 / kTolerated) return;
-  doubts_.push_back(fmt::format(
-      "The device's clock rate drifted: a fixed loop ran {} {} at the end of the run than at its start.",
-      FormatRatio(std::max(slowdown, 1 / slowdown)), slowdown > 1 ? "slower" : "faster"));
+void Sampler::Prepare(const Subject& subject, const Device& device) {
+  constexpr double kMuchMemory = 0.5;
+  prepared_.reset();
+  case_ = subject.describe(device);
+  const Method& method = case_.method;
+  if (RequireFit(case_, device) > kMuchMemory) context_.make_room();
+  if (is_of_suite_) {
+    RequireShortEnough(context_.device_context, *subject.suite_row, device, method.IsOnHost(),
+                       context_.timeout_seconds);
+  }
+  context_.on_progress();
+  if (method.TakesNewProcess()) {
+    cold_starts_.emplace(subject.start_cold, method.origin, device.max_group_size);
+    return;
+  }
+  instance_ = context_.InstanceFor(subject.problem, case_.problem);
+  prepared_.emplace(context_.device_context, case_, *instance_);
+  const Stopwatch stopwatch;
+  first_run_ = RunOnce();
+  first_run_elapsed_ = stopwatch.Seconds();
+  verdict_ = prepared_->Verify();
+  Poison();
+  trusts_events_ = first_run_->device_seconds && context_.clock.TrustsEvents();
 }
 
-std::vector<std::string> Sampler::TakeDoubts() { return std::exchange(doubts_, {}); }
+Timing Sampler::RunOnce() {
+  context_.on_progress();
+  if (cold_starts_) return cold_starts_->Run();
+  if (!context_.flusher) return prepared_->Run();
+  return prepared_->Run(
+      [this] { case_.method.IsOnHost() ? context_.flusher->FlushHost() : context_.flusher->FlushDevice(); });
+}
+
+double Sampler::SecondsOf(const Timing& timing) const {
+  return std::max(trusts_events_ ? *timing.device_seconds : timing.wall_seconds, kShortestSeconds);
+}
+
+double Sampler::Iterate() {
+  constexpr std::size_t kMostKept = 1 << 20;  // more would tell nothing new
+  const Timing timing = RunOnce();
+  if (++iteration_count_ <= kMostKept) iterations_.push_back(timing);
+  return SecondsOf(timing);
+}
+
+Repetition Sampler::EndRepetition() {
+  Repetition repetition = Summarize(std::exchange(iterations_, {}), trusts_events_);
+  repetition.iterations = std::exchange(iteration_count_, 0);
+  if (!case_.method.IsOnHost() && !context_.device_context.device().is_cpu()) repetition.busy_cores.reset();
+  return repetition;
+}
+
+Repetition Sampler::RepeatFor(double seconds) {
+  const Stopwatch stopwatch;
+  do {
+    Iterate();
+  } while (stopwatch.Seconds() < seconds);
+  return EndRepetition();
+}
+
+std::optional<Repetition> Sampler::FirstRun() const {
+  return first_run_ ? std::optional(Summarize({*first_run_}, trusts_events_)) : std::nullopt;
+}
+
+double Sampler::TimedShare() {
+  constexpr double kLongRun = 0.01;  // seconds; another iteration would cost time and tell no more
+  if (first_run_ && SecondsOf(*first_run_) > std::max(kLongRun, first_run_elapsed_ / 2))
+    return SecondsOf(*first_run_) / first_run_elapsed_;
+  const Stopwatch stopwatch;
+  const Repetition repetition = RepeatFor(1e-3);
+  return std::min(1.0, repetition.seconds * static_cast<double>(repetition.iterations) / stopwatch.Seconds());
+}
+
+void Sampler::Poison() {
+  // A family's results are known to differ from the first poison. A user's may be anything.
+  if (prepared_) prepared_->Poison(kPoisons[is_of_suite_ ? 0 : 1]);
+}
+
+Measurement Sampler::Describe() const {
+  Measurement measurement{
+      .work = case_.problem.work,
+      .verified = verdict_.is_checked,
+      .demands = DemandsOf(case_, context_.device_context.device(), context_.flusher.has_value()),
+      .launch = LaunchFactsOf(context_.device_context, case_.method),
+      .remarks = verdict_.remarks};
+  measurement.remarks.Add({.label = case_.method.label});
+  return measurement;
+}
+
+Measurement Sampler::Finish() {
+  context_.on_progress();
+  verdict_ = prepared_ ? prepared_->Verify() : cold_starts_->verdict();
+  Measurement measurement = Describe();
+  measurement.kernels = TimeEachKernel();
+  return measurement;
+}
+
+// In iterations of their own, since an event on every launch would slow the whole.
+std::vector<KernelTime> Sampler::TimeEachKernel() {
+  constexpr double kSeconds = 0.02;
+  std::set<std::string> kernels;
+  for (const Launch* launch : case_.method.Launches()) {
+    if (launch->timed) kernels.insert(launch->kernel);
+  }
+  if (is_of_suite_ || !prepared_ || kernels.size() < 2 || case_.method.batch > 1) return {};
+  const bool trusts_events = context_.clock.TrustsEvents();
+  std::vector<std::vector<StepTiming>> iterations;
+  for (const Stopwatch stopwatch; iterations.empty() || stopwatch.Seconds() < kSeconds;) {
+    iterations.push_back(prepared_->RunOneByOne());
+  }
+  return SummarizeKernels(iterations, trusts_events);
+}
 
 }  // namespace clgauge

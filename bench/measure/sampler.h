@@ -1,70 +1,104 @@
 #pragma once
 
-#include <cstddef>
+#include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "execute/cache_flush.h"
 #include "execute/prepared_case.h"
+#include "measure/cold_start.h"
+#include "measure/device_clock.h"
+#include "model/measurement.h"
 #include "model/selection.h"
 
 namespace clgauge {
 
-namespace opencl {
-class SpinKernel;
-}
+// Something to measure: a row of the suite, or a user's workload.
+struct Subject {
+  std::string problem;  // subjects with equal ones share their inputs and wanted results
+  std::function<Case(const Device&)> describe;
+  std::optional<PlannedRow> suite_row;  // which can be rehearsed at a smaller size, and given smaller groups
+  StartCold start_cold;
+};
 
-// The wall time allowed for timing this many seconds. Resets and launches can take far longer than a kernel.
-constexpr double WallSecondsFor(double timed_seconds) { return 2 * timed_seconds; }
+Subject SubjectOf(const PlannedRow& row);
 
-// Measures one row at a time, and holds one problem in memory at a time. Members throw what Attempt() takes.
-class Sampler {
+// What all measuring in one process shares.
+class SamplingContext {
  public:
-  // `first_use_command`, followed by a row's name, starts a process that calls SendFirstUse() for that row.
-  Sampler(DeviceContext& context, double timeout_seconds, std::vector<std::string> first_use_command);
-  ~Sampler();
+  SamplingContext(DeviceContext& device_context, double timeout_seconds, bool flushes_cache)
+      : device_context(device_context), clock(device_context), timeout_seconds(timeout_seconds) {
+    if (flushes_cache) flusher.emplace(device_context);
+  }
 
-  // Checks the limits, prepares the row, runs it once and verifies that run.
-  void Open(const PlannedRow& row);
+  // Keeps the last one asked for, and any that a sampler still holds.
+  std::shared_ptr<Instance> InstanceFor(const std::string& name, const Problem& problem);
 
-  // Adds iterations to the open row's repetition until it has that many, or they have lasted that long, or
-  // WallSecondsFor() that has passed; but it gets at least one. Returns the repetition so far.
-  results::Row Extend(std::size_t iterations, double enough_seconds);
-
-  // Starts another repetition.
-  void Restart();
-
-  // Verifies the last iteration, and returns the fields that hold for all of the row's repetitions.
-  results::Fields Close();
-
-  // Closes without verifying, after a mishap.
-  void Abandon();
-
-  const PlannedRow* open_row() const;
-
-  // Why timings so far may be off, going by the device's clocks. Each reason is given once.
-  std::vector<std::string> TakeDoubts();
-
-  // Looks whether the device still runs as fast as when it was first used.
-  void CheckForDrift();
+  DeviceContext& device_context;
+  DeviceClock clock;
+  double timeout_seconds;
+  std::optional<CacheFlusher> flusher;
+  std::function<void()> on_progress = [] {};  // called between pieces of work that the time-out applies to
+  std::function<void()> make_room = [] {};    // called before a case that needs much of the memory
 
  private:
-  struct OpenRow;
+  std::shared_ptr<Instance> last_instance_;
+  std::map<std::string, std::weak_ptr<Instance>> instances_;
+};
 
-  Instance& InstanceFor(const PlannedRow& row, const Problem& problem);
-  bool TrustsEvents();
+// Times one subject. Members throw what Attempt() takes.
+class Sampler {
+ public:
+  // Checks the limits and prepares the subject. Then runs it once, verifies that, and poisons its outputs.
+  Sampler(SamplingContext& context, const Subject& subject);
 
-  DeviceContext& context_;
-  double timeout_seconds_;
-  std::vector<std::string> first_use_command_;
-  std::string instance_name_;
-  std::optional<Instance> instance_;
-  std::unique_ptr<OpenRow> open_;
-  std::unique_ptr<opencl::SpinKernel> spin_;
+  // Runs one more iteration, and returns its time.
+  double Iterate();
+
+  // The iterations since the last call. There must be one.
+  Repetition EndRepetition();
+
+  // Iterates for that long, by the wall clock, and at least once.
+  Repetition RepeatFor(double seconds);
+
+  // The run that was verified first. It may include compiling.
+  std::optional<Repetition> FirstRun() const;
+
+  // How much of an iteration is timed, and not spent on restoring buffers, launching or starting a process.
+  double TimedShare();
+
+  // Verifies the last iteration, and returns all but the repetitions.
+  Measurement Finish();
+
+  // The same without verifying, as the first run stands.
+  Measurement Describe() const;
+
+  // Makes Finish() fail unless a later iteration has written the outputs.
+  void Poison();
+
+  bool takes_new_process() const { return cold_starts_.has_value(); }
+
+ private:
+  void Prepare(const Subject& subject, const Device& device);
+  Timing RunOnce();
+  double SecondsOf(const Timing& timing) const;
+  std::vector<KernelTime> TimeEachKernel();
+
+  SamplingContext& context_;
+  bool is_of_suite_;
+  Case case_;
+  std::shared_ptr<Instance> instance_;
+  std::optional<PreparedCase> prepared_;
+  std::optional<ColdStarts> cold_starts_;
+  Verdict verdict_;
+  std::optional<Timing> first_run_;
+  double first_run_elapsed_ = 0;
   bool trusts_events_ = false;
-  double first_spin_seconds_ = 0;
-  std::vector<std::string> doubts_;
+  std::size_t iteration_count_ = 0;
+  std::vector<Timing> iterations_;
 };
 
 }  // namespace clgauge

@@ -2,14 +2,17 @@
 
 #include <vector>
 
-#include "execute/prepared_case.h"
-#include "model/case.h"
-#include "results/document.h"
+#include "execute/timing.h"
+#include "model/measurement.h"
 
 namespace clgauge {
 
-// One repetition from its iterations: its time, rates, phases and spread. It is timed by events where
-// there are any and they can be believed, and else by the wall clock.
-results::Row Summarize(const std::vector<Timing>& iterations, const Work& work, bool trust_events);
+// One repetition from its iterations. It is timed by events where there are any and they can be believed,
+// and else by the wall clock.
+Repetition Summarize(const std::vector<Timing>& iterations, bool trusts_events);
+
+// Each timed kernel's time in one iteration, from some iterations that were run step by step.
+std::vector<KernelTime> SummarizeKernels(const std::vector<std::vector<StepTiming>>& iterations,
+                                         bool trusts_events);
 
 }  // namespace clgauge

@@ -1,1 +1,1 @@
-clgauge_layer(model PUBLIC clgauge_reference clgauge_results clgauge_stats)
+clgauge_layer(model PUBLIC clgauge_reference clgauge_stats PRIVATE benchmark::benchmark)

@@ -8,6 +8,18 @@ void RequireFp64(const Device& device) {
   if (!device.has_fp64) throw Unsupported("the device has no fp64");
 }
 
+double Work::Count(Rate rate) const {
+  if (rate == Rate::kBytes) return bytes;
+  return rate == Rate::kFlops ? flops : items;
+}
+
+std::optional<Rate> Work::Shown() const {
+  for (const Rate rate : {shown.value_or(Rate::kBytes), Rate::kBytes, Rate::kFlops, Rate::kItems}) {
+    if (Count(rate) > 0) return rate;
+  }
+  return std::nullopt;
+}
+
 std::size_t BeyondCacheBytes(const Device& device) {
   // GPUs understate their caches, and some CPU drivers report an inner level.
   const std::size_t least = (device.is_cpu() ? 128 : 256) << 20;
@@ -21,7 +33,14 @@ std::string Defines(const std::vector<std::pair<std::string, std::size_t>>& macr
 }
 
 bool Method::IsOnHost() const {
-  return std::ranges::all_of(steps, [](const Step& step) { return std::holds_alternative<OnHost>(step); });
+  return std::ranges::any_of(steps, [](const Step& step) { return std::holds_alternative<OnHost>(step); });
+}
+
+bool Method::UsesProgram() const {
+  return std::ranges::any_of(steps, [](const Step& step) {
+    const auto* calls = std::get_if<DriverCalls>(&step);
+    return calls != nullptr ? calls->uses_program : std::holds_alternative<Launch>(step);
+  });
 }
 
 std::vector<const Launch*> Method::Launches() const {

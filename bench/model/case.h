@@ -19,6 +19,8 @@
 
 // OpenCL's handles, without its headers.
 struct _cl_command_queue;  // NOLINT(readability-identifier-naming)
+struct _cl_program;        // NOLINT(readability-identifier-naming)
+struct _cl_kernel;         // NOLINT(readability-identifier-naming)
 struct _cl_mem;            // NOLINT(readability-identifier-naming)
 
 // A case is one row as data: a problem, which the variants at a point share, and one variant's method.
@@ -30,6 +32,9 @@ class Unsupported : public Error {
  public:
   using Error::Error;
 };
+
+// The strictest of the GPUs' watchdogs, i915's, resets the device after 0.64 s.
+inline constexpr double kLongestGpuLaunch = 0.5;
 
 void RequireFp64(const Device& device);
 
@@ -51,6 +56,9 @@ struct Work {
   std::optional<Traffic> traffic;
   std::optional<Precision> precision;
   bool sets_ceiling = false;  // for `stream` and `flops`: the best rate of such rows is that ceiling
+
+  double Count(Rate rate) const;
+  std::optional<Rate> Shown() const;  // nothing if it claims no rate
   CLGAUGE_SERIALIZABLE(bytes, flops, items, shown, traffic, precision, sets_ceiling)
 };
 
@@ -76,18 +84,31 @@ struct Transfer {
   bool by_mapping = false;  // map, memcpy and unmap, in place of a read or write command
 };
 
-// Work on the CPU. A method of such steps has all of its buffers on the host, and uses no OpenCL.
+// Work on the CPU. A method with such a step has all of its buffers on the host, and uses no OpenCL.
 struct OnHost {
   std::function<void(const Arrays& buffers)> run;
+  bool timed = true;
 };
 
-// A library that enqueues its own kernels.
-struct LibraryCall {
-  std::function<void(_cl_command_queue* queue, const std::map<std::string, _cl_mem*>& buffers)> run;
+// What a family's own OpenCL calls work with. Each handle lives as long as the calls do.
+struct DriverObjects {
+  _cl_command_queue* queue = nullptr;
+  _cl_program* program = nullptr;           // built, if it was asked for
+  std::map<std::string, _cl_mem*> buffers;  // those on the device
+  // A new kernel of the program with the launch's arguments set, for the caller to release.
+  std::function<_cl_kernel*(const Launch& launch)> bind;
+  Arrays on_host;  // those that the method places on the host
+};
+
+// OpenCL calls that no other step stands for, such as a library's. `prepare` runs once, outside the timer,
+// and returns what is timed. That must wait for any queue of its own making.
+struct DriverCalls {
+  std::function<std::function<void()>(const DriverObjects& objects)> prepare;
+  bool uses_program = false;
 };
 
 using Step = std::variant<Launch, FillBuffer, CopyBuffer, Upload, Download, RepeatWhile, Wait, Transfer,
-                          OnHost, LibraryCall>;
+                          OnHost, DriverCalls>;
 
 // --- Methods
 
@@ -115,7 +136,7 @@ struct Method {
   Origin origin = Origin::kSource;
   // Uses of the steps for each wait, each on its own copy of what it updates in place. Times are for one use.
   std::size_t batch = 1;
-  std::map<std::string, HostMemory> placed_on_host;  // for Transfer steps
+  std::map<std::string, HostMemory> placed_on_host;  // for Transfer and DriverCalls steps
   Oracle oracle;  // in place of the problem's, for a variant that promises another accuracy
   std::map<std::string, std::string> final_names;  // the buffer that a check reads, where steps swap names
   std::optional<double> traffic_bytes;  // the traffic that it must make, if it reuses data across steps
@@ -124,6 +145,7 @@ struct Method {
 
   std::vector<const Launch*> Launches() const;
   bool IsOnHost() const;
+  bool UsesProgram() const;
   bool TakesNewProcess() const { return scope == Scope::kFirstResult || scope == Scope::kWholeUse; }
 };
 

@@ -14,10 +14,15 @@ enum class DeviceType { kCpu, kGpu, kOther };
 struct Device {
   std::string platform;
   std::string name;
+  std::string board;  // AMD names a device by its instruction set, and the card here
   std::string driver;
   std::string extensions;
   DeviceType type = DeviceType::kOther;
   bool is_simulator = false;  // such as Oclgrind: thousands of times slower, and checks every access itself
+  int opencl_version = 120;   // the lower of its interface's and its language's
+  bool is_embedded = false;   // that profile allows larger errors
+  bool has_full_arithmetic =
+      true;  // 64-bit integers, rounding to nearest, and NaN; that profile may lack them
   bool has_fp64 = false;
   bool has_images = false;
   bool shares_host_memory = false;
@@ -33,10 +38,11 @@ struct Device {
 
   bool is_cpu() const { return type == DeviceType::kCpu; }
   bool Has(std::string_view extension) const;
-  CLGAUGE_SERIALIZABLE(platform, name, driver, extensions, type, is_simulator, has_fp64, has_images,
-                       shares_host_memory, compute_units, max_group_size, float_vector_width,
-                       local_memory_bytes, global_memory_bytes, max_buffer_bytes, cache_bytes,
-                       buffer_alignment, nvidia_compute_capability)
+  CLGAUGE_SERIALIZABLE(platform, name, board, driver, extensions, type, is_simulator, opencl_version,
+                       is_embedded, has_full_arithmetic, has_fp64, has_images, shares_host_memory,
+                       compute_units, max_group_size, float_vector_width, local_memory_bytes,
+                       global_memory_bytes, max_buffer_bytes, cache_bytes, buffer_alignment,
+                       nvidia_compute_capability)
 };
 
 // "cpu", "gpu" or "other"

@@ -38,10 +38,10 @@ struct Family {
   std::function<Problem(const Point&, const Device&)> problem;  // gets no method_only axis
   std::vector<Variant> variants;                                // slowest first
   std::vector<Sentence> finding;
+  std::string baseline = "tbb";  // the variant on the CPU that the others are set against
 };
 
-// One finding for each family whose rows in `document` are enough for a sentence.
-std::vector<results::Finding> FindingsOf(const std::vector<Family>& families,
-                                         const results::Document& document);
+// One finding for each family whose rows in the run are enough for a sentence.
+std::vector<Finding> FindingsOf(const std::vector<Family>& families, const Run& run);
 
 }  // namespace clgauge

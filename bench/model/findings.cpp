@@ -4,19 +4,15 @@
 
 #include <fmt/core.h>
 
-#include "results/keys.h"
-#include "results/ratios.h"
 #include "support/text.h"
 #include "support/units.h"
 
 namespace clgauge {
 namespace {
 
-namespace key = results::row_key;
-
-bool Agree(const results::RowName& name, const results::RowName::Axes& axes) {
+bool Agree(const Point& point, const Point& where) {
   return std::ranges::all_of(
-      axes, [&](const auto& axis) { return name.Value(axis.first).value_or(axis.second) == axis.second; });
+      where, [&](const auto& axis) { return !point.Has(axis.first) || point.At(axis.first) == axis.second; });
 }
 
 std::string InParentheses(const std::string& text) { return text.empty() ? "" : fmt::format(" ({})", text); }
@@ -28,37 +24,17 @@ std::string WhyNot(double speedup) {
 
 }  // namespace
 
-std::size_t Reading::Size(std::string_view axis) const { return std::stoull(name.Value(axis).value()); }
-
-double Reading::Rate() const { return results::ShownRate(fields).value_or(1 / seconds); }
-
-std::string Reading::RateText() const {
-  return results::ShownRate(fields) ? results::ShownRateText(fields) : FormatSeconds(seconds);
-}
-
-std::string Reading::Where() const {
-  std::vector<std::string> parts;
-  parts.reserve(name.axes.size());
-  for (const auto& [axis, value] : name.axes) parts.push_back(fmt::format("{} = {}", axis, value));
-  return Join(parts, ", ");
-}
-
-Readings::Readings(const results::Document& document, std::string_view family)
-    : on_cpu_(document.context.Text(results::context_key::kDeviceType) == "cpu") {
-  for (const results::Row& row : results::TypicalRows(document.rows)) {
-    const std::optional<results::RowName> name = results::RowName::Parse(row.name);
-    if (name && name->family == family && row.outcome == results::Outcome::kTimed) {
-      readings_.push_back({.name = *name, .seconds = row.real_seconds, .fields = row.fields});
-    }
-  }
+Readings::Readings(const Run& run, std::string_view family)
+    : readings_(run.Readings()), on_cpu_(run.machine.device.is_cpu()) {
+  std::erase_if(readings_,
+                [&](const Reading& reading) { return reading.id.family != family || !reading.is_timed(); });
 }
 
 std::vector<Reading> Readings::Series(std::string_view variant, const Point& where) const {
   std::vector<Reading> series;
-  std::ranges::copy_if(readings_, std::back_inserter(series),
-                       [&, axes = where.Texts()](const Reading& reading) {
-                         return reading.name.variant == variant && Agree(reading.name, axes);
-                       });
+  std::ranges::copy_if(readings_, std::back_inserter(series), [&](const Reading& reading) {
+    return reading.id.variant == variant && Agree(reading.id.point, where);
+  });
   return series;
 }
 
@@ -73,7 +49,7 @@ std::optional<std::pair<Reading, Reading>> Readings::Pair(std::string_view first
   const std::vector<Reading> seconds = Series(second, where);
   for (const Reading& one : Series(first, where)) {
     for (const Reading& other : seconds) {
-      if (Agree(one.name, other.name.axes)) last = {one, other};
+      if (Agree(one.id.point, other.id.point)) last = {one, other};
     }
   }
   return last;
@@ -92,7 +68,7 @@ Sentence Contrast(std::string cure, std::string slow, std::string why, Point whe
     if (!pair) return "";
     const auto& [cured, plain] = *pair;
     const double speedup = plain.seconds / cured.seconds;
-    const Reading& most_specific = plain.name.axes.size() > cured.name.axes.size() ? plain : cured;
+    const Reading& most_specific = plain.id.point.size() > cured.id.point.size() ? plain : cured;
     return fmt::format("{} is {} {}{}: {}.", cure, DescribeSpeedup(speedup), slow,
                        InParentheses(most_specific.Where()), speedup >= kNoticeable ? why : WhyNot(speedup));
   };
@@ -102,14 +78,13 @@ Sentence Standing(std::string variant, Point where) {
   return [variant = std::move(variant), where = std::move(where)](const Readings& readings) -> std::string {
     const std::optional<Reading> reading = readings.Last(variant, where);
     if (!reading) return "";
-    std::string text =
-        fmt::format("{} {} {}{}", variant, results::ShownRate(reading->fields) ? "reaches" : "takes",
-                    reading->RateText(), InParentheses(reading->Where()));
-    const std::optional<double> fraction = reading->fields.Number(key::kCeilingFraction);
-    if (fraction && !reading->fields.Has(key::kMeasuresCeiling)) {
+    std::string text = fmt::format("{} {} {}{}", variant, reading->has_rate() ? "reaches" : "takes",
+                                   reading->RateText(), InParentheses(reading->Where()));
+    const std::optional<double> fraction = reading->ceiling_fraction;
+    if (fraction && !reading->measurement->work.sets_ceiling) {
       text += fmt::format(", {} of the ceiling", FormatPercent(*fraction));
     }
-    if (const auto speedup = reading->fields.Number(key::kSpeedup)) {
+    if (const auto speedup = reading->speedup) {
       text += fmt::format(", and is {} tbb", DescribeSpeedup(*speedup));
     }
     return text + '.';

@@ -8,28 +8,14 @@
 #include <utility>
 #include <vector>
 
-#include "model/point.h"
-#include "results/document.h"
-#include "results/row_name.h"
+#include "model/run.h"
 
 namespace clgauge {
-
-// One timed row, over all of its repetitions.
-struct Reading {
-  results::RowName name;
-  double seconds = 0;
-  results::Fields fields;
-
-  std::size_t Size(std::string_view axis) const;
-  double Rate() const;           // the shown one; without any, iterations a second
-  std::string RateText() const;  // "4.23 TB/s"; without a rate, the time
-  std::string Where() const;     // "n = 1024, mask = 3"
-};
 
 // What a run measured of one family. A filter can leave any row out.
 class Readings {
  public:
-  Readings(const results::Document& document, std::string_view family);
+  Readings(const Run& run, std::string_view family);
 
   bool empty() const { return readings_.empty(); }
   bool on_cpu() const { return on_cpu_; }

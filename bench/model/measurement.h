@@ -1,9 +1,11 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "model/case.h"
@@ -25,15 +27,17 @@ struct RowError {
 
   Kind kind = Kind::kOther;
   std::string message;
+  bool taints_process = false;  // its context may be dead or its memory overwritten
 
   bool is_skip() const { return kind == Kind::kUnsupported; }
-  CLGAUGE_SERIALIZABLE(kind, message)
+  CLGAUGE_SERIALIZABLE(kind, message, taints_process)
 };
 
 enum class Clock { kDevice, kWall };
 
 // The parts of one whole use, in order.
 enum class Phase { kContext, kBuild, kAllocation, kUpload, kKernel, kDownload };
+std::string_view ToString(Phase phase);
 using PhaseSeconds = std::map<Phase, double>;
 
 // Each time is that of one iteration: the mean of the middle half of them.
@@ -49,8 +53,14 @@ struct Repetition {
   CLGAUGE_SERIALIZABLE(iterations, clock, seconds, wall_seconds, cpu_seconds, busy_cores, spread, phases)
 };
 
-// What a ceiling limits. The first four are in the order of Traffic, the others in that of Precision.
+// What a ceiling limits. The first four are in the order of Traffic.
 enum class Resource { kRead, kWrite, kCopy, kTriad, kF32, kF64 };
+std::string_view ToString(Resource resource);
+constexpr Resource ResourceOf(Traffic traffic) { return static_cast<Resource>(traffic); }
+constexpr Resource ResourceOf(Precision precision) {
+  return precision == Precision::kF64 ? Resource::kF64 : Resource::kF32;
+}
+
 enum class Side { kDevice, kHost };
 
 struct Ceiling {
@@ -94,6 +104,27 @@ struct LaunchFacts {
   Extent global;  // of the largest launch
   Extent local;
   CLGAUGE_SERIALIZABLE(source_hash, build_options, global, local)
+};
+
+// What verifying a run has found, where it has passed.
+struct Verdict {
+  bool is_checked = false;  // there was a check to pass
+  Remarks remarks;
+  CLGAUGE_SERIALIZABLE(is_checked, remarks)
+};
+
+// One use in a new process, and what it gave.
+struct ColdStart {
+  std::size_t max_group_size = 0;  // for a family to describe its row with
+  std::uint32_t novelty = 0;       // makes the source one that no cache has seen under another number
+  CLGAUGE_SERIALIZABLE(max_group_size, novelty)
+};
+
+struct ColdSample {
+  PhaseSeconds phases;
+  Verdict verdict;
+  bool built_from_source = true;
+  CLGAUGE_SERIALIZABLE(phases, verdict, built_from_source)
 };
 
 struct Measurement {

@@ -77,10 +77,16 @@ Point Point::With(std::string_view axis, const AxisValue& value) const {
   return changed;
 }
 
-results::RowName::Axes Point::Texts() const {
-  results::RowName::Axes texts;
-  for (const auto& [axis, value] : coordinates_) texts.emplace_back(axis, value.Text());
-  return texts;
+bool Point::Includes(const Point& other) const {
+  return std::ranges::all_of(
+      other, [this](const Coordinate& one) { return std::ranges::count(coordinates_, one) > 0; });
+}
+
+std::string Point::Text() const {
+  std::string text;
+  for (const auto& [axis, value] : coordinates_)
+    text += (text.empty() ? "" : " ") + axis + ':' + value.Text();
+  return text;
 }
 
 Points Grid(const std::vector<Sweep>& sweeps) {

@@ -11,7 +11,6 @@
 #include <variant>
 #include <vector>
 
-#include "results/row_name.h"
 #include "support/serializable.h"
 
 namespace clgauge {
@@ -31,6 +30,7 @@ class AxisValue {
   AxisValue(std::string word) : value_(std::move(word)) {}
 
   bool is_word() const { return std::holds_alternative<std::string>(value_); }
+  bool is_whole() const { return std::holds_alternative<std::int64_t>(value_); }
   double Number() const;
 
   // As it stands in a row's name: 0.5 is "0_5", and -1 is "minus_1".
@@ -83,7 +83,14 @@ class Point {
   // A copy with this axis added or changed.
   Point With(std::string_view axis, const AxisValue& value) const;
 
-  results::RowName::Axes Texts() const;
+  // Whether it has each of the other's axes, at the same value.
+  bool Includes(const Point& other) const;
+
+  std::string Text() const;  // "n:1024 mask:3"
+
+  auto begin() const { return coordinates_.begin(); }
+  auto end() const { return coordinates_.end(); }
+  std::size_t size() const { return coordinates_.size(); }
 
   bool operator==(const Point&) const = default;
 

@@ -83,8 +83,7 @@ std::vector<double> SortKey(const PlannedRow& row) {
     }
   };
   add_axes(false);
-  const bool is_baseline = row.variant->name == results::kBaselineVariant;
-  key.push_back(is_baseline ? -1 : static_cast<double>(row.variant - row.family->variants.data()));
+  key.push_back(row.is_baseline() ? -1 : static_cast<double>(row.variant - row.family->variants.data()));
   add_axes(true);
   return key;
 }
@@ -130,11 +129,9 @@ PlannedRow::PlannedRow(const Family& family, const Variant& variant, const Point
       point(Project(
           family, point,
           [&](const Axis& axis) { return std::ranges::count(variant.ignored_axes, axis.name) == 0; })),
-      name(results::RowName{family.name, variant.name, this->point.Texts()}.Text()) {}
+      name(Id().Name()) {}
 
-std::string PlannedRow::ProblemName() const {
-  return family->name + ' ' + results::RowName{.axes = ProblemPoint(*this).Texts()}.PointText();
-}
+std::string PlannedRow::ProblemName() const { return family->name + ' ' + ProblemPoint(*this).Text(); }
 
 Problem PlannedRow::DescribeProblem(const Device& device) const {
   return family->problem(ProblemPoint(*this), device);

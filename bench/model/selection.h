@@ -12,6 +12,9 @@ struct PlannedRow {
   // `point` has a value for each axis that the variant uses; others are dropped.
   PlannedRow(const Family& family, const Variant& variant, const Point& point);
 
+  RowId Id() const { return {family->name, variant->name, point}; }
+  bool is_baseline() const { return variant->name == family->baseline; }
+
   // The family and the point's axes that shape the problem. Rows with equal ones share inputs and oracle.
   std::string ProblemName() const;
 

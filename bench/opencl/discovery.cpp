@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstdio>
 
 #include "opencl/api.h"
 #include "opencl/missing_drivers.h"
@@ -11,7 +12,19 @@
 namespace clgauge::opencl {
 namespace {
 
+constexpr const char* kRusticlAdvice =
+    " It offers only those that RUSTICL_ENABLE names: set that to radeonsi (AMD), iris (Intel) or llvmpipe "
+    "(the CPU).";
+
 std::string Clean(const std::string& text) { return Trim(OneLine(text)); }
+
+// 120, from "OpenCL 1.2 ..." or "OpenCL C 1.2 ...".
+int VersionIn(const std::string& text) {
+  int major = 0;
+  int minor = 0;
+  std::sscanf(text.c_str(), "%*[^0-9]%d.%d", &major, &minor);
+  return 100 * major + 10 * minor;
+}
 
 Device Describe(const cl::Device& device, const std::string& platform) {
   Device facts{
@@ -30,6 +43,15 @@ Device Describe(const cl::Device& device, const std::string& platform) {
       .cache_bytes = device.getInfo<CL_DEVICE_GLOBAL_MEM_CACHE_SIZE>(),
       .buffer_alignment = std::max(1U, device.getInfo<CL_DEVICE_MEM_BASE_ADDR_ALIGN>() / 8),
   };
+  if (facts.Has("cl_amd_device_attribute_query"))
+    facts.board = Clean(device.getInfo<CL_DEVICE_BOARD_NAME_AMD>());
+  facts.opencl_version = std::min(VersionIn(device.getInfo<CL_DEVICE_VERSION>()),
+                                  VersionIn(device.getInfo<CL_DEVICE_OPENCL_C_VERSION>()));
+  facts.is_embedded = device.getInfo<CL_DEVICE_PROFILE>() == "EMBEDDED_PROFILE";
+  constexpr cl_device_fp_config kFullFloats = CL_FP_ROUND_TO_NEAREST | CL_FP_INF_NAN;
+  facts.has_full_arithmetic =
+      !facts.is_embedded || (facts.Has("cles_khr_int64") &&
+                             (device.getInfo<CL_DEVICE_SINGLE_FP_CONFIG>() & kFullFloats) == kFullFloats);
   facts.has_fp64 = facts.Has("cl_khr_fp64");
   // Only a simulator claims to be several kinds of device at once.
   const cl_device_type kinds = device.getInfo<CL_DEVICE_TYPE>() & ~cl_device_type{CL_DEVICE_TYPE_DEFAULT};
@@ -52,7 +74,9 @@ void AddPlatform(const cl::Platform& platform, Inventory& inventory) {
     std::vector<cl::Device> devices;
     platform.getDevices(CL_DEVICE_TYPE_ALL, &devices);
     for (const cl::Device& device : devices) inventory.devices.push_back({device(), Describe(device, name)});
-    if (devices.empty()) inventory.notes.push_back(fmt::format("The platform {} has no devices.", name));
+    if (devices.empty())
+      inventory.notes.push_back(fmt::format("The platform {} has no devices.{}", name,
+                                            Lowercase(name) == "rusticl" ? kRusticlAdvice : ""));
   } catch (const cl::Error& error) {
     inventory.notes.push_back(fmt::format("The platform {} is unusable: {}.", name, opencl::Describe(error)));
   }

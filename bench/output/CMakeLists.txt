@@ -1,1 +1,1 @@
-clgauge_layer(output PUBLIC clgauge_model)
+clgauge_layer(output PUBLIC clgauge_model clgauge_results)

@@ -6,36 +6,28 @@
 
 #include <fmt/format.h>
 
-#include "results/keys.h"
-#include "results/message.h"
-#include "results/ratios.h"
-#include "results/row_name.h"
 #include "support/table.h"
 #include "support/text.h"
 #include "support/units.h"
 
-namespace clgauge::results {
+namespace clgauge {
 namespace {
 
-RowName NameOf(const Row& row) { return RowName::Parse(row.name).value(); }
+// A row this far above its ceiling casts doubt on the row or on the ceiling.
+constexpr double kSuspectFraction = 1.25;
 
-std::string Formatted(const Fields& fields, std::string_view key, std::string (*format)(double)) {
-  const std::optional<double> value = fields.Number(key);
+std::string Formatted(std::optional<double> value, std::string (*format)(double)) {
   return value ? format(*value) : "";
 }
 
-std::string FormatSpeedup(double speedup) {
-  return speedup < 0.01 ? fmt::format("1/{:.0f}", 1 / speedup) : FormatRatio(speedup);
-}
-
-std::string Remarks(const Fields& fields) {
+std::string RemarksOn(const Reading& reading, bool is_fastest) {
   std::vector<std::string> remarks;
-  if (fields.Number(row_key::kVerified) == 0) remarks.push_back(Styled("UNVERIFIED", Style::kDoubtful));
-  if (fields.Number(row_key::kCeilingFraction) > kSuspectFraction) {
+  if (is_fastest) remarks.push_back(Styled("fastest", Style::kGood));
+  if (!reading.measurement->verified) remarks.push_back(Styled("UNVERIFIED", Style::kDoubtful));
+  if (reading.ceiling_fraction > kSuspectFraction)
     remarks.push_back(Styled("above the ceiling", Style::kDoubtful));
-  }
-  if (fields.Has(row_key::kLabel))
-    remarks.push_back(Styled(OneLine(fields.Text(row_key::kLabel)), Style::kDim));
+  const std::string& label = reading.measurement->remarks.label;
+  if (!label.empty()) remarks.push_back(Styled(OneLine(label), Style::kDim));
   return Join(remarks, "; ");
 }
 
@@ -46,156 +38,169 @@ std::string Indented(const std::string& message) {
   return Join(lines, "\n      ");
 }
 
-std::string CeilingsOf(const Fields& context, std::string_view side) {
+std::string CeilingsOf(const Run& run, Side side, std::string_view name) {
   std::vector<std::string> parts;
-  for (const std::string_view kind : {"read", "write", "copy", "triad", "f32", "f64"}) {
-    if (const auto rate = Ceiling(context, fmt::format("{}_{}", side, kind))) {
-      parts.push_back(fmt::format("{} {}", kind, FormatScaled(*rate, kind[0] == 'f' ? "FLOP/s" : "B/s")));
-    }
+  for (const auto& [ceiling, rate] : run.ceilings) {
+    if (ceiling.side != side) continue;
+    parts.push_back(fmt::format("{} {}", ToString(ceiling.resource),
+                                FormatScaled(rate, ceiling.is_memory() ? "B/s" : "FLOP/s")));
   }
-  return parts.empty() ? "" : fmt::format("  {:<8}{}\n", side, Join(parts, ", "));
+  return parts.empty() ? "" : fmt::format("  {:<8}{}\n", name, Join(parts, ", "));
 }
 
-std::string Tally(const std::vector<Row>& rows) {
+std::string Tally(const Run& run) {
   std::map<std::string_view, std::size_t> counts;
-  for (const Row& row : rows) {
-    if (row.outcome == Outcome::kTimed) {
-      ++counts[row.fields.Number(row_key::kVerified) == 0 ? "UNVERIFIED" : "verified"];
-    } else {
-      ++counts[row.outcome == Outcome::kFailed ? "FAILED" : "skipped"];
-    }
+  std::size_t total = 0;
+  for (const Reading& reading : run.Readings()) {
+    const Measurement& measurement = *reading.measurement;
+    const std::string_view if_timed = measurement.verified ? "verified" : "UNVERIFIED";
+    const bool is_skip = measurement.error && measurement.error->is_skip();
+    ++counts[reading.is_timed() ? if_timed : is_skip ? "skipped" : "FAILED"];
+    ++total;
   }
   std::vector<std::string> parts;
   for (const std::string_view kind : {"verified", "UNVERIFIED", "skipped", "FAILED"}) {
     if (counts.contains(kind)) parts.push_back(fmt::format("{} {}", counts[kind], kind));
   }
-  return Styled(fmt::format("{} row{}: {}.", rows.size(), rows.size() == 1 ? "" : "s", Join(parts, ", ")),
+  return Styled(fmt::format("{} row{}: {}.", total, total == 1 ? "" : "s", Join(parts, ", ")),
                 counts.contains("FAILED") ? Style::kBad : Style::kPlain);
 }
 
 // Devices run different sizes, so a row is known across them by its variant and its other axes.
-std::string WithoutSize(RowName name) {
-  std::erase_if(name.axes, [](const auto& axis) { return axis.first == "n" || axis.first == "items"; });
-  return Trim(fmt::format("{}/{} {}", name.family, name.variant, name.PointText()));
+std::string WithoutSize(const RowId& id) {
+  Point others;
+  for (const auto& [axis, value] : id.point) {
+    if (axis != "n" && axis != "items") others = others.With(axis, value);
+  }
+  return Trim(fmt::format("{}/{} {}", id.family, id.variant, others.Text()));
 }
 
 }  // namespace
 
-Console::Console(Document plan) : plan_(std::move(plan)) {}
-
 std::string Console::Opening() const {
-  const auto text = [this](std::string_view key) { return OneLine(plan_.context.Text(key)); };
+  const Machine& machine = run_->machine;
+  const Device& device = machine.device;
   return fmt::format("Device  {} ({}, {} compute units)\nDriver  {} {}\nHost    {} ({} threads)\n",
-                     Styled(text(context_key::kDevice), Style::kBold), text(context_key::kDeviceType),
-                     text(context_key::kComputeUnits), text(context_key::kPlatform),
-                     text(context_key::kDriver), text(context_key::kCpuModel), text(context_key::kCpuCount));
+                     Styled(Trim(device.name + ' ' + device.board), Style::kBold), ToString(device.type),
+                     device.compute_units, device.platform, device.driver, OneLine(machine.cpu_model),
+                     machine.cpu_count);
 }
 
-std::string Console::Advance(const Document& so_far, bool at_end) {
-  const std::vector<Row> finished = TypicalRows(so_far.rows);
+std::string Console::Lines(bool at_end) {
+  const std::vector<RunRow>& rows = run_->rows;
   std::string text;
-  while (next_ < plan_.rows.size()) {
-    std::vector<const Row*> group;
+  while (next_ < rows.size()) {
     std::size_t end = next_;
-    const std::string group_name = plan_.rows[next_].fields.Text(kGroupKey);
-    for (; end < plan_.rows.size() && plan_.rows[end].fields.Text(kGroupKey) == group_name; ++end) {
-      const auto found = std::ranges::find(finished, plan_.rows[end].name, &Row::name);
-      if (found != finished.end()) group.push_back(&*found);
+    for (; end < rows.size() && rows[end].problem == rows[next_].problem; ++end) {
+      if (!at_end && rows[end].measurements.size() < run_->processes) return text;
     }
-    if (group.size() < end - next_ && !at_end) break;
-    // The baseline runs first, and reads best last.
-    std::ranges::stable_partition(group,
-                                  [](const Row* row) { return NameOf(*row).variant != kBaselineVariant; });
-    for (const Row* row : group) {
-      text += Heading(NameOf(*row).family);
-      text += Line(*row);
-    }
-    next_ = end;
+    text += ProblemLines(std::exchange(next_, end), end);
   }
   return text;
 }
 
-std::string Console::Whole(const Document& document) const {
-  return Opening() + Console(plan_).Advance(document, true) + Closing(document);
+std::string Console::ProblemLines(std::size_t begin, std::size_t end) {
+  std::vector<Reading> readings;
+  for (std::size_t i = begin; i < end; ++i) {
+    if (!run_->rows[i].measurements.empty()) readings.push_back(run_->Read(run_->rows[i]));
+  }
+  if (readings.empty()) return "";
+  std::string text = Heading(begin);
+  // The baseline runs first, and reads best last.
+  if (const std::optional<std::size_t> baseline = run_->rows[end - 1].baseline) {
+    const std::string& name = run_->rows[*baseline].id.variant;
+    std::ranges::stable_partition(readings,
+                                  [&](const Reading& reading) { return reading.id.variant != name; });
+  }
+  const Reading* fastest = run_->is_of_suite ? nullptr : Fastest(readings);
+  for (const Reading& reading : readings) text += Line(reading, &reading == fastest);
+  return text;
 }
 
-std::string Console::Heading(const std::string& family) {
+std::string Console::Heading(std::size_t first_row) {
+  const std::vector<RunRow>& rows = run_->rows;
+  const std::string& family = rows[first_row].id.family;
   if (std::exchange(family_, family) == family) return "";
   variant_width_ = std::string_view("variant").size();
   point_width_ = 0;
-  for (const Row& row : plan_.rows) {
-    const RowName name = NameOf(row);
-    if (name.family != family) continue;
-    variant_width_ = std::max(variant_width_, name.variant.size());
-    point_width_ = std::max(point_width_, name.PointText().size());
+  std::string against;
+  for (std::size_t i = first_row; i < rows.size() && rows[i].id.family == family; ++i) {
+    variant_width_ = std::max(variant_width_, rows[i].id.variant.size());
+    point_width_ = std::max(point_width_, rows[i].id.point.Text().size());
+    if (rows[i].baseline) against = " vs " + rows[*rows[i].baseline].id.variant;
   }
-  const auto asked = std::ranges::find(plan_.findings, family, &Finding::family);
-  return fmt::format(
-      "\n{}\n{}\n",
-      Styled(Trim(Wrap(asked->question, family + (asked->question.empty() ? "" : ": "))), Style::kBold),
-      Styled(Columns({"", "variant", "time", "wall", "rate", "ceiling", "vs tbb"}), Style::kDim));
+  const std::string& question = run_->questions.at(family);
+  std::string titles = Columns({"", "variant", "time", "wall", "rate", "ceiling", against});
+  return fmt::format("\n{}\n{}\n",
+                     Styled(Trim(Wrap(question, family + (question.empty() ? "" : ": "))), Style::kBold),
+                     Styled(titles.erase(titles.find_last_not_of(' ') + 1), Style::kDim));
 }
 
 std::string Console::Columns(const std::vector<std::string>& cells) const {
-  constexpr std::array<std::size_t, 5> kFigureWidths{9, 9, 16, 9, 9};
+  constexpr std::array<std::size_t, 5> kFigureWidths{9, 9, 18, 9, 9};
   std::string line = fmt::format("  {:<{}}  {:<{}}", cells[0], point_width_, cells[1], variant_width_);
   for (std::size_t i = 2; i < cells.size(); ++i)
     line += fmt::format("{:>{}}", cells[i], kFigureWidths[i - 2]);
   return line;
 }
 
-std::string Console::Line(const Row& row) const {
-  const RowName name = NameOf(row);
-  std::string line;
-  if (row.outcome == Outcome::kTimed) {
-    line = Columns({name.PointText(), name.variant, FormatSeconds(row.real_seconds),
-                    Formatted(row.fields, row_key::kWallSeconds, FormatSeconds), ShownRateText(row.fields),
-                    Formatted(row.fields, row_key::kCeilingFraction, FormatPercent),
-                    Formatted(row.fields, row_key::kSpeedup, FormatSpeedup)});
-    line += "  " + Remarks(row.fields);
-  } else {
-    const bool failed = row.outcome == Outcome::kFailed;
-    line = fmt::format("{}  {} {}", Columns({name.PointText(), name.variant}),
-                       Styled(failed ? "FAILED:" : "skipped:", failed ? Style::kBad : Style::kDim),
-                       Indented(row.message));
+std::string Console::Line(const Reading& reading, bool is_fastest) const {
+  const RowId& id = reading.id;
+  if (const std::optional<RowError>& error = reading.measurement->error) {
+    return fmt::format("{}  {} {}\n", Columns({id.point.Text(), id.variant}),
+                       error->is_skip() ? Styled("skipped:", Style::kDim) : Styled("FAILED:", Style::kBad),
+                       Indented(error->message));
   }
-  return line.erase(line.find_last_not_of(' ') + 1) + '\n';
+  std::string text =
+      Columns({id.point.Text(), id.variant, FormatSeconds(reading.seconds),
+               FormatSeconds(reading.repetition.wall_seconds), reading.has_rate() ? reading.RateText() : "",
+               Formatted(reading.ceiling_fraction, FormatPercent), Formatted(reading.speedup, FormatRatio)});
+  text += "  " + RemarksOn(reading, is_fastest);
+  text.erase(text.find_last_not_of(' ') + 1) += '\n';
+  for (const KernelTime& kernel : reading.measurement->kernels) {
+    const std::string launches = kernel.launches > 1 ? fmt::format(", {} launches", kernel.launches) : "";
+    text += Styled(fmt::format("{}  {}{}", Columns({"", "", FormatSeconds(kernel.seconds)}), kernel.kernel,
+                               launches),
+                   Style::kDim) +
+            '\n';
+  }
+  return text;
 }
 
-std::string Console::Closing(const Document& document) {
+std::string Console::Closing() const {
   std::string text;
-  const std::string ceilings = CeilingsOf(document.context, "device") + CeilingsOf(document.context, "host");
+  const std::string ceilings = run_->machine.device.is_cpu() ? CeilingsOf(*run_, Side::kDevice, "CPU")
+                                                             : CeilingsOf(*run_, Side::kDevice, "device") +
+                                                                   CeilingsOf(*run_, Side::kHost, "host");
   if (!ceilings.empty()) text += fmt::format("\n{}\n{}", Styled("Ceilings", Style::kBold), ceilings);
-  if (!document.findings.empty()) text += fmt::format("\n{}\n", Styled("Findings", Style::kBold));
+  if (!run_->findings.empty()) text += fmt::format("\n{}\n", Styled("Findings", Style::kBold));
   std::size_t width = 0;
-  for (const Finding& finding : document.findings) width = std::max(width, finding.family.size());
-  for (const Finding& finding : document.findings) {
+  for (const Finding& finding : run_->findings) width = std::max(width, finding.family.size());
+  for (const Finding& finding : run_->findings)
     text += Wrap(finding.text, fmt::format("  {:<{}}  ", finding.family, width));
-  }
-  return fmt::format("{}\n{}\n", text, Tally(TypicalRows(document.rows)));
+  return fmt::format("{}\n{}\n", text, Tally(*run_));
 }
 
-std::string SideBySide(const std::vector<Document>& runs) {
+std::string SideBySide(const std::vector<Run>& runs) {
   Table table{.columns = {{"row"}}};
   std::string legend;
   for (std::size_t i = 0; i < runs.size(); ++i) {
     const std::string tag(1, static_cast<char>('A' + i % 26));
-    legend += fmt::format("  {}  {} ({})\n", tag, OneLine(runs[i].context.Text(context_key::kDevice)),
-                          OneLine(runs[i].context.Text(context_key::kPlatform)));
+    legend +=
+        fmt::format("  {}  {} ({})\n", tag, runs[i].machine.device.name, runs[i].machine.device.platform);
     table.columns.insert(table.columns.end(), {{tag, Align::kRight}, {"ceiling", Align::kRight}});
-    for (const Row& row : TypicalRows(runs[i].rows)) {
-      if (row.outcome != Outcome::kTimed) continue;
-      const std::string key = WithoutSize(NameOf(row));
+    for (const Reading& reading : runs[i].Readings()) {
+      if (!reading.is_timed()) continue;
+      const std::string key = WithoutSize(reading.id);
       auto line = std::ranges::find(table.rows, key, [](const auto& cells) { return cells[0].text; });
       if (line == table.rows.end()) line = table.rows.insert(line, {Cell(key)});
       line->resize(table.columns.size());
-      (*line)[1 + 2 * i] =
-          ShownRate(row.fields) ? ShownRateText(row.fields) : FormatSeconds(row.real_seconds);
-      (*line)[2 + 2 * i] = Formatted(row.fields, row_key::kCeilingFraction, FormatPercent);
+      (*line)[1 + 2 * i] = reading.RateText();
+      (*line)[2 + 2 * i] = Formatted(reading.ceiling_fraction, FormatPercent);
     }
   }
   return fmt::format("\n{}\n{}\n{}", Styled("Side by side, each at its largest size", Style::kBold), legend,
                      table.Aligned("  "));
 }
 
-}  // namespace clgauge::results
+}  // namespace clgauge

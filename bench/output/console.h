@@ -4,43 +4,42 @@
 #include <string>
 #include <vector>
 
-#include "results/document.h"
+#include "model/run.h"
 
-namespace clgauge::results {
+namespace clgauge {
 
-// A row this far above its ceiling casts doubt on the row or on the ceiling.
-inline constexpr double kSuspectFraction = 1.25;
-
-// Writes a run for people as it goes on: each problem's rows once all of them are in, in the plan's order.
+// Writes a run for people as it goes on: each problem's rows once all of them are in, in the planned order.
 class Console {
  public:
-  explicit Console(Document plan);  // see Message::Kind::kPlan
+  explicit Console(const Run& run) : run_(&run) {}
 
   // The device, the driver and the host.
   std::string Opening() const;
 
-  // The lines that `so_far` completes. With `at_end`, also those of problems that will stay incomplete.
-  std::string Advance(const Document& so_far, bool at_end = false);
+  // The lines of the problems that have been completed since the last call.
+  std::string Advance() { return Lines(false); }
 
-  // All of a run at once, however far this console has come.
-  std::string Whole(const Document& document) const;
+  // The same at the end, with the problems that will stay incomplete.
+  std::string Rest() { return Lines(true); }
 
   // The ceilings, the findings, and how many rows ended how.
-  static std::string Closing(const Document& document);
+  std::string Closing() const;
 
  private:
-  std::string Heading(const std::string& family);
-  std::string Line(const Row& row) const;
+  std::string Lines(bool at_end);
+  std::string ProblemLines(std::size_t begin, std::size_t end);
+  std::string Heading(std::size_t first_row);
+  std::string Line(const Reading& reading, bool is_fastest) const;
   std::string Columns(const std::vector<std::string>& cells) const;
 
-  Document plan_;
-  std::size_t next_ = 0;  // the first planned row not yet written
+  const Run* run_;
+  std::size_t next_ = 0;  // the first row not yet written
   std::string family_;
   std::size_t variant_width_ = 0;
   std::size_t point_width_ = 0;
 };
 
 // Several devices' runs in one table: each variant's rate and share of its ceiling, at its largest size.
-std::string SideBySide(const std::vector<Document>& runs);
+std::string SideBySide(const std::vector<Run>& runs);
 
-}  // namespace clgauge::results
+}  // namespace clgauge

@@ -54,6 +54,23 @@ void WriteFinding(JsonWriter& json, const Finding& finding) {
   });
 }
 
+Fields AllMembers(const Row& row) {
+  Fields members = row.fields;
+  for (const auto& [key, value] : LeadingMembers(row)) members.Set(key, value);
+  return members;
+}
+
+std::string CsvWithHeading(const std::vector<Row>& rows, const std::vector<std::string>& columns) {
+  Table table;
+  for (const std::string& key : columns) table.columns.push_back({key});
+  for (const Row& row : rows) {
+    const Fields members = AllMembers(row);
+    std::vector<Cell>& cells = table.rows.emplace_back();
+    for (const std::string& key : columns) cells.emplace_back(members.Text(key));
+  }
+  return table.Csv();
+}
+
 }  // namespace
 
 std::string ToJson(const Document& document, JsonWriter::Layout layout) {
@@ -71,27 +88,30 @@ std::string ToJson(const Document& document, JsonWriter::Layout layout) {
   return json.Text();
 }
 
+std::string JsonEndWith(const std::vector<Row>& rows) {
+  const std::string alone = ToJson({.rows = rows});
+  return ',' + alone.substr(alone.find('[') + 1);
+}
+
 std::string ToCsv(const Document& document) {
+  return CsvWithHeading(document.rows, CsvColumns(document.rows));
+}
+
+std::vector<std::string> CsvColumns(const std::vector<Row>& rows, const std::vector<std::string>& known) {
   std::vector<std::string> keys{"name",           "iterations",       "real_time",        "cpu_time",
                                 "time_unit",      "bytes_per_second", "items_per_second", "label",
                                 "error_occurred", "error_message"};
-  std::vector<Fields> lines;
-  std::set<std::string> other_keys;
-  for (const Row& row : document.rows) {
-    Fields& line = lines.emplace_back(row.fields);
-    for (const auto& [key, value] : LeadingMembers(row)) line.Set(key, value);
-    for (const auto& [key, value] : line) other_keys.insert(key);
+  std::set<std::string> other_keys(known.begin(), known.end());
+  for (const Row& row : rows) {
+    for (const auto& [key, value] : AllMembers(row)) other_keys.insert(key);
   }
   for (const std::string& key : keys) other_keys.erase(key);
   keys.insert(keys.end(), other_keys.begin(), other_keys.end());
+  return keys;
+}
 
-  Table table;
-  for (const std::string& key : keys) table.columns.push_back({key});
-  for (const Fields& line : lines) {
-    std::vector<Cell>& cells = table.rows.emplace_back();
-    for (const std::string& key : keys) cells.emplace_back(line.Text(key));
-  }
-  return table.Csv();
+std::string CsvLines(const std::vector<Row>& rows, const std::vector<std::string>& columns) {
+  return CsvWithHeading(rows, columns).substr(CsvWithHeading({}, columns).size());
 }
 
 }  // namespace clgauge::results

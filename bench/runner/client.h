@@ -1,49 +1,19 @@
 #pragma once
 
 #include <cstddef>
-#include <filesystem>
 #include <functional>
-#include <limits>
-#include <map>
 #include <memory>
 #include <string>
 #include <variant>
 #include <vector>
 
-#include "description/description.h"
-#include "model/measurement.h"
-#include "model/run.h"
-#include "model/workload.h"
+#include "runner/protocol.h"
+#include "support/process.h"
 
 namespace clgauge {
 
 template <typename Value>
 using ValueOrError = std::variant<Value, RowError>;
-
-struct WorkerSettings {
-  std::string device;  // as for --device
-  std::filesystem::path kernel_dir;
-  double timeout_seconds = 60;  // for one step of its work, such as a build or a repetition
-  bool flushes_cache = false;   // before each iteration
-  CLGAUGE_SERIALIZABLE(device, kernel_dir, timeout_seconds, flushes_cache)
-};
-
-// Paired runs: in each round every workload gets one repetition, in random order.
-struct Rounds {
-  std::size_t count = 1;
-  double seconds = 0.02;  // for each repetition; it has at least one iteration
-  // A workload whose launches take longer in its first, verified run keeps that run as its only repetition.
-  double give_up_seconds = std::numeric_limits<double>::infinity();
-  CLGAUGE_SERIALIZABLE(count, seconds, give_up_seconds)
-};
-
-struct BuiltProgram {
-  std::string log;
-  std::map<std::string, KernelResources> kernels;
-  CLGAUGE_SERIALIZABLE(log, kernels)
-};
-
-using BufferContents = std::map<std::string, std::vector<std::byte>>;
 
 // The process that does all OpenCL work, as its supervisor sees it. It keeps its context, its builds and the
 // last problem's inputs and wanted results between requests. After a crash or a hang the request gets an
@@ -51,7 +21,8 @@ using BufferContents = std::map<std::string, std::vector<std::byte>>;
 // Interrupted after Ctrl-C.
 class Worker {
  public:
-  explicit Worker(WorkerSettings settings);
+  explicit Worker(WorkerSettings settings, const std::filesystem::path& program = OwnExecutable(),
+                  Environment environment = {});
   ~Worker();
 
   const Machine& machine() const;
@@ -70,15 +41,25 @@ class Worker {
   // One measurement for each, verified before and after. One that fails costs the others nothing.
   std::vector<Measurement> Sample(const std::vector<Workload>& workloads, const Rounds& rounds);
 
+  // Measures the rows as Google Benchmark decides. Tells of each as work on it begins or resumes, and gives
+  // its measurement as it ends.
+  void Benchmark(std::vector<RowToMeasure> rows, const std::function<void(std::size_t row)>& on_begin,
+                 const std::function<void(std::size_t row, Measurement measurement)>& on_end);
+
+  ValueOrError<ColdSample> StartCold(const RowToMeasure& row, const ColdStart& start);
+
   // In bytes or operations a second, measured now.
   ValueOrError<double> MeasureCeiling(Ceiling ceiling);
 
-  // Why timings so far may be off. Each reason is given once.
+  // Why timings so far may be off. Ask when the measuring is done.
   std::vector<std::string> TakeWarnings();
 
  private:
   struct State;
   std::unique_ptr<State> state_;
 };
+
+// A selector for each device that is no simulator.
+std::vector<std::string> AllDevices();
 
 }  // namespace clgauge

@@ -10,7 +10,7 @@
 
 #include "support/host.h"
 
-namespace clgauge::run {
+namespace clgauge {
 namespace {
 
 double BusyTicks() {
@@ -41,7 +41,7 @@ double OthersSeconds() {
 
 OtherLoad::OtherLoad() : others_seconds_at_start_(OthersSeconds()) {}
 
-std::optional<std::string> OtherLoad::Doubt() const {
+std::optional<std::string> OtherLoad::Warning() const {
   constexpr double kShortestTelling = 1;  // seconds; the kernel counts in hundredths
   constexpr double kToleratedShare = 0.1;
   const auto cpus = static_cast<double>(AllowedCpus().size());
@@ -52,4 +52,4 @@ std::optional<std::string> OtherLoad::Doubt() const {
       busy_cpus, cpus);
 }
 
-}  // namespace clgauge::run
+}  // namespace clgauge

@@ -5,7 +5,7 @@
 
 #include "support/stopwatch.h"
 
-namespace clgauge::run {
+namespace clgauge {
 
 // Notices work of other processes, and of other virtual machines, on the CPUs that this process may use.
 class OtherLoad {
@@ -14,11 +14,11 @@ class OtherLoad {
 
   // A warning, if that work has been enough to disturb timings since construction. All children must have
   // ended, or their work counts as another's.
-  std::optional<std::string> Doubt() const;
+  std::optional<std::string> Warning() const;
 
  private:
   Stopwatch stopwatch_;
   double others_seconds_at_start_;
 };
 
-}  // namespace clgauge::run
+}  // namespace clgauge

@@ -2,198 +2,198 @@
 
 #include <algorithm>
 #include <map>
+#include <optional>
 #include <set>
 
-#include "results/keys.h"
-#include "results/message.h"
-#include "results/ratios.h"
+#include "description/resolve.h"
+#include "runner/ceiling_log.h"
+#include "runner/client.h"
+#include "runner/described_rows.h"
 #include "runner/other_load.h"
-#include "support/errors.h"
-#include "support/files.h"
-#include "support/host.h"
-#include "support/process.h"
 #include "support/terminal.h"
-#include "support/text.h"
 
-namespace clgauge::run {
+namespace clgauge {
 namespace {
 
-using results::Message;
-namespace key = results::row_key;
+namespace fs = std::filesystem;
 
-// For what is no row's doing, such as starting a driver: a short --timeout must not cut it off.
-constexpr double kPatienceSeconds = 60;
+// The selected rows of the suite, or of the user's descriptions.
+class Rows {
+ public:
+  Rows(const Job& job, const std::vector<Family>& suite)
+      : descriptions_(ReadDescriptions(job.descriptions, job.selection.settings)),
+        selection_(job.selection),
+        families_(suite) {
+    if (descriptions_.empty()) return;
+    selection_.settings.clear();  // the descriptions have taken them
+    families_.resize(descriptions_.size());
+    std::ranges::transform(descriptions_, families_.begin(), OutlineOf);
+  }
 
-Message Parse(const std::string& line) {
-  Message message = Message::Parse(line);
-  if (message.kind == Message::Kind::kRefusal) throw UsageError("{}", message.text);
-  return message;
+  std::vector<RunRow> Plan(const Device& device) {
+    planned_ = PlanRows(families_, device, selection_);
+    std::vector<RunRow> rows;
+    std::size_t problem = 0;  // the index of its first row, which is a baseline if it has one
+    for (std::size_t i = 0; i < planned_.size(); ++i) {
+      if (planned_[i].ProblemName() != planned_[problem].ProblemName()) problem = i;
+      RunRow& row = rows.emplace_back(RunRow{.id = planned_[i].Id(), .problem = problem});
+      for (std::size_t other = problem; planned_[other].is_baseline() && !planned_[i].is_baseline();
+           ++other) {
+        if (planned_[i].point.Includes(planned_[other].point)) row.baseline = other;
+      }
+    }
+    return rows;
+  }
+
+  std::map<std::string, std::string> Questions() const {
+    std::map<std::string, std::string> questions;
+    for (const Family& family : families_) questions[family.name] = family.question;
+    return questions;
+  }
+
+  // In a user's sweep, a combination that does not build is one more that the device cannot run.
+  ValueOrError<RowToMeasure> Request(std::size_t index, Worker& worker) const {
+    const PlannedRow& row = planned_[index];
+    if (descriptions_.empty())
+      return RowToMeasure{.id = row.Id(), .has_default_point = row.has_default_point};
+    const Description& description = descriptions_[static_cast<std::size_t>(row.family - families_.data())];
+    ValueOrError<Workload> resolved = worker.Resolve(description, row.point, row.variant->name);
+    if (auto* workload = std::get_if<Workload>(&resolved))
+      return RowToMeasure{.id = row.Id(), .workload = std::move(*workload)};
+    RowError error = std::get<RowError>(resolved);
+    if (error.kind == RowError::Kind::kBuildFailure) error.kind = RowError::Kind::kUnsupported;
+    return error;
+  }
+
+  // Finds any mistake in the descriptions before a row runs. Returns the files that they read.
+  std::vector<fs::path> Proofread(Worker& worker) const {
+    if (descriptions_.empty()) return {};
+    std::set<fs::path> inputs;
+    const auto add = [&](const std::vector<fs::path>& files) { inputs.insert(files.begin(), files.end()); };
+    for (const Description& description : descriptions_) add(InputFiles(description));
+    std::vector<RowError> skips;
+    for (std::size_t i = 0; i < planned_.size(); ++i) {
+      ShowProgress(fmt::format("[building {}/{}] {}", i + 1, planned_.size(), planned_[i].name));
+      const ValueOrError<RowToMeasure> request = Request(i, worker);
+      if (const auto* row = std::get_if<RowToMeasure>(&request)) {
+        add(InputFiles(*row->workload));
+      } else if (std::get<RowError>(request).is_skip()) {
+        skips.push_back(std::get<RowError>(request));
+      }
+    }
+    if (skips.size() == planned_.size())
+      throw UsageError("{}: {}", planned_[0].family->name, skips[0].message);
+    return {inputs.begin(), inputs.end()};
+  }
+
+ private:
+  std::vector<Description> descriptions_;
+  Selection selection_;
+  std::vector<Family> families_;
+  std::vector<PlannedRow> planned_;
+};
+
+std::vector<fs::path> FilesIn(const fs::path& folder) {
+  if (folder.empty()) return {};
+  return {fs::recursive_directory_iterator(folder, fs::directory_options::skip_permission_denied), {}};
 }
 
 class Supervisor {
  public:
-  Supervisor(const Job& job, const Observer& observer) : job_(job), observer_(observer) {}
+  Supervisor(const Job& job, const Rows& rows, Run& run, const Observer& observer)
+      : job_(job), rows_(rows), run_(run), observer_(observer), ceilings_(run, job.measures_ceilings) {}
 
-  results::Document Run() {
-    const OtherLoad load;
-    for (progress_.process = 0; progress_.process < job_.processes; ++progress_.process) {
-      finished_rows_.clear();
-      finished_ceilings_.clear();
-      RunWorkersToTheEnd();
-    }
-    if (const auto doubt = load.Doubt(); doubt && job_.minds_other_load) AddDoubt(*doubt);
-    results::AddRatios(document_);
-    document_.context.Erase(results::context_key::kIncomplete);
-    return std::move(document_);
+  void MeasureAll(Worker& worker) {
+    // The library can interleave only the rows that it gets at once.
+    const std::size_t at_once = job_.worker.flags.interleaves ? run_.rows.size() : 1;
+    for (std::size_t first = 0; first < run_.rows.size(); first += at_once)
+      Measure(first, first + at_once, worker);
+    for (const std::string& warning : worker.TakeWarnings()) AddWarning(warning);
+  }
+
+  void AddWarning(const std::string& warning) {
+    if (std::ranges::count(run_.warnings, warning) > 0) return;
+    Warn(warning);
+    run_.warnings.push_back(warning);
   }
 
  private:
-  void RunWorkersToTheEnd() {
-    for (;;) {
-      const std::size_t finished_before = finished_rows_.size() + finished_ceilings_.size();
-      const std::optional<Exit> exit = RunWorker();
-      if (!exit) return;
-      if (places_.empty())
-        throw UsageError("the OpenCL driver failed to start: its process {}", exit->Describe());
-      const std::string message =
-          exit->timed_out ? fmt::format("timed out after {:.3g} s (see --timeout)", job_.timeout_seconds)
-                          : fmt::format("crashed: its process {}", exit->Describe());
-      if (!progress_.current.empty()) {
-        Fail(progress_.current, message);
-      } else if (finished_rows_.size() + finished_ceilings_.size() == finished_before) {
-        return FailTheRest(message);  // another worker would do no better
-      }
-      if (finished_rows_.size() == places_.size()) return;
-    }
-  }
-
-  // Returns how the worker ended, unless it finished its work.
-  std::optional<Exit> RunWorker() {
-    const ScratchDirectory scratch;  // the worker's temporary files too, which a kill would leave behind
-    std::vector<std::string> finished(finished_rows_.begin(), finished_rows_.end());
-    finished.insert(finished.end(), finished_ceilings_.begin(), finished_ceilings_.end());
-    ReplaceFile(scratch.path() / "finished", Join(finished, "\n"));
-    Command command{.words = job_.worker, .environment = SteadyTimingEnvironment()};
-    command.words.insert(command.words.end(), {kFinishedOption, scratch.path() / "finished"});
-    command.environment["TMPDIR"] = scratch.path();
-
-    progress_.current.clear();
-    ReportingChild worker(command);
-    while (const std::optional<std::string> line = worker.ReadLine(Timeout())) {
-      Message message = Parse(*line);
-      if (message.kind == Message::Kind::kDone) return std::nullopt;
-      Take(std::move(message));
-    }
-    return worker.exit();
-  }
-
-  double Timeout() const {
-    const double least = places_.contains(progress_.current) ? 0 : kPatienceSeconds;
-    return std::max(job_.timeout_seconds + job_.allowance_seconds, least);
-  }
-
-  void Take(Message message) {
-    switch (message.kind) {
-      case Message::Kind::kPlan:
-        return TakePlan(message.document);
-      case Message::Kind::kBegin:
-        progress_.current = message.text;
-        if (observer_.began) observer_.began(progress_);
-        return;
-      case Message::Kind::kRows:
-        return TakeRows(std::move(message.document.rows));
-      case Message::Kind::kCeiling:
-        return TakeCeiling(message.text, message.document.rows);
-      case Message::Kind::kDoubt:
-        return AddDoubt(message.text);
-      default:
-        throw Error("a worker sent an unexpected message");
-    }
-  }
-
-  void TakePlan(const results::Document& plan) {
-    if (!places_.empty()) return;
-    for (const results::Row& row : plan.rows) places_.emplace(row.name, places_.size());
-    progress_.planned_rows = places_.size();
-    document_.context = plan.context;
-    document_.context.Set(results::context_key::kIncomplete, true);
-    if (observer_.planned) observer_.planned(plan);
-  }
-
-  void TakeRows(std::vector<results::Row> rows) {
-    const std::string name = rows.at(0).name;
-    const std::size_t place = places_.at(name);
-    for (results::Row& row : rows) {
-      row.fields.Set("family_index", static_cast<double>(place));
-      row.fields.Set("per_family_instance_index", 0.0);
-      if (!row.fields.Has(key::kIterations)) row.fields.Set(key::kIterations, 0.0);
-      if (job_.processes > 1) row.fields.Set(key::kProcess, static_cast<double>(progress_.process));
-      if (row.fields.Has(key::kMeasuresCeiling))
-        finished_ceilings_.insert(row.fields.Text(key::kMeasuresCeiling));
-    }
-    const auto position = std::ranges::upper_bound(
-        document_.rows, place, {}, [this](const results::Row& row) { return places_.at(row.name); });
-    document_.rows.insert(position, rows.begin(), rows.end());
-    finished_rows_.insert(name);
-    progress_.finished_rows = finished_rows_.size();
-    progress_.current.clear();
-    results::AddRatios(document_);
-    if (observer_.advanced) observer_.advanced(document_);
-  }
-
-  void TakeCeiling(const std::string& ceiling, const std::vector<results::Row>& rows) {
-    finished_ceilings_.insert(ceiling);
-    for (const results::Row& row : rows) {
-      results::NoteCeiling(document_.context, row);
-      if (row.outcome != results::Outcome::kTimed) {
-        Warn(fmt::format("the ceiling {} could not be measured: {}", ceiling, OneLine(row.message)));
+  void Measure(std::size_t begin, std::size_t end, Worker& worker) {
+    std::vector<RowToMeasure> requests;
+    std::vector<std::size_t> indices;
+    for (std::size_t row = begin; row < end; ++row) {
+      ValueOrError<RowToMeasure> request = rows_.Request(row, worker);
+      if (const auto* error = std::get_if<RowError>(&request)) {
+        Keep(row, {.error = *error});
+      } else {
+        requests.push_back(std::get<RowToMeasure>(std::move(request)));
+        indices.push_back(row);
       }
     }
-    progress_.current.clear();
-  }
-
-  void Fail(const std::string& name, const std::string& message) {
-    const results::Row row{.name = name, .outcome = results::Outcome::kFailed, .message = message};
-    places_.contains(name) ? TakeRows({row}) : TakeCeiling(row.name, {row});
-  }
-
-  void FailTheRest(const std::string& message) {
-    for (const auto& [name, place] : places_) {
-      if (!finished_rows_.contains(name)) Fail(name, message);
+    // The worker is busy until all have ended, so only the last row can wait for its ceilings.
+    std::size_t unfinished = indices.size();
+    std::optional<std::pair<std::size_t, Measurement>> last;
+    worker.Benchmark(
+        std::move(requests), [&](std::size_t i) { observer_.began(indices[i]); },
+        [&](std::size_t i, Measurement measurement) {
+          if (--unfinished == 0) {
+            last.emplace(indices[i], std::move(measurement));
+          } else {
+            Keep(indices[i], std::move(measurement));
+          }
+        });
+    if (!last) return;
+    for (const std::size_t row : indices) {
+      ceilings_.Judge(row == last->first ? last->second : run_.rows[row].measurements.back(), worker);
     }
+    Keep(last->first, std::move(last->second));
   }
 
-  void AddDoubt(const std::string& doubt) {
-    const std::string known = document_.context.Text(results::context_key::kDoubts);
-    if (known.find(doubt) != std::string::npos) return;
-    Warn(doubt);
-    document_.context.Set(results::context_key::kDoubts, Trim(known + ' ' + doubt));
+  void Keep(std::size_t row, Measurement measurement) {
+    for (const std::string& warning : measurement.remarks.warnings) {
+      if (warned_of_.insert(warning).second) Warn(warning);
+    }
+    run_.rows[row].measurements.push_back(std::move(measurement));
+    observer_.ended(row);
   }
 
   const Job& job_;
+  const Rows& rows_;
+  Run& run_;
   const Observer& observer_;
-  std::map<std::string, std::size_t> places_;  // each planned row's, in the plan
-  std::set<std::string> finished_rows_;        // in this process
-  std::set<std::string> finished_ceilings_;    // measured, or tried in vain
-  Progress progress_;
-  results::Document document_;
+  CeilingLog ceilings_;
+  std::set<std::string> warned_of_;
 };
 
 }  // namespace
 
-results::Document Supervise(const Job& job, const Observer& observer) {
-  return Supervisor(job, observer).Run();
+std::vector<RowId> ListRows(const Job& job, const std::vector<Family>& suite) {
+  Rows rows(job, suite);
+  std::vector<RowId> ids;
+  for (RunRow& row : rows.Plan(Worker(job.worker).device())) ids.push_back(std::move(row.id));
+  return ids;
 }
 
-std::vector<std::string> AskForDevices(const Job& job) {
-  ReportingChild worker({.words = job.worker});
-  std::vector<std::string> indices;
-  while (const std::optional<std::string> line = worker.ReadLine(kPatienceSeconds)) {
-    const Message message = Parse(*line);
-    if (message.kind == Message::Kind::kDone) return indices;
-    indices.push_back(message.text);
+void Supervise(const Job& job, const std::vector<Family>& suite, Run& run, const Observer& observer) {
+  const OtherLoad load;
+  Rows rows(job, suite);
+  std::optional<Worker> worker(std::in_place, job.worker);
+  run = {.machine = worker->machine(),
+         .is_of_suite = job.descriptions.empty(),
+         .flushes_cache = job.worker.flushes_cache,
+         .processes = static_cast<std::size_t>(job.processes),
+         .questions = rows.Questions(),
+         .rows = rows.Plan(worker->device())};
+  observer.planned(run.is_of_suite ? FilesIn(job.worker.kernel_dir) : rows.Proofread(*worker));
+
+  Supervisor supervisor(job, rows, run, observer);
+  for (int process = 0; process < job.processes; ++process) {
+    if (!worker) worker.emplace(job.worker);
+    supervisor.MeasureAll(*worker);
+    worker.reset();
   }
-  throw UsageError("the OpenCL driver failed to start: its process {}", worker.exit().Describe());
+  if (const std::optional<std::string> warning = load.Warning()) supervisor.AddWarning(*warning);
+  run.is_complete = true;
 }
 
-}  // namespace clgauge::run
+}  // namespace clgauge

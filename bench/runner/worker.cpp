@@ -2,135 +2,168 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <limits>
 
+#include "description/case_of.h"
+#include "description/resolve.h"
+#include "execute/attempt.h"
+#include "execute/limits.h"
 #include "measure/ceilings.h"
-#include "measure/host_machine.h"
-#include "results/message.h"
-#include "results/ratios.h"
+#include "opencl/discovery.h"
+#include "opencl/kernels.h"
+#include "runner/benchmarks.h"
+#include "runner/client.h"
+#include "runner/paired_runs.h"
+#include "support/stopwatch.h"
 
 namespace clgauge {
 namespace {
 
-using results::Message;
+void Send(const Reply& reply) { SendToParent(EncodeReply(reply)); }
 
-void SendBegin(const std::string& name) { Message{.kind = Message::Kind::kBegin, .text = name}.Send(); }
-
-void SendDoubts(Sampler& sampler) {
-  for (const std::string& doubt : sampler.TakeDoubts())
-    Message{.kind = Message::Kind::kDoubt, .text = doubt}.Send();
+std::vector<std::string> DeviceSelectors() {
+  const opencl::Inventory inventory = opencl::FindDevices();
+  opencl::ChooseDevice(inventory, "");  // for its message, if there is none
+  std::vector<std::string> selectors;
+  for (std::size_t i = 0; i < inventory.devices.size(); ++i) {
+    if (!inventory.devices[i].facts.is_simulator) selectors.push_back(std::to_string(i));
+  }
+  return selectors;
 }
 
-void LeaveIfTainted(const RowError& mishap) {
-  if (mishap.taints_process) std::_Exit(EXIT_FAILURE);  // destructors might hang or crash
-}
-
-// Measures ceilings with rows that were not selected.
-class CeilingKeeper {
+// Answers the requests for one device.
+class Server {
  public:
-  CeilingKeeper(Sampler& sampler, const std::vector<Family>& families, const Device& device)
-      : sampler_(sampler) {
-    if (!families.empty()) probes_ = CeilingProbes(families, device);
+  Server(const WorkerSettings& settings, const std::vector<Family>& families)
+      : settings_(settings),
+        families_(families),
+        device_context_(settings.device, settings.kernel_dir),
+        sampling_(device_context_, settings.timeout_seconds, settings.flushes_cache),
+        ceilings_(sampling_, families) {
+    InitializeBenchmarks(settings.flags);
+    sampling_.make_room = [this] { ceilings_.FreeMemory(); };
+    sampling_.on_progress = [this] {
+      constexpr double kSecondsBetweenSigns = 0.05;
+      if (since_sign_of_life_.Seconds() > kSecondsBetweenSigns) SendWorking(current_row_);
+    };
   }
 
-  // Those of `ceilings` that none of the `pending` rows will measure.
-  void MeasureFirst(const std::set<std::string>& ceilings, const std::vector<PlannedRow>& pending) {
-    std::vector<std::string> missing;
-    for (const auto& [ceiling, probe] : probes_) {
-      const bool comes_anyway = std::ranges::count(pending, probe.name, &PlannedRow::name) > 0;
-      if (ceilings.contains(ceiling) && !comes_anyway) missing.push_back(ceiling);
-    }
-    // The device and the host then share each problem's inputs.
-    std::ranges::sort(missing, {},
-                      [this](const std::string& name) { return probes_.at(name).ProblemName(); });
-    for (const std::string& ceiling : missing) Measure(ceiling);
+  Reply operator()(const request::ListDevices& /*request*/) const { return DeviceSelectors(); }
+  Reply operator()(const request::Open& /*request*/) const { return ThisMachine(device_context_.device()); }
+  Reply operator()(const request::TellWarnings& /*request*/) { return sampling_.clock.Warnings(); }
+  Reply operator()(const request::MeasureCeiling& request) { return ceilings_.Measure(request.ceiling); }
+
+  Reply operator()(const request::Resolve& request) {
+    return Resolve(request.description, request.at, request.variant, device_context_);
   }
 
-  // A shared machine's speed comes and goes. When a row beats its ceiling, the ceiling is measured again
-  // at once, while the better conditions last.
-  void Review(const std::vector<results::Row>& rows) {
-    constexpr double kBeaten = 1.1;
-    constexpr int kMostRetries = 4;
-    for (const results::Row& row : rows) results::NoteCeiling(known_, row);
-    for (const results::Row& row : rows) {
-      const std::optional<results::Bound> bound = results::TightestBound(known_, row);
-      if (!bound || bound->fraction <= kBeaten || !probes_.contains(bound->ceiling)) continue;
-      if (++retries_[bound->ceiling] <= kMostRetries) Measure(bound->ceiling);
-      return;
+  Reply operator()(const request::Build& request) {
+    opencl::Session& session = device_context_.session();
+    const cl::Program program = session.Build(device_context_.SourceOf(request.program));
+    BuiltProgram built{.log = program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(session.device())};
+    for (const std::string& name : opencl::KernelNames(program)) {
+      built.kernels[name] = opencl::ResourcesOf(opencl::KernelNamed(program, name), session.device());
     }
+    return built;
+  }
+
+  Reply operator()(const request::Execute& request) {
+    const Case described = CaseOf(request.workload, device_context_);
+    RequireFit(described, device_context_.device());
+    const auto instance = sampling_.InstanceFor(Identify(request.workload.problem), described.problem);
+    PreparedCase prepared(device_context_, described, *instance);
+    prepared.Run();
+    prepared.Verify();
+    BufferContents contents;
+    for (const std::string& buffer : request.buffers) {
+      const HostArray read = prepared.Read(buffer);
+      contents[buffer].assign(read.bytes().begin(), read.bytes().end());
+    }
+    return contents;
+  }
+
+  Reply operator()(const request::Measure& request) {
+    const RowListener listener{.begins = [this](std::size_t row) { SendWorking(row); },
+                               .ends =
+                                   [](std::size_t row, const Measurement& measurement) {
+                                     Send(reply::Measured{row, measurement});
+                                   }};
+    if (request.rounds) {
+      std::vector<Subject> subjects;
+      for (const RowToMeasure& row : request.rows) subjects.push_back(SubjectFor(row));
+      RunPaired(sampling_, subjects, *request.rounds, listener);
+    } else {
+      std::vector<BenchmarkRow> rows;
+      for (const RowToMeasure& row : request.rows) rows.push_back({row.id, SubjectFor(row)});
+      RunBenchmarks(sampling_, rows, settings_.flags, listener);
+    }
+    return reply::Done();
+  }
+
+  Reply operator()(const request::StartCold& request) {
+    Device device = device_context_.device();
+    device.max_group_size = request.start.max_group_size;
+    return MeasureColdStart(device_context_, SubjectFor(request.row).describe(device), request.start.novelty);
   }
 
  private:
-  // In a few short repetitions, of which the best counts.
-  void Measure(const std::string& ceiling) {
-    constexpr int kRepetitions = 3;
-    constexpr double kSecondsEach = 0.04;
-    const PlannedRow& probe = probes_.at(ceiling);
-    SendBegin(ceiling);
-    std::vector<results::Row> rows;
-    const std::optional<RowError> mishap = Attempt([&] {
-      sampler_.Open(probe);
-      for (int i = 0; i < kRepetitions; ++i) {
-        sampler_.Restart();
-        rows.push_back(sampler_.Extend(std::numeric_limits<std::size_t>::max(), kSecondsEach));
-      }
-      const results::Fields shared = sampler_.Close();
-      for (results::Row& row : rows) {
-        row.name = probe.name;
-        row.fields.Merge(shared);
-        results::NoteCeiling(known_, row);
-      }
-    });
-    if (mishap) rows = {mishap->AsRow(probe.name)};
-    Message{.kind = Message::Kind::kCeiling, .text = ceiling, .document = {.rows = rows}}.Send();
-    if (mishap) LeaveIfTainted(*mishap);
-    sampler_.Abandon();
+  void SendWorking(std::size_t row) {
+    Send(reply::Working{current_row_ = row});
+    since_sign_of_life_.Lap();
   }
 
-  Sampler& sampler_;
-  std::map<std::string, PlannedRow> probes_;
-  results::Fields known_;  // as in a result's context
-  std::map<std::string, int> retries_;
+  // The row must outlive the subject.
+  Subject SubjectFor(const RowToMeasure& row) {
+    Subject subject;
+    if (row.workload) {
+      subject.problem = Identify(row.workload->problem);
+      subject.describe = [this, &row](const Device&) { return CaseOf(*row.workload, device_context_); };
+    } else {
+      const Family& family = *std::ranges::find(families_, row.id.family, &Family::name);
+      PlannedRow planned(family, *std::ranges::find(family.variants, row.id.variant, &Variant::name),
+                         row.id.point);
+      planned.has_default_point = row.has_default_point;
+      subject = SubjectOf(planned);
+    }
+    subject.start_cold = [this, &row](const Environment& environment, const ColdStart& start) {
+      sampling_.on_progress();
+      ValueOrError<ColdSample> sample = Worker(settings_, OwnExecutable(), environment).StartCold(row, start);
+      if (const auto* error = std::get_if<RowError>(&sample)) throw RowFailure({error->kind, error->message});
+      return std::get<ColdSample>(std::move(sample));
+    };
+    return subject;
+  }
+
+  WorkerSettings settings_;
+  const std::vector<Family>& families_;
+  DeviceContext device_context_;
+  SamplingContext sampling_;
+  CeilingMeter ceilings_;
+  std::size_t current_row_ = 0;
+  Stopwatch since_sign_of_life_;
 };
+
+Reply Answer(const Request& request, std::optional<Server>& server, const std::vector<Family>& families) try {
+  Reply reply;
+  const std::optional<RowError> error = Attempt([&] {
+    if (const auto* open = std::get_if<request::Open>(&request)) server.emplace(open->settings, families);
+    reply = server ? std::visit(*server, request) : DeviceSelectors();
+  });
+  return error ? *error : reply;
+} catch (const UsageError& error) {
+  return reply::Refusal{error.what()};
+}
 
 }  // namespace
 
-void SendPlan(const std::vector<PlannedRow>& rows, const Device& device) {
-  results::Document plan{.context = DescribeRun(device)};
-  for (const PlannedRow& row : rows) {
-    plan.rows.push_back({.name = row.name});
-    plan.rows.back().fields.Set(results::kGroupKey, row.ProblemName());
-    if (plan.findings.empty() || plan.findings.back().family != row.family->name) {
-      plan.findings.push_back({.family = row.family->name, .question = row.family->question});
-    }
+void Serve(const std::vector<Family>& families) {
+  std::optional<Server> server;
+  while (std::optional<std::string> message = ReceiveFromParent()) {
+    const Reply reply = Answer(DecodeRequest(std::move(*message)), server, families);
+    Send(reply);
+    const auto* error = std::get_if<RowError>(&reply);
+    if (error != nullptr && error->taints_process)
+      std::_Exit(EXIT_FAILURE);  // destructors might hang or crash
   }
-  Message{.kind = Message::Kind::kPlan, .document = plan}.Send();
-}
-
-void MeasureAndSend(DeviceContext& context, const Assignment& assignment) {
-  std::vector<PlannedRow> pending = assignment.rows;
-  std::erase_if(pending, [&](const PlannedRow& row) { return assignment.finished.contains(row.name); });
-  Sampler sampler(context, assignment.timeout_seconds, assignment.first_use_command);
-  CeilingKeeper ceilings(sampler, assignment.ceiling_families, context.device());
-  if (!assignment.ceiling_families.empty()) {
-    std::set<std::string> needed = NeededCeilings(pending, context.device());
-    for (const std::string& name : assignment.finished) needed.erase(name);
-    ceilings.MeasureFirst(needed, pending);
-  }
-
-  const auto send_rows = [&](const std::vector<results::Row>& rows) {
-    ceilings.Review(rows);
-    SendDoubts(sampler);
-    Message{.kind = Message::Kind::kRows, .document = {.rows = rows}}.Send();
-  };
-  const auto send_mishap = [&](const std::string& name, const RowError& mishap) {
-    send_rows({mishap.AsRow(name)});
-    LeaveIfTainted(mishap);
-  };
-  RunBenchmarks(pending, sampler, assignment.duration,
-                {.begins = SendBegin, .ends = send_rows, .fails = send_mishap});
-  sampler.CheckForDrift();
-  SendDoubts(sampler);
 }
 
 }  // namespace clgauge

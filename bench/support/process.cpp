@@ -334,29 +334,6 @@ std::optional<std::string> ReceiveFromParent() {
   return message;
 }
 
-struct ReportingChild::State {
-  explicit State(const Command& command) : child(command, {&report}) {}
-
-  Capture report{kReportDescriptor};
-  Child child;
-};
-
-ReportingChild::ReportingChild(const Command& command) : state_(std::make_unique<State>(command)) {}
-
-ReportingChild::~ReportingChild() = default;
-
-std::optional<std::string> ReportingChild::ReadLine(double timeout_seconds) {
-  std::string& text = state_->report.text;
-  state_->child.Wait(timeout_seconds, [&] { return text.find('\n') != std::string::npos; });
-  const std::size_t end = text.find('\n');
-  if (end == std::string::npos) return std::nullopt;
-  std::string line = text.substr(0, end);
-  text.erase(0, end + 1);
-  return line;
-}
-
-Exit ReportingChild::exit() const { return state_->child.exit(); }
-
 // The link itself, which still leads to this very program after a rebuild has replaced the file.
 fs::path OwnExecutable() { return fmt::format("/proc/{}/exe", getpid()); }
 

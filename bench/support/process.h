@@ -73,26 +73,6 @@ class ServingChild {
 void SendToParent(std::string_view message);
 std::optional<std::string> ReceiveFromParent();
 
-// A child that reports in lines on a pipe of its own, which no driver's chatter can disturb.
-// Whatever it prints goes to this process's standard error.
-class ReportingChild {
- public:
-  static constexpr int kReportDescriptor = 3;  // the pipe, as the child sees it
-
-  explicit ReportingChild(const Command& command);
-  ~ReportingChild();
-
-  // The next line. Nothing once the child has ended, or has been killed for being silent too long.
-  std::optional<std::string> ReadLine(double timeout_seconds);
-
-  // How it ended, once ReadLine() has returned nothing.
-  Exit exit() const;
-
- private:
-  struct State;
-  std::unique_ptr<State> state_;
-};
-
 std::filesystem::path OwnExecutable();
 
 }  // namespace clgauge

@@ -114,7 +114,7 @@ TEST(ContentionFinding, ComparesLikeSizesAtTheFewestSlots) {
 }
 
 TEST(MathFinding, GivesTheErrorBesideEachGain) {
-  const auto error = [](double ulp) { return results::Fields({{"error_ulp", ulp}}); };
+  const auto error = [](double ulp) { return std::map<std::string, double>{{"error_ulp", ulp}}; };
   EXPECT_THAT(FindingOf("math", kGpu,
                         {{"precise/n:1/fn:sin", 8, 1, error(1.5)},
                          {"native/n:1/fn:sin", 1, 1, error(40)},

@@ -39,7 +39,7 @@ void VerifyTunedAsFor(const Device& described_device, std::size_t n) {
   Instance instance(described.problem);
   PreparedCase trial(context, described, instance);
   trial.Run();
-  EXPECT_EQ(trial.Verify().Number("verified"), 1);
+  EXPECT_TRUE(trial.Verify().is_checked);
 }
 
 TEST(MatmulTuned, IsRightOverSeveralPanelsWithNarrowVectors) { VerifyTunedAsFor(Cpu(8, 16 << 10), 131); }

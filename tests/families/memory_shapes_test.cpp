@@ -6,8 +6,8 @@
 
 #include <gtest/gtest.h>
 
+#include "execute/attempt.h"
 #include "execute/prepared_case.h"
-#include "execute/row_error.h"
 #include "families/families.h"
 #include "model/selection.h"
 #include "tests/reference/hard_histogram.h"

@@ -5,8 +5,8 @@
 
 #include <gtest/gtest.h>
 
+#include "execute/attempt.h"
 #include "execute/prepared_case.h"
-#include "execute/row_error.h"
 #include "families/families.h"
 #include "model/selection.h"
 
@@ -57,7 +57,7 @@ void RunTwiceAndVerify(DeviceContext& context, const Case& described) {
   Instance instance(described.problem);
   PreparedCase trial(context, described, instance);
   trial.Run();
-  EXPECT_EQ(trial.Verify().Number("verified"), 1);
+  EXPECT_TRUE(trial.Verify().is_checked);
   if (context.device().is_simulator) return;
   trial.Poison();
   trial.Run();  // a run must leave nothing behind that spoils the next

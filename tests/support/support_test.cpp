@@ -75,12 +75,15 @@ TEST(Process, ReportsOutputAndHowItEnded) {
   EXPECT_THROW(RunCommand({.words = {"./no such program"}}), UsageError);
 }
 
-TEST(Process, ReportsOnItsOwnPipe) {
-  ReportingChild child({.words = {"sh", "-c", "echo one >&3; echo two >&3; sleep 100"}});
-  EXPECT_EQ(child.ReadLine(kNoTimeout), "one");
-  EXPECT_EQ(child.ReadLine(kNoTimeout), "two");
-  EXPECT_EQ(child.ReadLine(0.05), std::nullopt);
-  EXPECT_TRUE(child.exit().timed_out);
+TEST(Process, ServesOnItsOwnChannel) {
+  ServingChild echo({.words = {"sh", "-c", "cat <&3 >&3"}});
+  for (const std::string& message :
+       {std::string("one\n\0two", 8), std::string(), std::string(100'000, 'x')}) {
+    echo.Send(message);
+    EXPECT_EQ(echo.Receive(kNoTimeout), message);
+  }
+  EXPECT_EQ(echo.Receive(0.05), std::nullopt);
+  EXPECT_TRUE(echo.exit().timed_out);
 }
 
 TEST(Text, SurvivesTheShell) {

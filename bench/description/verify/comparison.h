@@ -5,12 +5,11 @@
 #include <optional>
 #include <string>
 
+#include "execute/poison.h"
 #include "model/element_type.h"
 #include "model/workload.h"
 
 namespace clgauge {
-
-inline constexpr std::array<std::uint32_t, 2> kPoisons{0x7ff9a5c3, 0x0b1d2e47};
 
 // Relative: about a hundred roundings of a float. Integers must be exact.
 double DefaultTolerance(NumberType type);

@@ -1,0 +1,180 @@
+#include <algorithm>
+#include <array>
+#include <optional>
+
+#include "execute/fingerprint.h"
+#include "execute/memory.h"
+#include "model/case.h"
+
+namespace clgauge {
+namespace {
+
+// Memory on the device, with a copy on the host that is allocated when first read.
+class Mirrored : public Memory {
+ public:
+  HostArray Read() final {
+    if (!mirror_) mirror_.emplace(bytes_);
+    if (bytes_ > 0) ReadInto(mirror_->bytes());
+    return *mirror_;
+  }
+
+ protected:
+  Mirrored(const Buffer& buffer, const opencl::Session& session)
+      : queue_(session.queue()), bytes_(buffer.bytes()) {}
+
+  virtual void ReadInto(std::span<std::byte> host) = 0;
+
+  const cl::CommandQueue& queue() const { return queue_; }
+  std::size_t bytes() const { return bytes_; }
+
+ private:
+  cl::CommandQueue queue_;
+  std::size_t bytes_;
+  std::optional<HostArray> mirror_;
+};
+
+// A sub-buffer, with the canaries around it in its parent.
+class DeviceBuffer : public Mirrored {
+ public:
+  DeviceBuffer(const Buffer& buffer, opencl::Session& session, const Device& device)
+      : Mirrored(buffer, session),
+        session_(session),
+        device_(device),
+        canaries_(buffer, CanaryBytes(device)) {
+    // A simulator gets the exact size, and so reports any access beyond it.
+    const std::size_t whole_bytes = std::max<std::size_t>(1, bytes() + 2 * canaries_.size());
+    if (device.is_cpu()) {
+      // The same kind of pages as the TBB baseline gets.
+      backing_ = HostArray(whole_bytes);
+      whole_ = cl::Buffer(session.context(), CL_MEM_USE_HOST_PTR, whole_bytes, backing_.bytes().data());
+    } else {
+      whole_ = cl::Buffer(session.context(), CL_MEM_READ_WRITE, whole_bytes);
+    }
+    part_ = canaries_.size() == 0 ? whole_ : SubBuffer(0, std::max<std::size_t>(1, bytes()));
+    WriteWhole(0, canaries_.pattern());
+    WriteWhole(canaries_.size() + bytes(), canaries_.pattern());
+  }
+  // No command may outlive the memory behind the buffer.
+  ~DeviceBuffer() override { clFinish(queue()()); }
+
+  void Write(const HostArray& contents) override { WriteWhole(canaries_.size(), contents.bytes()); }
+
+  // A copy within a GPU's memory is a hundred times as fast as an upload, where there is room for one.
+  void Restore(const HostArray& contents) override {
+    constexpr std::size_t kSpareShare = 16;
+    if (device_.is_cpu() || bytes() == 0 || bytes() > device_.global_memory_bytes / kSpareShare)
+      return Write(contents);
+    if (pristine_() == nullptr) {
+      pristine_ = cl::Buffer(session_.context(), CL_MEM_COPY_HOST_PTR, bytes(), contents.bytes().data());
+    }
+    queue().enqueueCopyBuffer(pristine_, whole_, 0, canaries_.size(), bytes());
+    queue().finish();
+  }
+
+  std::uint64_t Fingerprint() override {
+    constexpr std::size_t kWorthAKernel = 16 << 20;
+    if (!device_.is_cpu() && bytes() >= kWorthAKernel && bytes() % sizeof(cl_uint) == 0) {
+      return FingerprintOnDevice(session_, part_, bytes());
+    }
+    if (!device_.is_cpu() || bytes() == 0) return Memory::Fingerprint();
+    void* mapped = queue().enqueueMapBuffer(whole_, CL_TRUE, CL_MAP_READ, canaries_.size(), bytes());
+    const std::uint64_t fingerprint = FingerprintOnHost({static_cast<std::byte*>(mapped), bytes()});
+    queue().enqueueUnmapMemObject(whole_, mapped);
+    queue().finish();
+    return fingerprint;
+  }
+
+  void Poison(std::uint32_t pattern) override {
+    const std::size_t in_words = bytes() / sizeof pattern * sizeof pattern;
+    // NVIDIA's fill faults 8 GiB into a buffer, so the first part is filled and the others are copies of it.
+    const std::size_t part = std::min<std::size_t>(in_words, 1 << 30);
+    if (part > 0) queue().enqueueFillBuffer(whole_, pattern, canaries_.size(), part);
+    for (std::size_t done = part; done < in_words; done += part) {
+      queue().enqueueCopyBuffer(whole_, whole_, canaries_.size(), canaries_.size() + done,
+                                std::min(part, in_words - done));
+    }
+    WriteWhole(canaries_.size() + in_words, std::as_bytes(std::span(&pattern, 1)).first(bytes() - in_words));
+    queue().finish();
+  }
+
+  void CheckCanaries() override {
+    std::vector<std::byte> before(canaries_.size());
+    std::vector<std::byte> after(canaries_.size());
+    ReadWhole(0, before);
+    ReadWhole(canaries_.size() + bytes(), after);
+    canaries_.Check(before, after);
+  }
+
+  cl::Memory handle() const override { return cl::Memory(part_(), true); }
+
+  cl::Memory HandleOfPart(std::size_t offset, std::size_t bytes) override {
+    if (offset % device_.buffer_alignment != 0) {
+      throw Unsupported("a part of a buffer starts at byte {}, and this device needs a multiple of {}",
+                        offset, device_.buffer_alignment);
+    }
+    return cl::Memory(SubBuffer(offset, bytes)(), true);
+  }
+
+ private:
+  cl::Buffer SubBuffer(std::size_t offset, std::size_t bytes) {
+    const cl_buffer_region region{canaries_.size() + offset, bytes};
+    return whole_.createSubBuffer(0, CL_BUFFER_CREATE_TYPE_REGION, &region);
+  }
+
+  void ReadInto(std::span<std::byte> host) override { ReadWhole(canaries_.size(), host); }
+
+  void ReadWhole(std::size_t offset, std::span<std::byte> host) {
+    if (!host.empty()) queue().enqueueReadBuffer(whole_, CL_TRUE, offset, host.size(), host.data());
+  }
+  void WriteWhole(std::size_t offset, std::span<const std::byte> host) {
+    if (!host.empty()) queue().enqueueWriteBuffer(whole_, CL_TRUE, offset, host.size(), host.data());
+  }
+
+  opencl::Session& session_;
+  const Device& device_;
+  Canaries canaries_;
+  HostArray backing_;
+  cl::Buffer whole_;
+  cl::Buffer part_;
+  cl::Buffer pristine_;
+};
+
+// An image has no address next to which canaries could stand.
+class DeviceImage : public Mirrored {
+ public:
+  DeviceImage(const Buffer& buffer, const ImageShape& shape, const opencl::Session& session)
+      : Mirrored(buffer, session),
+        region_{shape.width, shape.height, 1},
+        image_(session.context(), CL_MEM_READ_WRITE, cl::ImageFormat(shape.channel_order, shape.channel_type),
+               shape.width, shape.height) {}
+
+  void Write(const HostArray& contents) override {
+    queue().enqueueWriteImage(image_, CL_TRUE, {}, region_, 0, 0, contents.bytes().data());
+  }
+
+  void Poison(std::uint32_t pattern) override {
+    const HostArray poison(bytes());
+    PoisonOnHost(poison, pattern);
+    Write(poison);
+  }
+
+  cl::Memory handle() const override { return cl::Memory(image_(), true); }
+
+ private:
+  void ReadInto(std::span<std::byte> host) override {
+    queue().enqueueReadImage(image_, CL_TRUE, {}, region_, 0, 0, host.data());
+  }
+
+  std::array<std::size_t, 3> region_;
+  cl::Image2D image_;
+};
+
+}  // namespace
+
+std::shared_ptr<Memory> AllocateOnDevice(const Buffer& buffer, opencl::Session& session,
+                                         const Device& device) {
+  if (buffer.image) return std::make_shared<DeviceImage>(buffer, *buffer.image, session);
+  return std::make_shared<DeviceBuffer>(buffer, session, device);
+}
+
+}  // namespace clgauge

@@ -1,0 +1,86 @@
+#include "model/run.h"
+
+#include <algorithm>
+#include <array>
+
+#include "stats/sample.h"
+#include "support/units.h"
+
+namespace clgauge {
+
+std::string RowId::Name() const {
+  std::string name = family + '/' + variant;
+  for (const auto& [axis, value] : point) name += '/' + axis + ':' + value.Text();
+  return name + "/manual_time";
+}
+
+double Reading::Rate() const {
+  const Work& work = measurement->work;
+  return (has_rate() ? work.Count(*work.Shown()) : 1) / seconds;
+}
+
+std::string Reading::RateText() const {
+  constexpr std::array kUnits{"B/s", "FLOP/s", "items/s"};
+  if (!has_rate()) return FormatSeconds(seconds);
+  return FormatScaled(Rate(), kUnits.at(static_cast<std::size_t>(*measurement->work.Shown())));
+}
+
+std::string Reading::Where() const {
+  std::string text;
+  for (const auto& [axis, value] : id.point) text += (text.empty() ? "" : ", ") + axis + " = " + value.Text();
+  return text;
+}
+
+const Reading* Fastest(const std::vector<Reading>& readings) {
+  if (std::ranges::count_if(readings, &Reading::is_timed) < 2) return nullptr;
+  return &*std::ranges::min_element(
+      readings, {}, [](const Reading& one) { return std::pair(!one.is_timed(), one.seconds); });
+}
+
+std::optional<double> Run::CeilingFraction(const Measurement& measurement, double seconds) const {
+  Measurement judged{.demands = measurement.demands};
+  for (Demand& demand : judged.demands) {
+    if (!demand.rate && ceilings.contains(demand.ceiling)) demand.rate = ceilings.at(demand.ceiling);
+  }
+  return judged.CeilingFraction(seconds);
+}
+
+std::optional<double> Run::Speedup(const RunRow& row, std::size_t process, double seconds) const {
+  if (!row.baseline) return std::nullopt;
+  const std::vector<Measurement>& baselines = rows[*row.baseline].measurements;
+  if (process >= baselines.size() || baselines[process].error) return std::nullopt;
+  return baselines[process].Typical().seconds / seconds;
+}
+
+Reading Run::Read(const RunRow& row) const {
+  std::vector<std::size_t> processes;
+  std::vector<double> seconds;
+  for (std::size_t process = 0; process < row.measurements.size(); ++process) {
+    const Measurement& measurement = row.measurements[process];
+    if (measurement.error && !measurement.error->is_skip())
+      return {.id = row.id, .measurement = &measurement};
+    if (measurement.error) continue;
+    processes.push_back(process);
+    seconds.push_back(measurement.Typical().seconds);
+  }
+  if (processes.empty()) return {.id = row.id, .measurement = &row.measurements.at(0)};
+  const std::size_t process = processes[MedianIndex(seconds)];
+  const Measurement& typical = row.measurements[process];
+  const Repetition& repetition = typical.Typical();
+  return {.id = row.id,
+          .measurement = &typical,
+          .repetition = repetition,
+          .seconds = repetition.seconds,
+          .ceiling_fraction = CeilingFraction(typical, repetition.seconds),
+          .speedup = Speedup(row, process, repetition.seconds)};
+}
+
+std::vector<Reading> Run::Readings() const {
+  std::vector<Reading> readings;
+  for (const RunRow& row : rows) {
+    if (!row.measurements.empty()) readings.push_back(Read(row));
+  }
+  return readings;
+}
+
+}  // namespace clgauge

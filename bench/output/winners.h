@@ -1,0 +1,12 @@
+#pragma once
+
+#include <vector>
+
+#include "model/run.h"
+
+namespace clgauge {
+
+// For each of a user's descriptions with several variants: which is the fastest, and by how much.
+std::vector<Finding> NameWinners(const Run& run);
+
+}  // namespace clgauge
