@@ -63,9 +63,7 @@ void Param::SetTexts(const std::vector<std::string>& any_texts) {
 
 std::string Param::TextOf(const AxisValue& value) const {
   if (value.is_word()) return texts.contains(value.Text()) ? texts.at(value.Text()) : value.Text();
-  std::string text = fmt::to_string(value.Number());
-  if (is_floating && text.find_first_of(".en") == std::string::npos) text += ".0";  // so "{x}f" is a literal
-  return text;
+  return is_floating ? RealText(value.Number()) : fmt::to_string(value.Number());
 }
 
 std::vector<std::string> Value::FieldNames() const {

@@ -47,6 +47,12 @@ inline std::string FieldLabel(const std::string& buffer, const std::string& fiel
   return field.empty() ? buffer : fmt::format("{}.{}", buffer, field);
 }
 
+// "2.0", never "2", so that it is a floating-point literal in TOML and in OpenCL C.
+inline std::string RealText(double number) {
+  const std::string text = fmt::to_string(number);
+  return text.find_first_of(".en") == std::string::npos ? text + ".0" : text;
+}
+
 // "64x4"
 inline std::string ExtentText(const Extent& extent) { return fmt::format("{}", fmt::join(extent, "x")); }
 

@@ -7,6 +7,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -72,12 +73,14 @@ struct Procedure {
   std::vector<WorkloadStep> steps;
   std::map<std::string, std::string> final_names;  // the buffer that each name stands for after all swaps
   std::set<std::string> written;  // the buffers that it may write, even where their role is kInput
+  // Of the kernels as they are described, by program and kernel.
+  std::map<std::pair<std::string, std::string>, std::vector<std::string>> parameter_names;
   HostLibrary host_library;
 
   std::string FinalName(const std::string& name) const {
     return final_names.contains(name) ? final_names.at(name) : name;
   }
-  CLGAUGE_SERIALIZABLE(program, other_programs, steps, final_names, written, host_library)
+  CLGAUGE_SERIALIZABLE(program, other_programs, steps, final_names, written, parameter_names, host_library)
 };
 
 enum class Reduction { kNone, kSum, kMin, kMax };

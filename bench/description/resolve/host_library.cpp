@@ -89,7 +89,8 @@ std::vector<fs::path> Prerequisites(std::string rule, const fs::path& folder) {
   }
   std::vector<fs::path> files;
   for (const std::string& word : Split(rule.substr(rule.find(": ") + 1), ' ')) {
-    if (!word.empty()) files.push_back(folder / boost::replace_all_copy(word, kOwnSpace, " "));
+    if (!word.empty())
+      files.push_back((folder / boost::replace_all_copy(word, kOwnSpace, " ")).lexically_normal());
   }
   return files;
 }

@@ -70,6 +70,8 @@ class Binder {
       launch.program = entry.program->text;
       procedure_.other_programs.try_emplace(launch.program, inspector.program());
     }
+    std::vector<std::string>& names = procedure_.parameter_names[{launch.program, launch.kernel}];
+    for (std::size_t i = names.size(); i < values.size(); ++i) names.push_back(kernel.parameters[i].name);
     procedure_.steps.emplace_back(std::move(launch));
   }
 
