@@ -36,6 +36,7 @@ if(TARGET clgauge-source)
   add_dependencies(source_tests clgauge-source)
 endif()
 clgauge_tests(opencl clgauge_opencl)
+clgauge_tests(rewrites clgauge_analysis clgauge_opencl)
 clgauge_tests(execute clgauge_runner)
 clgauge_tests(cli clgauge_results)
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstddef>
 #include <functional>
 #include <optional>
 #include <string>
@@ -8,6 +7,7 @@
 
 #include "model/device.h"
 #include "model/workload.h"
+#include "source/facts.h"
 
 namespace clgauge::source {
 class FrontEnd;
@@ -17,14 +17,6 @@ class FrontEnd;
 namespace clgauge::analysis {
 
 struct Counts;
-
-// A line of the user's source. The file is one of Program::texts.
-struct SourceLine {
-  std::string file;
-  std::size_t line = 0;
-
-  auto operator<=>(const SourceLine&) const = default;
-};
 
 // One kernel of a workload, and all that is known of it before any experiment.
 struct Subject {
@@ -44,10 +36,10 @@ enum class Effect {
 // What an experiment made of a workload.
 struct Change {
   Workload workload;
-  std::string summary;              // as "local size 256" or "pad tile to 32 x 33"
-  std::optional<SourceLine> place;  // where the time was lost, in the workload that it was given
-  std::string assumes;              // as "a and c do not overlap"; empty if the source shows it to be valid
-  std::string host_change;          // as "launch with local size 256"; empty if the host code can stay
+  std::string summary;                // as "local size 256" or "pad tile to 32 x 33"
+  std::optional<source::Line> place;  // where the time was lost, in the workload that it was given
+  std::string assumes;                // as "a and c do not overlap"; empty if the source shows it to be valid
+  std::string host_change;            // as "launch with local size 256"; empty if the host code can stay
 };
 
 struct Experiment {

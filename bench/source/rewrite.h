@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "model/program.h"
+#include "model/step.h"
 #include "source/facts.h"
 #include "support/serializable.h"
 
@@ -29,7 +30,10 @@ struct RewriteRequest {
   std::string kernel;
   std::optional<Line> line;  // where to apply it, if there is a choice
   std::map<std::string, std::string> parameters;
-  CLGAUGE_SERIALIZABLE(name, kernel, line, parameters)
+  // The kernel's. Buffers that overlap have one name here, and no size.
+  std::vector<Launch> launches;
+  std::map<std::string, std::size_t> buffer_bytes;
+  CLGAUGE_SERIALIZABLE(name, kernel, line, parameters, launches, buffer_bytes)
 };
 
 struct Rewritten {
@@ -37,7 +41,9 @@ struct Rewritten {
   std::optional<Line> line;                   // where the time was lost
   std::string assumes;                        // what must hold for the result to stay the same
   std::map<std::string, std::string> values;  // whatever else the caller needs to know
-  CLGAUGE_SERIALIZABLE(edits, line, assumes, values)
+  std::vector<Launch> launches;               // those of the request, with the sizes that they now need
+  std::string summary;                        // as "swap dimensions 0 and 1"
+  CLGAUGE_SERIALIZABLE(edits, line, assumes, values, launches, summary)
 };
 
 }  // namespace clgauge::source

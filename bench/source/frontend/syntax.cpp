@@ -10,22 +10,6 @@ namespace {
 
 using llvm::dyn_cast;
 
-// `s` of `s.corner.x`.
-const clang::Expr& WholeOf(const clang::Expr& part) {
-  const clang::Expr* bare = part.IgnoreParens();
-  if (const auto* member = dyn_cast<clang::MemberExpr>(bare); member != nullptr && !member->isArrow()) {
-    return WholeOf(*member->getBase());
-  }
-  if (const auto* lane = dyn_cast<clang::ExtVectorElementExpr>(bare); lane != nullptr && !lane->isArrow()) {
-    return WholeOf(*lane->getBase());
-  }
-  if (const auto* element = dyn_cast<clang::ArraySubscriptExpr>(bare)) {
-    const clang::Expr* base = element->getBase()->IgnoreParenImpCasts();
-    if (!base->getType()->isPointerType()) return WholeOf(*base);
-  }
-  return *bare;
-}
-
 const clang::Expr* TargetOf(const clang::Stmt& node) {
   if (const auto* binary = dyn_cast<clang::BinaryOperator>(&node)) {
     return binary->isAssignmentOp() ? binary->getLHS() : nullptr;
@@ -93,6 +77,21 @@ std::vector<const clang::VarDecl*> DeclaredIn(const clang::Stmt& root) {
     }
   }
   return variables;
+}
+
+const clang::Expr& WholeOf(const clang::Expr& part) {
+  const clang::Expr* bare = part.IgnoreParens();
+  if (const auto* member = dyn_cast<clang::MemberExpr>(bare); member != nullptr && !member->isArrow()) {
+    return WholeOf(*member->getBase());
+  }
+  if (const auto* lane = dyn_cast<clang::ExtVectorElementExpr>(bare); lane != nullptr && !lane->isArrow()) {
+    return WholeOf(*lane->getBase());
+  }
+  if (const auto* element = dyn_cast<clang::ArraySubscriptExpr>(bare)) {
+    const clang::Expr* base = element->getBase()->IgnoreParenImpCasts();
+    if (!base->getType()->isPointerType()) return WholeOf(*base);
+  }
+  return *bare;
 }
 
 bool IsModified(const clang::VarDecl& variable, const clang::Stmt& root) {

@@ -40,6 +40,8 @@ const clang::VarDecl* VariableOf(const clang::Expr& expression);
 
 std::vector<const clang::VarDecl*> DeclaredIn(const clang::Stmt& root);
 
+const clang::Expr& WholeOf(const clang::Expr& part);  // `s` of `s.corner.x`
+
 // Whether anything under `root` assigns to the variable or a part of it, steps it, or takes its address.
 bool IsModified(const clang::VarDecl& variable, const clang::Stmt& root);
 

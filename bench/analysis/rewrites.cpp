@@ -1,0 +1,266 @@
+#include "analysis/rewrites.h"
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <string>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include <boost/algorithm/string/replace.hpp>
+#include <fmt/ranges.h>
+
+#include "analysis/launches.h"
+#include "source/client.h"
+
+namespace clgauge::analysis {
+namespace {
+
+using Parameters = std::map<std::string, std::string>;
+
+// The buffer that this one is a part of, or else itself.
+std::string WholeOf(const Workload& workload, const std::string& name) {
+  const auto buffer = std::ranges::find(workload.problem.buffers, name, &WorkloadBuffer::name);
+  return buffer != workload.problem.buffers.end() && buffer->view ? WholeOf(workload, buffer->view->parent)
+                                                                  : name;
+}
+
+source::RewriteRequest RequestFor(const Workload& workload, const std::string& kernel) {
+  source::RewriteRequest request{.kernel = kernel};
+  for (const WorkloadBuffer& buffer : workload.problem.buffers) {
+    if (!buffer.view) request.buffer_bytes[buffer.name] = buffer.count * buffer.type.bytes;
+  }
+  for (const WorkloadBuffer& buffer : workload.problem.buffers) {
+    if (buffer.view) request.buffer_bytes.erase(WholeOf(workload, buffer.name));
+  }
+  for (const Launch* launch : LaunchesOf(workload, kernel)) {
+    request.launches.push_back(*launch);
+    if (launch->program != request.launches.front().program)
+      throw Unsupported("two programs have a kernel {}", kernel);
+    for (Argument& argument : request.launches.back().arguments) {
+      if (auto* name = std::get_if<std::string>(&argument)) *name = WholeOf(workload, *name);
+    }
+  }
+  if (request.launches.empty()) throw Unsupported("{} is not launched", kernel);
+  return request;
+}
+
+// New lines end as those of their file do.
+Program WithEdits(const Program& program, std::vector<source::Edit> edits) {
+  for (source::Edit& edit : edits) {
+    if (program.texts.at(edit.file).find("\r\n") == std::string::npos) continue;
+    boost::replace_all(edit.text, "\r\n", "\n");
+    boost::replace_all(edit.text, "\n", "\r\n");
+  }
+  return source::Edited(program, edits);
+}
+
+// Makes the edits. If the code is inside macros, it writes those out first.
+source::Rewritten Edit(source::FrontEnd& front_end, const source::RewriteRequest& request, Program& program) {
+  source::Answer<source::Rewritten> answer = front_end.Rewrite(program, request);
+  if (const auto* declined = std::get_if<source::Declined>(&answer)) {
+    const auto expansion = front_end.Rewrite(program, {.name = "expand_macros", .kernel = request.kernel});
+    if (std::holds_alternative<source::Declined>(expansion)) throw Unsupported("{}", declined->reason);
+    program = WithEdits(program, std::get<source::Rewritten>(expansion).edits);
+    answer = front_end.Rewrite(program, request);
+  }
+  if (const auto* declined = std::get_if<source::Declined>(&answer))
+    throw Unsupported("{}", declined->reason);
+  program = WithEdits(program, std::get<source::Rewritten>(answer).edits);
+  return std::get<source::Rewritten>(std::move(answer));
+}
+
+Change Rewrite(source::FrontEnd& front_end, const Workload& workload, const std::string& kernel,
+               const std::string& rewrite, const Parameters& parameters) {
+  source::RewriteRequest request = RequestFor(workload, kernel);
+  request.name = rewrite;
+  request.parameters = parameters;
+  Change change{.workload = workload};
+  const source::Rewritten rewritten = Edit(front_end, request, ProgramOf(change.workload, kernel));
+  auto sized = rewritten.launches.begin();
+  for (Launch* launch : LaunchesOf(change.workload, kernel)) {
+    launch->global = sized->global;
+    launch->local = sized->local;
+    launch->offset = sized->offset;
+    for (std::size_t index = 0; index < launch->arguments.size(); ++index) {
+      if (std::holds_alternative<LocalMemory>(launch->arguments[index]))
+        launch->arguments[index] = sized->arguments[index];
+    }
+    ++sized;
+  }
+  change.summary = rewritten.summary;
+  change.place = rewritten.line;
+  change.assumes = rewritten.assumes;
+  change.host_change = HostChange(workload, change.workload, kernel);
+  return change;
+}
+
+// The experiments of one rewrite are alternatives.
+Experiment ExperimentOf(const Subject& subject, const std::string& rewrite, const std::string& variant = "",
+                        const Parameters& parameters = {}) {
+  return {.name = variant.empty() ? rewrite : rewrite + '_' + variant,
+          .kernel = subject.kernel,
+          .choice = rewrite,
+          .apply = [&front_end = subject.source, kernel = subject.kernel, rewrite,
+                    parameters](const Workload& workload) {
+            return Rewrite(front_end, workload, kernel, rewrite, parameters);
+          }};
+}
+
+std::size_t DimensionsOf(const Subject& subject) {
+  return LaunchesOf(subject.workload, subject.kernel).at(0)->global.size();
+}
+
+std::string SizesText(const Launch& launch) {
+  std::string text = fmt::format("global size {}", fmt::join(launch.global, " × "));
+  text += launch.local.empty() ? ", no local size"
+                               : fmt::format(", local size {}", fmt::join(launch.local, " × "));
+  if (!launch.offset.empty()) text += fmt::format(", offset {}", fmt::join(launch.offset, " × "));
+  for (std::size_t index = 0; index < launch.arguments.size(); ++index) {
+    const auto* memory = std::get_if<LocalMemory>(&launch.arguments[index]);
+    if (memory != nullptr) text += fmt::format(", {} bytes for argument {}", memory->bytes, index);
+  }
+  return text;
+}
+
+Experiment Coarsening(const Subject& subject, std::size_t x, std::size_t y) {
+  Experiment experiment = ExperimentOf(
+      subject, "coarsen", fmt::format("{}x{}", x, y),
+      {{"x", std::to_string(x)}, {"y", std::to_string(y)}, {"spaced", subject.device.is_cpu() ? "0" : "1"}});
+  const Experiment padding = ExperimentOf(subject, "local_size", "", {{"local", fmt::format("{},{}", x, y)}});
+  experiment.apply = [=, coarsen = experiment.apply](const Workload& workload) {
+    const auto divides = [&](const Launch* launch) {
+      return launch->global[0] % x == 0 && (launch->global.size() == 1 || launch->global[1] % y == 0);
+    };
+    if (std::ranges::all_of(LaunchesOf(workload, padding.kernel), divides)) return coarsen(workload);
+    Change padded = padding.apply(workload);
+    for (Launch* launch : LaunchesOf(padded.workload, padding.kernel)) launch->local.clear();
+    Change change = coarsen(padded.workload);
+    change.assumes =
+        padded.assumes + (padded.assumes.empty() || change.assumes.empty() ? "" : "; ") + change.assumes;
+    change.host_change = HostChange(workload, change.workload, padding.kernel);
+    change.place.reset();  // its lines may have moved
+    return change;
+  };
+  return experiment;
+}
+
+}  // namespace
+
+std::string HostChange(const Workload& before, const Workload& after, const std::string& kernel) {
+  const auto old_launches = LaunchesOf(before, kernel);
+  const auto new_launches = LaunchesOf(after, kernel);
+  std::vector<std::string> changes;
+  for (std::size_t index = 0; index < std::min(old_launches.size(), new_launches.size()); ++index) {
+    const std::string was = SizesText(*old_launches[index]);
+    const std::string is = SizesText(*new_launches[index]);
+    const std::string change = fmt::format("{} (it had {})", is, was);
+    if (is != was && std::ranges::count(changes, change) == 0) changes.push_back(change);
+  }
+  if (changes.empty()) return "";
+  return fmt::format("launch {} with {}{}", kernel, changes.front(),
+                     changes.size() > 1 ? ", and change its launches of other sizes likewise" : "");
+}
+
+Experiments KeepSumsInRegisters(const Subject& subject) {
+  return {ExperimentOf(subject, "sums_in_registers")};
+}
+Experiments RestrictPointers(const Subject& subject) { return {ExperimentOf(subject, "restrict_pointers")}; }
+Experiments MultiplyPowers(const Subject& subject) { return {ExperimentOf(subject, "multiply_powers")}; }
+Experiments UseFloatLiterals(const Subject& subject) { return {ExperimentOf(subject, "float_literals")}; }
+Experiments MovePrivateArrays(const Subject& subject) {
+  return {ExperimentOf(subject, "move_private_arrays")};
+}
+Experiments GatherAtomics(const Subject& subject) { return {ExperimentOf(subject, "gather_atomics")}; }
+
+Experiments SwapDimensions(const Subject& subject) {
+  Experiments experiments;
+  for (std::size_t other = DimensionsOf(subject) - 1; other > 0; --other) {
+    const std::string dimension = std::to_string(other);
+    experiments.push_back(ExperimentOf(subject, "swap_dimensions", dimension, {{"dimension", dimension}}));
+  }
+  return experiments;
+}
+
+Experiments PadLocalArrays(const Subject& subject) {
+  return {ExperimentOf(subject, "pad_local_arrays", "rows", {{"flat", "0"}}),
+          ExperimentOf(subject, "pad_local_arrays", "flat", {{"flat", "1"}})};
+}
+
+Experiments FixArguments(const Subject& subject) {
+  return {ExperimentOf(subject, "constant_arguments", "costly", {{"all", "0"}}),
+          ExperimentOf(subject, "constant_arguments", "all", {{"all", "1"}})};
+}
+
+Experiments UnrollLoops(const Subject& subject) {
+  Experiments experiments;
+  for (const char* times : {"16", "8", "32"}) {
+    experiments.push_back(ExperimentOf(subject, "unroll_loops", times, {{"times", times}}));
+  }
+  return experiments;
+}
+
+Experiments ShareSums(const Subject& subject) {
+  struct Sharing {
+    std::size_t sharers;
+    std::size_t sums;
+    bool are_neighbours;
+  };
+  // Neighbours share a sum that runs along memory, and take a sum each where it runs across.
+  constexpr std::array<Sharing, 7> kSharings{{{128, 1, true},
+                                              {32, 32, false},
+                                              {32, 4, true},
+                                              {8, 32, false},
+                                              {64, 8, false},
+                                              {256, 1, true},
+                                              {32, 1, true}}};
+  Experiments experiments;
+  for (const auto& [sharers, sums, are_neighbours] : kSharings) {
+    if (sharers * sums > subject.device.max_group_size) continue;
+    experiments.push_back(ExperimentOf(subject, "share_sums", fmt::format("{}x{}", sharers, sums),
+                                       {{"sharers", std::to_string(sharers)},
+                                        {"sums", std::to_string(sums)},
+                                        {"neighbours", are_neighbours ? "1" : "0"}}));
+    experiments.back().choice = "coarsen";  // one splits work-items, and the other merges them
+  }
+  return experiments;
+}
+
+Experiments CoarsenWorkItems(const Subject& subject) {
+  // A CPU needs several vectors of sums to hide the latency of its arithmetic.
+  static const std::vector<Extent> on_cpu{{64, 1}, {8, 1},  {64, 4}, {32, 4}, {256, 1},
+                                          {32, 1}, {16, 1}, {4, 1},  {4, 4}};
+  static const std::vector<Extent> on_gpu{{4, 1}, {4, 4}, {1, 4}, {2, 1}, {2, 8},
+                                          {8, 1}, {4, 8}, {2, 2}, {1, 8}, {16, 1}};
+  Experiments experiments;
+  for (const Extent& counts : subject.device.is_cpu() ? on_cpu : on_gpu) {
+    if (counts[1] == 1 || DimensionsOf(subject) > 1)
+      experiments.push_back(Coarsening(subject, counts[0], counts[1]));
+  }
+  return experiments;
+}
+
+Experiments ChooseLocalSizes(const Subject& subject) {
+  using Sizes = std::vector<Extent>;
+  static const Sizes rows_on_cpu{{256}, {16}, {1024}, {64}, {1}, {}};
+  static const Sizes rows_on_gpu{{256}, {32}, {128}, {1024}, {64}, {512}};
+  static const Sizes blocks_on_cpu{{256, 1}, {16, 4}, {1, 16}, {64, 8}, {8, 1}, {}};
+  static const Sizes blocks_on_gpu{{32, 8}, {128, 1}, {32, 2}, {16, 16}, {64, 4},
+                                   {32, 4}, {32, 16}, {8, 16}, {16, 4},  {256, 1}};
+  const Extent& global = LaunchesOf(subject.workload, subject.kernel).at(0)->global;
+  const bool is_row = Volume(global) == global[0];
+  const Sizes& on_cpu = is_row ? rows_on_cpu : blocks_on_cpu;
+  const Sizes& on_gpu = is_row ? rows_on_gpu : blocks_on_gpu;
+  Experiments experiments;
+  for (const Extent& local : subject.device.is_cpu() ? on_cpu : on_gpu) {
+    if (!local.empty() && Volume(local) > subject.device.max_group_size) continue;
+    experiments.push_back(
+        ExperimentOf(subject, "local_size", "", {{"local", fmt::format("{}", fmt::join(local, ","))}}));
+    experiments.back().name =
+        local.empty() ? "groups_automatic" : fmt::format("groups_{}", fmt::join(local, "x"));
+  }
+  return experiments;
+}
+
+}  // namespace clgauge::analysis

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string>
+
+#include "analysis/experiment.h"
+
+// The rewrites of source/rewrites/ as experiments, the best guess first. All keep the result, and edit the
+// user's own text. Whether one fits the kernel shows when it is applied.
+namespace clgauge::analysis {
+
+Experiments KeepSumsInRegisters(const Subject& subject);
+Experiments RestrictPointers(const Subject& subject);
+Experiments SwapDimensions(const Subject& subject);
+Experiments MultiplyPowers(const Subject& subject);
+Experiments UseFloatLiterals(const Subject& subject);
+Experiments PadLocalArrays(const Subject& subject);
+Experiments MovePrivateArrays(const Subject& subject);
+Experiments GatherAtomics(const Subject& subject);
+Experiments ShareSums(const Subject& subject);
+Experiments UnrollLoops(const Subject& subject);
+
+// First the arguments that bound a loop or divide, then all whole numbers.
+Experiments FixArguments(const Subject& subject);
+
+// Each work-item does the work of several, which go through the kernel's loops together. On a CPU these are
+// the lanes of its vectors.
+Experiments CoarsenWorkItems(const Subject& subject);
+
+// With the global size rounded up where need be.
+Experiments ChooseLocalSizes(const Subject& subject);
+
+// How a kernel's launches have changed, for whoever must change the host code. Empty if they have not.
+std::string HostChange(const Workload& before, const Workload& after, const std::string& kernel);
+
+}  // namespace clgauge::analysis

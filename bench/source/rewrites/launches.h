@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "source/frontend/registry.h"
+
+// What a kernel's launches show about its source, and what the source lets its launches be. A rewrite that
+// builds on an argument or a size says so in Rewritten::assumes.
+namespace clgauge::source {
+
+// The number that all launches pass for a parameter which the kernel never modifies.
+std::optional<double> ArgumentOf(const Rewriting& rewriting, const clang::VarDecl& variable);
+
+// Whether some launch passes these two parameters buffers that overlap.
+bool Overlap(const Rewriting& rewriting, const clang::ParmVarDecl& one, const clang::ParmVarDecl& other);
+
+std::vector<const clang::ParmVarDecl*> BufferParameters(const clang::FunctionDecl& kernel);
+
+// Whole numbers from `low` to `high`.
+struct Interval {
+  double low = 0;
+  double high = 0;
+};
+
+std::vector<Interval> IdsOf(const Launch& launch);  // in each dimension
+
+// What a condition is for all work-items with these ids, if that can be shown.
+std::optional<bool> TruthOf(const Rewriting& rewriting, const clang::Expr& condition, const Launch& launch,
+                            const std::vector<Interval>& ids);
+
+// The same for all work-items of all launches.
+std::optional<bool> TruthOf(const Rewriting& rewriting, const clang::Expr& condition);
+
+// The condition of `if (condition) return;`. Null for any other statement.
+const clang::Expr* ExitConditionOf(const clang::Stmt& statement);
+
+// The kernel's calls of one work-item function, such as get_global_id, for one dimension. Declines if a
+// helper makes such a call, or if the dimension of any is no constant.
+std::vector<const clang::CallExpr*> QueriesOf(const Rewriting& rewriting, const std::string& function,
+                                              std::size_t dimension);
+
+// The first sign that the result depends on the size of the groups, such as "barrier".
+std::optional<std::string> GroupDependenceOf(const clang::FunctionDecl& kernel);
+
+// The kernel's local arrays and the largest of its launches' local arguments.
+std::size_t LocalBytesOf(const Rewriting& rewriting);
+
+void RequireNoGroupDependence(const clang::FunctionDecl& kernel);
+void RequireNoCallers(const Rewriting& rewriting);  // a kernel can be called as a function
+
+// What a rewrite needs that gives each work-item other work: a kernel that is only launched, without an
+// offset, and knows nothing of its group.
+void RequireIndependentWorkItems(const Rewriting& rewriting);
+
+}  // namespace clgauge::source

@@ -1,0 +1,56 @@
+// Tells the compiler that buffers do not overlap. It can then keep values in registers and move loads ahead
+// of stores.
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include "source/frontend/registry.h"
+#include "source/frontend/syntax.h"
+#include "source/rewrites/launches.h"
+#include "source/rewrites/wording.h"
+
+namespace clgauge::source {
+namespace {
+
+// Compilers move the accesses of a restrict pointer across barriers and fences, so work-items that talk
+// through global memory would miss each other's stores.
+void RequireNoGlobalFence(const Rewriting& rewriting) {
+  constexpr std::int64_t kLocalFence = 1;  // CLK_LOCAL_MEM_FENCE
+  for (const clang::FunctionDecl* function : Reachable(rewriting.kernel)) {
+    for (const clang::CallExpr* call : FindAll<clang::CallExpr>(*function->getBody())) {
+      const std::string name = BuiltInOf(*call);
+      if (!name.ends_with("barrier") && !name.ends_with("fence")) continue;
+      if (rewriting.unit.ConstantOf(*call->getArg(0)) != kLocalFence) {
+        throw Decline("its work-items meet in global memory, at a {}", name);
+      }
+    }
+  }
+}
+
+void RestrictPointers(Rewriting& rewriting) {
+  RequireNoCallers(rewriting);
+  RequireNoGlobalFence(rewriting);
+  const std::vector<const clang::ParmVarDecl*> buffers = BufferParameters(rewriting.kernel);
+  std::vector<std::string> names;
+  for (const clang::ParmVarDecl* buffer : buffers) {
+    const auto overlaps = [&](const clang::ParmVarDecl* other) {
+      return Overlap(rewriting, *buffer, *other);
+    };
+    if (buffer->getType().isRestrictQualified() || buffer->getOriginalType()->isArrayType() ||
+        buffer->getName().empty() || std::ranges::any_of(buffers, overlaps)) {
+      continue;
+    }
+    rewriting.editor.InsertBefore(rewriting.unit.SpanOf(buffer->getLocation()), "restrict ");
+    names.push_back(buffer->getNameAsString());
+  }
+  if (names.empty() || buffers.size() < 2) throw Decline("it has no buffer that could be marked restrict");
+  rewriting.result.summary = fmt::format("mark {} as restrict", Listed(names));
+  rewriting.result.line = rewriting.unit.LineOf(rewriting.kernel.getLocation());
+  Assume(rewriting,
+         Listed(names) + (names.size() == buffers.size() ? " do not overlap" : " overlap no other buffer"));
+}
+
+const Registration kRegistration("restrict_pointers", RestrictPointers);
+
+}  // namespace
+}  // namespace clgauge::source

@@ -1,0 +1,106 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "analysis/launches.h"
+#include "analysis/rewrites.h"
+#include "opencl/discovery.h"
+#include "opencl/session.h"
+#include "source/client.h"
+#include "tests/common/program.h"
+
+namespace clgauge::test {
+
+using Rewrite = analysis::Experiments (*)(const analysis::Subject&);
+using Words = std::vector<std::uint32_t>;
+
+inline constexpr std::size_t kBins = 8;
+inline constexpr std::size_t kWords = 4096;
+
+// What every kernel here takes. `in` has random words, and `n` is 5.
+inline const std::string kParameters = "global uint* in, global uint* bins, global uint* out, int n";
+
+// Rewrites kernels and runs them on the device.
+class Bench {
+ public:
+  // Launches each of the kernels in this shape.
+  static Workload WorkloadOf(const std::string& text, const std::vector<std::string>& kernels,
+                             const Launch& shape) {
+    Workload workload;
+    workload.procedure.program = {.files = {"k.cl"}, .texts = {{"k.cl", text}}};
+    for (const auto& [name, count] : kCounts) {
+      workload.problem.buffers.push_back({.name = name, .type = *BuiltInType("uint"), .count = count});
+    }
+    for (const std::string& kernel : kernels) {
+      Launch launch = shape;
+      launch.kernel = kernel;
+      if (launch.arguments.empty()) launch.arguments = {"in", "bins", "out", Int(5)};
+      workload.procedure.steps.emplace_back(launch);
+    }
+    return workload;
+  }
+
+  static const std::string& TextOf(const Workload& workload) {
+    return workload.procedure.program.texts.at("k.cl");
+  }
+
+  // For a device of this type, which decides the variants.
+  analysis::Experiments Variants(Rewrite rewrite, const Workload& workload, const std::string& kernel,
+                                 DeviceType type) {
+    Device device = found_.facts;
+    device.type = type;
+    return rewrite({workload, device, kernel, front_end_});
+  }
+
+  // The words of `bins` and `out` after the kernel's launch.
+  Words Run(const Workload& workload, const std::string& kernel) {
+    const Launch& launch = *analysis::LaunchesOf(workload, kernel).at(0);
+    cl::Kernel object(session_.Build({TextOf(workload), "-w"}), kernel.c_str());
+    std::map<std::string, cl::Buffer> buffers;
+    for (const auto& [name, count] : kCounts) {
+      Words words(count);
+      for (std::size_t i = 0; i < count; ++i)
+        words[i] = static_cast<std::uint32_t>(RandomBits(Hash(name), i));
+      buffers[name] =
+          cl::Buffer(session_.context(), CL_MEM_COPY_HOST_PTR, count * sizeof words[0], words.data());
+    }
+    for (cl_uint index = 0; index < launch.arguments.size(); ++index) {
+      const Argument& argument = launch.arguments[index];
+      if (const auto* name = std::get_if<std::string>(&argument)) object.setArg(index, buffers.at(*name));
+      if (const auto* value = std::get_if<Scalar>(&argument))
+        object.setArg(index, value->bytes.size(), value->bytes.data());
+      if (const auto* memory = std::get_if<LocalMemory>(&argument))
+        object.setArg(index, cl::Local(memory->bytes));
+    }
+    session_.queue().enqueueNDRangeKernel(object, RangeOf(launch.offset), RangeOf(launch.global),
+                                          RangeOf(launch.local));
+    Words words(kBins + kWords);
+    session_.queue().enqueueReadBuffer(buffers.at("bins"), CL_TRUE, 0, kBins * sizeof words[0], words.data());
+    session_.queue().enqueueReadBuffer(buffers.at("out"), CL_TRUE, 0, kWords * sizeof words[0],
+                                       &words[kBins]);
+    return words;
+  }
+
+ private:
+  static inline const std::map<std::string, std::size_t> kCounts{
+      {"in", kWords}, {"bins", kBins}, {"out", kWords}};
+
+  static cl::NDRange RangeOf(const Extent& extent) {
+    if (extent.empty()) return cl::NullRange;
+    return extent.size() == 1 ? cl::NDRange(extent[0]) : cl::NDRange(extent[0], extent[1]);
+  }
+
+  static opencl::FoundDevice Find() {
+    const opencl::Inventory inventory = opencl::FindDevices();
+    return inventory.devices[opencl::ChooseDevice(inventory, "")];
+  }
+
+  opencl::FoundDevice found_ = Find();
+  opencl::Session session_{cl::Device(found_.id, true)};
+  source::FrontEnd front_end_{found_.facts, ProgramPath().parent_path() / "clgauge-source"};
+};
+
+}  // namespace clgauge::test

@@ -1,0 +1,189 @@
+// Where a rewrite would change the result it declines, though it takes a kernel that differs in that alone.
+#include <optional>
+#include <ostream>
+#include <string>
+
+#include <gmock/gmock.h>
+
+#include "analysis/patch.h"
+#include "tests/rewrites/bench.h"
+
+namespace clgauge::test {
+namespace {
+
+using testing::HasSubstr;
+
+const std::string kHelpers = R"(
+size_t own_id(void) { return get_global_id(0); }
+size_t place_in_group(void) { return get_local_id(0); }
+void meet(void) { barrier(CLK_GLOBAL_MEM_FENCE); }
+uint peek(global uint* buffer) { return buffer[0]; }
+#define SQUARE_AND_ONE(x) (1 + pow(x, 2.0f))
+#define ID(d) (int)get_global_id(d) % 1024
+#define HALF 0.5
+)";
+
+const Launch kShape{.global = {64, 4}, .local = {32, 2}};
+
+Workload WorkloadOf(const std::string& body, const Launch& shape = kShape) {
+  return Bench::WorkloadOf(
+      fmt::format("{}kernel void k({}) {{\n  int i = get_global_id(1) * 64 + get_global_id(0);\n  {}\n}}\n",
+                  kHelpers, kParameters, body),
+      {"k"}, shape);
+}
+
+std::optional<analysis::Change> Apply(Bench& bench, Rewrite rewrite, const Workload& workload,
+                                      std::size_t variant = 0) {
+  try {
+    return bench.Variants(rewrite, workload, "k", DeviceType::kGpu).at(variant).apply(workload);
+  } catch (const Unsupported&) {
+    return std::nullopt;
+  }
+}
+
+struct Hazard {
+  std::string name;
+  Rewrite rewrite;
+  std::string body;  // with an @ for one of these two
+  std::string safe;
+  std::string unsafe;
+  std::size_t variant = 0;
+};
+
+void PrintTo(const Hazard& hazard, std::ostream* out) { *out << hazard.name; }
+
+class RewriteHazard : public testing::TestWithParam<Hazard> {};
+
+TEST_P(RewriteHazard, IsDeclined) {
+  const Hazard& hazard = GetParam();
+  Bench bench;
+  const auto applies = [&](const std::string& part) {
+    std::string body = hazard.body;
+    return Apply(bench, hazard.rewrite, WorkloadOf(body.replace(body.find('@'), 1, part)), hazard.variant)
+        .has_value();
+  };
+  EXPECT_TRUE(applies(hazard.safe));
+  EXPECT_FALSE(applies(hazard.unsafe));
+}
+
+const std::string kUpdate = "for (int k = 0; k < n; k++) { out[i] += in[k]; @ }";
+const std::string kSum = "uint sum = 0; for (int k = 0; k < 99; k++) { sum += in[k]; @ } out[i] = sum;";
+const std::string kBeforeSum = "@ uint sum = 0; for (int k = 0; k < 99; k++) sum += in[k]; out[i] = sum;";
+const std::string kTile =
+    "local uint tile[2][32]; tile[get_local_id(1)][get_local_id(0)] = i; barrier(CLK_LOCAL_MEM_FENCE); "
+    "out[i] = @;";
+
+INSTANTIATE_TEST_SUITE_P(
+    Examples, RewriteHazard,
+    testing::Values(
+        Hazard{"sum_barrier", analysis::KeepSumsInRegisters, kUpdate, "", "meet();"},
+        Hazard{"sum_early_return", analysis::KeepSumsInRegisters, kUpdate, "", "if (in[k] == 7) return;"},
+        Hazard{"sum_other_index", analysis::KeepSumsInRegisters, kUpdate, "bins[k] = in[k];",
+               "bins[k] = out[k];"},
+        Hazard{"sum_other_pointer", analysis::KeepSumsInRegisters, kUpdate,
+               "global uint* p = in; bins[k] = *p;", "global uint* p = n > 1 ? in : out; bins[k] = *p;"},
+        Hazard{"sum_read_by_helper", analysis::KeepSumsInRegisters, kUpdate, "bins[k] = peek(in);",
+               "bins[k] = peek(&out[i]);"},
+        Hazard{"sum_moving_index", analysis::KeepSumsInRegisters, kUpdate, "", "i++;"},
+        Hazard{"sum_of_another_owner", analysis::KeepSumsInRegisters, "for (int k = 0; k < n; k++) @",
+               "out[i] += k;", "if (i == 0) out[0] += k;"},
+        Hazard{"restrict_global_barrier", analysis::RestrictPointers, "out[i] = in[i]; @",
+               "barrier(CLK_LOCAL_MEM_FENCE);", "meet();"},
+        Hazard{"swap_id_in_helper", analysis::SwapDimensions, "out[i] = @;", "get_global_id(0)", "own_id()"},
+        Hazard{"swap_variable_dimension", analysis::SwapDimensions, "out[i] = get_global_id(@);", "1",
+               "n & 1"},
+        Hazard{"coarsen_id_in_helper", analysis::CoarsenWorkItems, "out[i] = @;", "get_global_id(0)",
+               "own_id()"},
+        Hazard{"coarsen_barrier", analysis::CoarsenWorkItems, kSum, "", "meet();"},
+        Hazard{"coarsen_return_in_loop", analysis::CoarsenWorkItems, kSum, "if (sum == i) break;",
+               "if (sum == i) return;"},
+        Hazard{"coarsen_private_pointer", analysis::CoarsenWorkItems, "uint v = 0; @ out[i] = v;", "v = i;",
+               "uint* p = &v; *p = i;"},
+        Hazard{"local_size_in_helper", analysis::ChooseLocalSizes, "out[i] = @;", "own_id()",
+               "place_in_group()"},
+        Hazard{"share_barrier", analysis::ShareSums, kBeforeSum, "", "meet();"},
+        Hazard{"share_id_in_helper", analysis::ShareSums, kBeforeSum, "i += 1;", "i += own_id();"},
+        Hazard{"share_earlier_store", analysis::ShareSums, kBeforeSum, "", "out[i] += 1;"},
+        Hazard{"share_running_sum", analysis::ShareSums, kSum, "sum += k;", "sum += sum;"},
+        Hazard{"share_truncating_sum", analysis::ShareSums, kSum, "sum += 1;", "sum += 0.5f;"},
+        Hazard{"share_early_return", analysis::ShareSums, kBeforeSum, "if (i >= 256) return;",
+               "if (i >= 250) return;", 3},
+        Hazard{"pad_flat_view", analysis::PadLocalArrays, kTile, "tile[1][3]", "((local uint*)tile)[35]"},
+        Hazard{"pad_vector_load", analysis::PadLocalArrays, kTile, "tile[0][30]",
+               "vload4(0, &tile[0][30]).w"},
+        Hazard{"private_array_pointer", analysis::MovePrivateArrays,
+               "uint a[8] = {0}; a[i & 7] = 1; out[i] = @;", "a[1]", "*(a + 1)"},
+        Hazard{"atomic_value_used", analysis::GatherAtomics, "@ atomic_inc(&bins[i & 7]);", "", "out[i] ="},
+        Hazard{"atomic_buffer_read", analysis::GatherAtomics, "atomic_inc(bins + (i & 7)); out[i] = @[0];",
+               "in", "bins"},
+        Hazard{"power_with_effect", analysis::MultiplyPowers, "float x = i; out[i] = pow(@, 2.0f);", "x",
+               "x++"},
+        Hazard{"power_not_whole", analysis::MultiplyPowers, "out[i] = pow((float)i, @);", "2.0f", "2.5f"},
+        Hazard{"literal_for_double", analysis::UseFloatLiterals, "@ x = i * 0.1; out[i] = as_uint((float)x);",
+               "float", "double"},
+        Hazard{"literal_for_integer", analysis::UseFloatLiterals, "@ x = in[i] * 0.1; out[i] = x;", "float",
+               "uint"},
+        Hazard{"constant_modified", analysis::FixArguments, "@ out[i] = in[i] / n;", "", "n += i;"}),
+    testing::PrintToStringParamName());
+
+TEST(Rewrites, LeaveAliasedBuffersAlone) {
+  Bench bench;
+  Launch aliased = kShape;
+  aliased.arguments = {"out", "out", "out", Int(5)};
+  Workload in_part = WorkloadOf("for (int k = 0; k < n; k++) out[i] += in[k];");
+  EXPECT_THAT(Apply(bench, analysis::KeepSumsInRegisters, in_part).value().assumes, HasSubstr("overlap"));
+  in_part.problem.buffers.back().view = BufferView{"in", 0};
+  EXPECT_FALSE(Apply(bench, analysis::KeepSumsInRegisters, in_part));
+  EXPECT_FALSE(Apply(bench, analysis::KeepSumsInRegisters,
+                     WorkloadOf("for (int k = 0; k < n; k++) out[i] += in[k];", aliased)));
+  EXPECT_FALSE(Apply(bench, analysis::RestrictPointers, WorkloadOf("out[i] = in[i];", aliased)));
+  aliased.arguments = {"bins", "bins", "out", Int(5)};
+  EXPECT_FALSE(Apply(bench, analysis::GatherAtomics, WorkloadOf("atomic_inc(&bins[in[0] & 7]);", aliased)));
+}
+
+TEST(Rewrites, FixOnlyAnArgumentThatAllLaunchesShare) {
+  Bench bench;
+  Workload workload = WorkloadOf("out[i] = in[i] / n;");
+  workload.procedure.steps.push_back(workload.procedure.steps.front());
+  EXPECT_EQ(Apply(bench, analysis::FixArguments, workload).value().assumes, "n is 5");
+  analysis::LaunchesOf(workload).back()->arguments.back() = Int(6);
+  EXPECT_FALSE(Apply(bench, analysis::FixArguments, workload));
+}
+
+TEST(Rewrites, ReachIntoMacros) {
+  Bench bench;
+  const Workload original =
+      WorkloadOf("float x = ID(0) * HALF + 0.25; x = SQUARE_AND_ONE(x); out[i] = rint(16 * x);");
+  Workload workload = original;
+  for (const Rewrite rewrite :
+       {analysis::MultiplyPowers, analysis::UseFloatLiterals, analysis::SwapDimensions}) {
+    workload = Apply(bench, rewrite, workload).value().workload;
+  }
+  EXPECT_TRUE(Bench::TextOf(workload).starts_with(kHelpers));
+  EXPECT_EQ(bench.Run(workload, "k"), bench.Run(original, "k"));
+}
+
+TEST(Rewrites, PadALocalArgumentAndItsSize) {
+  Bench bench;
+  const Workload original = Bench::WorkloadOf(
+      "kernel void k(global uint* out, local uint* tile) {\n  int l = get_local_id(0);\n  tile[l] = l;\n"
+      "  barrier(CLK_LOCAL_MEM_FENCE);\n  out[l] = tile[l % 2 * 32 + l / 2];\n}\n",
+      {"k"}, {.global = {64}, .local = {64}, .arguments = {"out", LocalMemory{256}}});
+  const Workload padded = Apply(bench, analysis::PadLocalArrays, original, 1).value().workload;
+  EXPECT_EQ(std::get<LocalMemory>(analysis::LaunchesOf(padded).front()->arguments[1]).bytes, 264);
+  EXPECT_EQ(bench.Run(padded, "k"), bench.Run(original, "k"));
+}
+
+TEST(Rewrites, MakeASmallPatchInTheLineEndingsOfTheFile) {
+  Bench bench;
+  const Workload original = Bench::WorkloadOf(
+      "\xef\xbb\xbfkernel void k(global uint* out, const int n) {\r\n\tout[get_global_id(0)] /= n;\r\n}\r\n",
+      {"k"}, {.global = {64}, .arguments = {"out", Int(3)}});
+  const analysis::Change change = Apply(bench, analysis::FixArguments, original).value();
+  EXPECT_EQ(change.place.value().number, 2);
+  EXPECT_THAT(analysis::Patch(original.procedure.program, change.workload.procedure.program),
+              testing::AllOf(HasSubstr("out, int n) {\r\n"), HasSubstr("\n+\tn = 3;\r\n \tout[")));
+}
+
+}  // namespace
+}  // namespace clgauge::test
