@@ -36,7 +36,10 @@ class KernelGenerator {
                    "  const uint i = (uint)get_global_id(0), j = get_global_id(1);\n",
                    "  int i, j;\n  i = get_global_id(0);\n  j = get_global_id(1);\n"});
     text += "  int k;\n  uint table[4] = {0};\n";
-    if (kind == Kind::kTile) return text + Tile() + Ending("  ") + "}\n";
+    if (kind == Kind::kTile) {
+      text += Tile();
+      return text + Ending("  ") + "}\n";
+    }
     const std::string test = OneOf({"i < 24 && j < n + 3", "i < 4 * n + 1", "i > 0 && j < 7", "n > 2"});
     const int guard = Below(4);
     if (guard == 1) text += fmt::format("  if (!({})) return;\n", test);
@@ -151,7 +154,8 @@ class KernelGenerator {
         is_flat ? "[4 * 16]" : "[4][1 << 4]", element("get_local_id(1)", "get_local_id(0)"), Value(2));
     const std::string row = '(' + Value(1) + " & 3)";
     values_.push_back(element(row, '(' + Value(1) + " & 7)"));
-    return text + Declaration("  ") + Statement("  ", 0);
+    const std::string declaration = Declaration("  ");
+    return text + declaration + Statement("  ", 0);
   }
 
   std::string Ending(const std::string& indent) {
