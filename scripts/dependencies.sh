@@ -23,7 +23,22 @@ fi
 grep -qsx VERSION_CODENAME=trixie /etc/os-release || test_packages+=(oclgrind)
 # Ubuntu has Chromium only as a snap, so there the page's browser test runs only if one is installed.
 if grep -qsx ID=debian /etc/os-release; then test_packages+=(chromium); fi
-compgen -G '/etc/OpenCL/vendors/*.icd' >/dev/null || [[ -n ${OCL_ICD_VENDORS-} ]] || build_packages+=(pocl-opencl-icd)
+
+# Stops before anything is installed if this release's packages cannot build clgauge.
+require_recent_system() {
+  local ID='' VERSION_ID='' PRETTY_NAME='' oldest
+  # shellcheck source=/dev/null
+  source "${OS_RELEASE:-/etc/os-release}"
+  case $ID in
+    debian) oldest=12 ;;
+    ubuntu) oldest=24.04 ;;
+    *) return 0 ;;
+  esac
+  # Debian's testing and unstable have no number.
+  if [[ -z $VERSION_ID ]] || dpkg --compare-versions "$VERSION_ID" ge "$oldest"; then return 0; fi
+  echo "$PRETTY_NAME is too old: clgauge needs Debian 12, Ubuntu 24.04 or later. Nothing was installed." >&2
+  exit 2
+}
 
 # Installs those of the packages that are missing, saying so first. Without apt, lists them and goes on.
 install_packages() {
@@ -31,6 +46,7 @@ install_packages() {
     echo "This is not Debian or Ubuntu. If the build fails, install your system's equivalents of: $*" >&2
     return
   fi
+  require_recent_system
   local package missing=() as_root=()
   for package in "$@"; do
     [[ $(dpkg-query -W -f '${Status}' "$package" 2>/dev/null) == *'ok installed'* ]] || missing+=("$package")

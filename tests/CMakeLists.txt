@@ -37,7 +37,10 @@ if(TARGET clgauge-source)
 endif()
 clgauge_tests(opencl clgauge_opencl)
 clgauge_tests(rewrites clgauge_analysis clgauge_opencl)
-clgauge_tests(execute clgauge_runner)
+clgauge_tests(model clgauge_model)
+clgauge_tests(execute clgauge_execute)
+clgauge_tests(measure clgauge_measure)
+clgauge_tests(output clgauge_output)
 clgauge_tests(cli clgauge_results)
 
 # The same walk under Oclgrind, which reports races and stray accesses but exits with 0.

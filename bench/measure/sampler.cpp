@@ -118,13 +118,19 @@ std::optional<Repetition> Sampler::FirstRun() const {
   return first_run_ ? std::optional(Summarize({*first_run_}, trusts_events_)) : std::nullopt;
 }
 
+// The largest of a few, since compiling and interruptions only make it smaller.
 double Sampler::TimedShare() {
-  constexpr double kLongRun = 0.01;  // seconds; another iteration would cost time and tell no more
-  if (first_run_ && SecondsOf(*first_run_) > std::max(kLongRun, first_run_elapsed_ / 2))
-    return SecondsOf(*first_run_) / first_run_elapsed_;
-  const Stopwatch stopwatch;
-  const Repetition repetition = RepeatFor(1e-3);
-  return std::min(1.0, repetition.seconds * static_cast<double>(repetition.iterations) / stopwatch.Seconds());
+  constexpr int kMostTries = 8;
+  constexpr double kMostSeconds = 0.1;
+  constexpr double kLargeShare = 0.5;
+  double share = first_run_ ? SecondsOf(*first_run_) / first_run_elapsed_ : 0;
+  const Stopwatch all_tries;
+  for (int i = 0; i < kMostTries && share < kLargeShare && all_tries.Seconds() < kMostSeconds; ++i) {
+    const Stopwatch stopwatch;
+    const double timed = SecondsOf(RunOnce());
+    share = std::max(share, timed / stopwatch.Seconds());
+  }
+  return share;
 }
 
 void Sampler::Poison() {

@@ -43,6 +43,8 @@ class Connection {
     return RowError{RowError::Kind::kCrash, "crashed: its process " + exit.Describe(), true};
   }
 
+  void AwaitEnd() { child_.Receive(kPatienceSeconds); }
+
   template <typename Answer>
   Answer AskFirst(const Request& request) {
     Reply reply = Ask(request, kPatienceSeconds);
@@ -162,7 +164,10 @@ void Worker::Benchmark(std::vector<RowToMeasure> rows, const std::function<void(
 }
 
 ValueOrError<ColdSample> Worker::StartCold(const RowToMeasure& row, const ColdStart& start) {
-  return state_->AskFor<ColdSample>(request::StartCold{row, start});
+  ValueOrError<ColdSample> sample = state_->AskFor<ColdSample>(request::StartCold{row, start});
+  if (state_->connection) state_->connection->AwaitEnd();
+  state_->connection.reset();
+  return sample;
 }
 
 ValueOrError<double> Worker::MeasureCeiling(Ceiling ceiling) {

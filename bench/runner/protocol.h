@@ -109,7 +109,8 @@ struct MeasureCeiling {
   CLGAUGE_SERIALIZABLE(ceiling)
 };
 
-// From a worker to the new process that it has started for one sample.
+// From a worker to the new process that it has started for one sample. That process then ends as a user's
+// program does, since drivers finish writing their caches on the way out.
 struct StartCold {
   RowToMeasure row;
   ColdStart start;

@@ -158,11 +158,13 @@ Reply Answer(const Request& request, std::optional<Server>& server, const std::v
 void Serve(const std::vector<Family>& families) {
   std::optional<Server> server;
   while (std::optional<std::string> message = ReceiveFromParent()) {
-    const Reply reply = Answer(DecodeRequest(std::move(*message)), server, families);
+    const Request request = DecodeRequest(std::move(*message));
+    const Reply reply = Answer(request, server, families);
     Send(reply);
     const auto* error = std::get_if<RowError>(&reply);
     if (error != nullptr && error->taints_process)
       std::_Exit(EXIT_FAILURE);  // destructors might hang or crash
+    if (std::holds_alternative<request::StartCold>(request)) return;
   }
 }
 

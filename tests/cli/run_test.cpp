@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "support/stopwatch.h"
 #include "support/text.h"
 #include "tests/common/suite_run.h"
 
@@ -13,7 +14,7 @@ using testing::Not;
 
 std::vector<std::string> SmallAccess(std::vector<std::string> more = {}) {
   more.insert(more.end(), {"--set", "n=1000", "--set", "stride=32"});
-  return ShortRun("^access/", more);
+  return ShortRun("^access/(tbb|strided|coalesced)", more);
 }
 
 TEST(Run, GivesVerifiedRowsRatiosAndAFinding) {
@@ -36,10 +37,53 @@ TEST(Run, MeasuresTheCeilingsThatItNeedsAndNoOthers) {
   const SuiteRun run({"--benchmark_filter=^matmul/tbb", "--set", "n=64", "--benchmark_min_time=0.001"});
   ASSERT_EQ(run.result.rows.size(), 1);
   const results::Fields& row = run.result.rows[0].fields;
-  EXPECT_NEAR(row.Number("ceiling_fraction").value() * run.result.context.Number("ceiling_host_f32").value() /
+  EXPECT_NEAR(row.Number("ceiling_fraction").value() * row.Number("arithmetic_ceiling_rate").value() /
                   row.Number("flops_per_second").value(),
               1, 1e-9);
-  EXPECT_FALSE(run.result.context.Has("ceiling_device_f32"));
+  EXPECT_EQ(run.result.context.Number("ceiling_device_f32"),
+            run.result.context.Number("ceiling_host_f32"));  // on a CPU
+  EXPECT_FALSE(run.result.context.Has("ceiling_device_f64"));
+  EXPECT_FALSE(run.result.context.Has("ceiling_device_copy"));
+}
+
+TEST(Run, WarmsUpAndMeasuresForAsLongAsItIsAsked) {
+  for (const char* flag : {"--benchmark_min_warmup_time=1", "--benchmark_min_time=1"}) {
+    const Stopwatch stopwatch;
+    EXPECT_EQ(Clgauge(ShortRun("^access/tbb", {"--set", "n=100000", flag, "--timeout", "0.9"})).exit.status,
+              0);
+    EXPECT_GT(stopwatch.Seconds(), 1) << flag;
+  }
+}
+
+TEST(Run, FlushesCachesOnRequest) {
+  const SuiteRun run(SmallAccess({"--flush-cache", "--benchmark_min_time=2x"}));
+  EXPECT_EQ(run.done.exit.status, 0);
+  EXPECT_TRUE(run.result.context.Has("cache_flushed"));
+  EXPECT_EQ(run.Row("access/coalesced").fields.Text("memory_ceiling"), "device_copy");
+}
+
+TEST(Run, AddsToALogThatStandardOutputGoesTo) {
+  const ScratchDirectory scratch;
+  ReplaceFile(scratch.path() / "log", "earlier\n");
+  for (const char* name : {"/dev/stdout", "log"}) {
+    RunCommand(
+        {.words = {"sh", "-c",
+                   R"("$0" --benchmark_filter=^access/tbb --set n=9 --no-ceilings --benchmark_out=$1 >>log)",
+                   ProgramPath(), name},
+         .directory = scratch.path()});
+  }
+  EXPECT_THAT(ReadFile(scratch.path() / "log"),
+              testing::MatchesRegex("earlier(.*\"benchmarks\".*1 verified.*){2}"));
+}
+
+TEST(Run, NeverWritesOverAKernelThatItReads) {
+  const ScratchDirectory kernels;
+  const std::string source = ReadFile(SourcePath() / "kernels/access.cl");
+  ReplaceFile(kernels.path() / "access.cl", source);
+  std::filesystem::create_symlink("access.cl", kernels.path() / "link");
+  EXPECT_EQ(
+      Clgauge(SmallAccess({"--kernel-dir", ".", "--benchmark_out=link"}), {}, kernels.path()).exit.status, 2);
+  EXPECT_EQ(ReadFile(kernels.path() / "access.cl"), source);
 }
 
 TEST(Run, RepeatsInProcessesAndRepetitions) {
@@ -125,6 +169,7 @@ TEST(Run, RefusesBadUsageAndKeepsTheOldFile) {
       {"--set=colour=1", "no axis 'colour'"},
       {"--set=n=0", "whole number from 1"},
       {"--set=op=move", "one of read, write"},
+      {"--benchmark_perf_counters=CYCLES", "would count only"},
       {"--no-such-flag", "--no-such-flag"}};
   for (const auto& [flag, message] : cases) {
     const Completed done = Clgauge({"--benchmark_out=" + file.string(), flag});

@@ -20,7 +20,7 @@ Environment Fault(const std::string& fault, const std::string& kernel = "strided
 // tbb runs first, then strided, then coalesced.
 std::vector<std::string> AccessRows(std::vector<std::string> more = {}) {
   more.insert(more.end(), {"--set", "n=100000", "--set", "stride=2"});
-  return ShortRun("^access/", more);
+  return ShortRun("^access/(tbb|strided|coalesced)", more);
 }
 
 void ExpectOnlyStridedEnds(const SuiteRun& run, Outcome outcome, const std::string& message) {
@@ -92,10 +92,60 @@ TEST(Driver, WhoseBuildFailsCostsOneFamily) {
   EXPECT_EQ(run.Row("transpose/naive").outcome, Outcome::kTimed);
 }
 
-TEST(Driver, WithASmallGroupLimitSkips) {
+TEST(Driver, WhoseKernelsAllowSmallerGroupsThanTheDeviceGetsThose) {
   const SuiteRun run(AccessRows(), Fault("small_groups"));
   EXPECT_EQ(run.done.exit.status, 0);
-  EXPECT_THAT(run.Row("access/coalesced").message, HasSubstr("its limit here is 16"));
+  EXPECT_EQ(run.Row("access/coalesced").fields.Text("local_size"), "16");
+  EXPECT_EQ(run.Row("access/coalesced").fields.Number("verified"), 1);
+}
+
+TEST(Driver, OfAmdTakesARequiredGroupBeyondItsLimitAndNamesTheCard) {
+  const ScratchDirectory folder;
+  ReplaceFile(folder.path() / "k.cl",
+              "__attribute__((reqd_work_group_size(1024, 1, 1))) kernel void k(global int* y) { "
+              "y[get_global_id(0)] = 1; }");
+  ReplaceFile(folder.path() / "k.toml",
+              "source = 'k.cl'\nbuffers.y.count = 1024\nrun = [{ kernel = 'k', global = 1024 }]\ncheck = [{ "
+              "buffer = 'y', expect = 1 }]");
+  const SuiteRun run(ShortRun(".", {"--kernel", folder.path() / "k.toml"}), Fault("amd"));
+  EXPECT_EQ(run.Row("k/opencl").fields.Number("verified"), 1);
+  EXPECT_EQ(run.result.context.Text("cl_board"), "Radeon RX 7900 XT");
+}
+
+TEST(Driver, WithAnOlderOrSmallerLanguageSkipsItsKernels) {
+  for (const auto& [fault, reason] : {std::pair("opencl_c_1_1", "1.1"), {"embedded", "64-bit"}}) {
+    const SuiteRun run(AccessRows(), Fault(fault));
+    EXPECT_EQ(run.done.exit.status, 0);
+    EXPECT_EQ(run.Row("access/coalesced").outcome, Outcome::kSkipped);
+    EXPECT_THAT(run.Row("access/coalesced").message, HasSubstr(reason));
+    EXPECT_EQ(run.Row("access/tbb").outcome, Outcome::kTimed);
+  }
+}
+
+TEST(Driver, OfASlowGpuNeverGetsALaunchThatResetsIt) {
+  const SuiteRun run(ShortRun("^access/coalesced", {"--set", "n=10000,3000000"}),
+                     Fault("slow_gpu", "coalesced"));
+  EXPECT_EQ(run.Row("access/coalesced/n:10000/").outcome, Outcome::kTimed);
+  EXPECT_EQ(run.Row("access/coalesced/n:3000000/").outcome, Outcome::kSkipped);
+}
+
+TEST(Driver, OfAGpuThatWakesSlowlyStillRunsAShortRow) {
+  const SuiteRun run(ShortRun("^access/coalesced", {"--set", "n=1000000"}),
+                     Fault("gpu_wakes_slowly", "coalesced"));
+  EXPECT_EQ(run.Row("access/coalesced").outcome, Outcome::kTimed);
+}
+
+TEST(Driver, WithTwoGigabytesGivesReadAndWriteCeilings) {
+  const SuiteRun run(ShortRun("^stream/tuned/op:(read|write)", {"--quick"}), Fault("small_gpu"));
+  EXPECT_GT(run.result.context.Number("ceiling_device_read"), 0);
+  EXPECT_GT(run.result.context.Number("ceiling_device_write"), 0);
+}
+
+TEST(Driver, WithoutACacheSkipsThatRow) {
+  const std::vector<std::string> flags =
+      ShortRun("^compile/driver_cache/program:small", {"--benchmark_min_time=1x"});
+  EXPECT_EQ(SuiteRun(flags, {{"POCL_KERNEL_CACHE", "0"}}).Row("compile").outcome, Outcome::kSkipped);
+  EXPECT_EQ(SuiteRun(flags).Row("compile").outcome, Outcome::kTimed);
 }
 
 TEST(Driver, WithoutFp64SkipsOnlyThoseKernels) {
@@ -117,7 +167,7 @@ TEST(Driver, WithoutDevicesDoesNotHideAGoodOne) {
   EXPECT_EQ(SuiteRun(AccessRows(), Fault("empty_platform")).done.exit.status, 0);
   const Completed listing = Clgauge({"devices"}, Fault("empty_platform"));
   EXPECT_THAT(listing.out, HasSubstr("(default)"));
-  EXPECT_THAT(listing.err, HasSubstr("The platform Empty has no devices."));
+  EXPECT_THAT(listing.err, HasSubstr("RUSTICL_ENABLE"));
 }
 
 TEST(Driver, ThatSlowsDownIsDoubted) {

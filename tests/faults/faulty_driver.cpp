@@ -8,6 +8,8 @@
 #include <csignal>
 #include <cstdlib>
 #include <cstring>
+#include <functional>
+#include <numeric>
 #include <string>
 #include <string_view>
 #include <thread>
@@ -44,6 +46,34 @@ cl_platform_id EmptyPlatform() {
 
 std::atomic<bool> target_has_run = false;
 
+cl_int AnswerWith(const char* text, void* value, size_t* size) {
+  if (size != nullptr) *size = std::strlen(text) + 1;
+  if (value != nullptr) std::memcpy(value, text, std::strlen(text) + 1);
+  return CL_SUCCESS;
+}
+
+// What the device says of itself in place of the truth, or null.
+const char* FalseText(cl_device_info what) {
+  constexpr cl_device_info kBoardNameAmd = 0x4038;
+  if (Has("opencl_c_1_1") && what == CL_DEVICE_OPENCL_C_VERSION) return "OpenCL C 1.1 ";
+  if (Has("embedded") && what == CL_DEVICE_PROFILE) return "EMBEDDED_PROFILE";
+  if (!Has("amd")) return nullptr;
+  if (what == CL_DEVICE_NAME) return "gfx1100";
+  if (what == CL_DEVICE_EXTENSIONS) return "cl_amd_device_attribute_query";
+  return what == kBoardNameAmd ? "Radeon RX 7900 XT" : nullptr;
+}
+
+// A GPU that takes this long for a launch.
+std::chrono::duration<double> GpuDelay(cl_uint dimensions, const size_t* global) {
+  static std::atomic<int> launches = 0;
+  if (Has("gpu_wakes_slowly")) return std::chrono::milliseconds(launches++ < 8 ? 70 : 0);
+  const std::chrono::duration<double> delay(
+      1e-6 * static_cast<double>(std::reduce(global, global + dimensions, size_t{1}, std::multiplies())));
+  if (!Has("slow_gpu")) return {};
+  if (delay > std::chrono::milliseconds(640)) std::raise(SIGKILL);  // its watchdog
+  return delay;
+}
+
 }  // namespace
 
 // NOLINTBEGIN(readability-identifier-naming): OpenCL's names
@@ -60,10 +90,7 @@ cl_int clGetPlatformIDs(cl_uint room, cl_platform_id* platforms, cl_uint* count)
 cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info what, size_t room, void* value,
                          size_t* size) {
   if (platform != EmptyPlatform()) return REAL(clGetPlatformInfo)(platform, what, room, value, size);
-  constexpr std::array<char, 6> kName{"Empty"};
-  if (size != nullptr) *size = kName.size();
-  if (value != nullptr) std::memcpy(value, kName.data(), kName.size());
-  return CL_SUCCESS;
+  return AnswerWith("rusticl", value, size);
 }
 
 cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type type, cl_uint room, cl_device_id* devices,
@@ -74,8 +101,17 @@ cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type type, cl_uint room
 
 cl_int clGetDeviceInfo(cl_device_id device, cl_device_info what, size_t room, void* value, size_t* size) {
   if (Has("crash_at_start")) std::raise(SIGKILL);
+  if (const char* text = FalseText(what)) return AnswerWith(text, value, size);
   const cl_int status = REAL(clGetDeviceInfo)(device, what, room, value, size);
   if (value == nullptr) return status;
+  const bool is_gpu = Has("slow_gpu") || Has("gpu_wakes_slowly") || Has("small_gpu");
+  if (is_gpu && what == CL_DEVICE_TYPE) *static_cast<cl_device_type*>(value) = CL_DEVICE_TYPE_GPU;
+  if (Has("small_gpu")) {
+    if (what == CL_DEVICE_GLOBAL_MEM_SIZE) *static_cast<cl_ulong*>(value) = 2'000'000'000;
+    if (what == CL_DEVICE_MAX_MEM_ALLOC_SIZE) *static_cast<cl_ulong*>(value) = 500'000'000;
+    if (what == CL_DEVICE_GLOBAL_MEM_CACHE_SIZE) *static_cast<cl_ulong*>(value) = 1 << 20;
+  }
+  if (Has("amd") && what == CL_DEVICE_MAX_WORK_GROUP_SIZE) *static_cast<size_t*>(value) = 256;
   if (Has("little_local_memory") && what == CL_DEVICE_LOCAL_MEM_SIZE)
     *static_cast<cl_ulong*>(value) = kLittleLocalMemory;
   if (Has("no_fp64") && what == CL_DEVICE_EXTENSIONS) {
@@ -108,6 +144,7 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
                               const cl_event* wait_list, cl_event* event) {
   if (Has("small_groups") && local != nullptr && local[0] > kSmallGroup) return CL_INVALID_WORK_GROUP_SIZE;
   if (IsTarget(kernel)) {
+    std::this_thread::sleep_for(GpuDelay(dimensions, global));
     if (Has("allocation_fails")) return CL_MEM_OBJECT_ALLOCATION_FAILURE;
     if (Has("device_lost")) return CL_OUT_OF_RESOURCES;
     if (Has("crash")) std::raise(SIGKILL);

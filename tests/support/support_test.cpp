@@ -4,6 +4,7 @@
 
 #include "support/errors.h"
 #include "support/files.h"
+#include "support/host.h"
 #include "support/json_writer.h"
 #include "support/process.h"
 #include "support/table.h"
@@ -84,6 +85,16 @@ TEST(Process, ServesOnItsOwnChannel) {
   }
   EXPECT_EQ(echo.Receive(0.05), std::nullopt);
   EXPECT_TRUE(echo.exit().timed_out);
+}
+
+TEST(Host, WithoutAModelNameIsKnownByItsParts) {
+  const ScratchDirectory scratch;
+  const auto model = [file = scratch.path() / "cpuinfo"](const std::string& part) {
+    ReplaceFile(file, "processor\t: 0\nCPU implementer\t: 0x41\nCPU part\t: " + part + "\n");
+    return CpuModelIn(file);
+  };
+  EXPECT_EQ(model("0xd0c"), "Arm 0x41 part 0xd0c");
+  EXPECT_NE(model("0xd40"), model("0xd0c"));
 }
 
 TEST(Text, SurvivesTheShell) {
