@@ -9,11 +9,13 @@ add_subdirectory(execute)
 add_subdirectory(measure)
 add_subdirectory(families)
 add_subdirectory(description)
+add_subdirectory(init)
 add_subdirectory(runner)
 
 add_subdirectory(tracking)
 add_subdirectory(report)
 
+add_subdirectory(analysis/counts)
 add_subdirectory(analysis)
 
 add_subdirectory(output)

@@ -3,6 +3,7 @@ clgauge_layer(cli
   PRIVATE CLI11::CLI11
           clgauge_description
           clgauge_families
+          clgauge_init
           clgauge_report
           clgauge_runner
           clgauge_output

@@ -2,11 +2,13 @@
 #include <cstdio>
 #include <cstring>
 #include <memory>
+#include <variant>
 
 #include "cli/subcommands.h"
 #include "description/description.h"
 #include "description/program_reader.h"
-#include "description/skeleton.h"
+#include "init/skeleton.h"
+#include "source/client.h"
 #include "support/files.h"
 #include "support/terminal.h"
 #include "support/text.h"
@@ -17,7 +19,7 @@ namespace {
 namespace fs = std::filesystem;
 
 struct InitOptions {
-  fs::path source;
+  std::vector<std::string> files;
   fs::path output;
   std::string device;
   SkeletonRequest request;
@@ -37,25 +39,31 @@ void CreateFile(const fs::path& file, std::string_view text) {
   throw UsageError("cannot write {}: {}", file.string(), cause);
 }
 
-Inspector Inspect(DeviceContext& context, const Program& program) try {
-  return {context, program};
-} catch (const Error& error) {
-  throw UsageError("{}\nIf the source needs macros, give them as --options=-DNAME=VALUE.", error.what());
+// The path to a file from a folder, as a description there names it.
+std::string NameFrom(const fs::path& folder, const fs::path& file) {
+  return (fs::relative(fs::absolute(file).parent_path(), folder) / file.filename()).lexically_normal();
 }
 
 ExitStatus RunInit(InitOptions options) {
-  ReadFile(options.source);  // fails with the cause, before a device is looked for
+  const fs::path front_end = source::FindFrontEnd();
   const fs::path output =
-      options.output.empty() ? fs::path(options.source).replace_extension(".toml") : options.output;
+      options.output.empty() ? fs::path(options.files.back()).replace_extension(".toml") : options.output;
   const fs::path folder = fs::weakly_canonical(fs::absolute(output).parent_path());
-  const fs::path source = fs::absolute(options.source);
-  options.request.source =
-      (fs::relative(source.parent_path(), folder) / source.filename()).lexically_normal();
+  if (!fs::is_directory(folder)) throw UsageError("cannot write {}: no such folder", output.string());
+  SkeletonRequest& request = options.request;
+  for (const std::string& file : options.files) {
+    ReadFile(file);  // fails with the cause, before a device is looked for
+    request.files.push_back(NameFrom(folder, file));
+  }
 
   DeviceContext context(options.device);
-  const Program program =
-      ReadProgram(source.parent_path(), {source.filename()}, options.request.options, &context);
-  const std::string text = WriteSkeleton(options.request, Inspect(context, program));
+  const auto kernels = source::FrontEnd(context.device(), front_end)
+                           .Kernels(ReadProgram(folder, request.files, request.options, &context));
+  if (const auto* declined = std::get_if<source::Declined>(&kernels)) {
+    throw UsageError("{}\nIf the source needs macros, give them as --options=-DNAME=VALUE.",
+                     OneLine(declined->reason));
+  }
+  const std::string text = WriteSkeleton(request, std::get<0>(kernels));
   CreateFile(output, text);
   Print(fmt::format(
       "Wrote {0}. Replace each \"{1}\" in it, then:\n  clgauge --kernel {0}\n  clgauge diagnose {0}\n",
@@ -67,34 +75,37 @@ ExitStatus RunInit(InitOptions options) {
 
 Subcommand Init() {
   const auto options = std::make_shared<InitOptions>();
-  return {.name = "init",
-          .summary = "Writes the description of your own kernel, with blanks to fill in",
-          .examples =
-              "Examples:\n"
-              "  clgauge init blur.cl\n"
-              "  clgauge init filters.cl --only sharpen --options=-DRADIUS=2 -o sharpen.toml",
-          .options = {{.names = "FILE.cl",
-                       .help = "The kernel's source",
-                       .target = &options->source,
-                       .required = true},
-                      {.names = "-o,--output",
-                       .help = "A new file for the description; by default FILE.toml",
-                       .target = &options->output,
-                       .value_name = "FILE"},
-                      {.names = "--only",
-                       .help = "Describes this kernel, and not all of the file's; may be repeated",
-                       .target = &options->request.kernels,
-                       .value_name = "KERNEL"},
-                      {.names = "--options",
-                       .help = "What the compiler needs, such as -DTILE=16",
-                       .target = &options->request.options,
-                       .value_name = "TEXT"},
-                      {.names = "--device",
-                       .help = "Whose compiler reads the source, as for a run",
-                       .target = &options->device,
-                       .value_name = "X",
-                       .variable = "CLGAUGE_DEVICE"}},
-          .run = [options] { return RunInit(*options); }};
+  return {
+      .name = "init",
+      .summary = "Writes the description of your own kernel, with blanks to fill in",
+      .examples =
+          "Examples:\n"
+          "  clgauge init blur.cl\n"
+          "  clgauge init common.cl heat.cl\n"
+          "  clgauge init filters.cl --only sharpen --options=-DRADIUS=2 -o sharpen.toml",
+      .options =
+          {{.names = "FILE.cl",
+            .help = "The kernels' source; several files are joined in order",
+            .target = &options->files,
+            .required = true},
+           {.names = "-o,--output",
+            .help = "A new file for the description; by default the last FILE with .toml",
+            .target = &options->output,
+            .value_name = "FILE"},
+           {.names = "--only",
+            .help = "Describes only this kernel; repeat it for several, in the order that they run",
+            .target = &options->request.kernels,
+            .value_name = "KERNEL"},
+           {.names = "--options",
+            .help = "What the compiler needs, such as -DTILE=16; an -I folder is relative to the description",
+            .target = &options->request.options,
+            .value_name = "TEXT"},
+           {.names = "--device",
+            .help = "The device whose extensions the source may ask about, as for a run",
+            .target = &options->device,
+            .value_name = "X",
+            .variable = "CLGAUGE_DEVICE"}},
+      .run = [options] { return RunInit(*options); }};
 }
 
 }  // namespace clgauge::cli

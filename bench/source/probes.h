@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "model/program.h"
+#include "source/counters.h"
 #include "source/facts.h"
 #include "support/serializable.h"
 
@@ -47,7 +48,7 @@ struct Site {
   std::string name;  // of the pointer or array that it goes through
   Space space = Space::kGlobal;
   Use use = Use::kRead;
-  std::size_t bytes = 0;  // 1 for a pixel
+  std::size_t bytes = 0;  // 1 for a pixel; for an asynchronous copy, of one element
   std::size_t block = 0;
   CLGAUGE_SERIALIZABLE(line, text, name, space, use, bytes, block)
 };
@@ -57,10 +58,14 @@ struct Instrumented {
   // The kernel takes more arguments after its own: see source/counters.h.
   std::vector<std::size_t> bounded_parameters;
   std::size_t granule = 1;  // the bytes of global memory that one mark stands for
+  std::size_t spare_bytes = 0;
+  std::vector<std::string> objects;  // the parameters and variables whose bounds are checked
   std::vector<Block> blocks;
   std::vector<Site> sites;
   std::vector<Mention> left_out;  // what could not be instrumented
-  CLGAUGE_SERIALIZABLE(program, bounded_parameters, granule, blocks, sites, left_out)
+
+  counters::CounterLayout Layout() const { return {blocks.size(), sites.size(), spare_bytes}; }
+  CLGAUGE_SERIALIZABLE(program, bounded_parameters, granule, spare_bytes, objects, blocks, sites, left_out)
 };
 
 }  // namespace clgauge::source

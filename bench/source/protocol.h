@@ -9,12 +9,8 @@
 // What passes between FrontEnd and clgauge-source.
 namespace clgauge::source {
 
-using KernelsRequest = std::monostate;
-
-struct ExpandRequest {
-  bool keeps_unrolling = true;
-  CLGAUGE_SERIALIZABLE(keeps_unrolling)
-};
+enum class KernelsRequest {};
+enum class ExpandRequest {};
 
 struct InstrumentRequest {
   std::string kernel;

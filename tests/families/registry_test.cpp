@@ -1,57 +1,16 @@
 // Walks the registry: every variant of every family, at small and odd sizes, in both of its shapes.
 // CTest runs these on the default device, and again under Oclgrind.
 
-#include <algorithm>
+#include <cstdlib>
 
 #include <gtest/gtest.h>
 
 #include "execute/attempt.h"
 #include "execute/prepared_case.h"
-#include "families/families.h"
-#include "model/selection.h"
+#include "tests/families/small_rows.h"
 
 namespace clgauge {
 namespace {
-
-std::vector<AxisValue> TestValues(const Axis& axis) {
-  if (!axis.test_values.empty()) return axis.test_values;
-  if (!axis.words.empty()) return {axis.words.begin(), axis.words.end()};
-  std::vector<AxisValue> values;
-  for (const std::int64_t size : {1, 3, 131}) values.emplace_back(std::clamp(size, axis.least, axis.most));
-  return values;
-}
-
-std::vector<PlannedRow> TestRows(const Family& family) {
-  std::vector<Sweep> sweeps;
-  sweeps.reserve(family.axes.size());
-  for (const Axis& axis : family.axes) sweeps.push_back({axis.name, TestValues(axis)});
-  std::vector<PlannedRow> rows;
-  for (const Point& point : Grid(sweeps)) {
-    for (const Variant& variant : family.variants) {
-      const PlannedRow row(family, variant, point);
-      if (std::ranges::count(rows, row.name, &PlannedRow::name) == 0) rows.push_back(row);
-    }
-  }
-  return rows;
-}
-
-// The real device, described as one of this type, so that families choose their kernels for that type.
-Device Posing(Device device, DeviceType type) {
-  device.type = type;
-  device.compute_units = std::min<std::size_t>(device.compute_units, 2);
-  if (type == DeviceType::kGpu) {
-    device.float_vector_width = 1;
-    device.local_memory_bytes = std::min<std::size_t>(device.local_memory_bytes, 48 << 10);
-    device.max_group_size = std::min<std::size_t>(device.max_group_size, 1024);
-  }
-  return device;
-}
-
-std::optional<Case> DescribeIfSupported(const PlannedRow& row, const Device& device) try {
-  return row.Describe(device);
-} catch (const Unsupported&) {
-  return std::nullopt;
-}
 
 void RunTwiceAndVerify(DeviceContext& context, const Case& described) {
   Instance instance(described.problem);
@@ -82,12 +41,6 @@ TEST_P(EveryVariant, IsRightAtSmallAndOddSizes) {
       EXPECT_FALSE(mishap) << mishap->message;
     }
   }
-}
-
-std::vector<const Family*> EachFamily() {
-  std::vector<const Family*> each;
-  for (const Family& family : families::All()) each.push_back(&family);
-  return each;
 }
 
 INSTANTIATE_TEST_SUITE_P(Registry, EveryVariant, testing::ValuesIn(EachFamily()),

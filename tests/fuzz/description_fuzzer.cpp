@@ -2,7 +2,7 @@
 // evaluated. After a build, from the project's root:
 /*
   clang++ -std=c++20 -O1 -fsanitize=fuzzer,address,undefined -DTOML_HEADER_ONLY=0 -Ibench -I. \
-    tests/fuzz/description_fuzzer.cpp bench/custom/{description*,evaluator,number_type,source_outline}.cpp \
+    tests/fuzz/description_fuzzer.cpp bench/custom/{description*,evaluator,number_type}.cpp \
     build/bench/harness/libclgauge_harness.a build/bench/support/libclgauge_support.a \
     build/reference/libclgauge_reference.a -lfmt -lmuparser -ltbb -ltomlplusplus -lxxhash -o build/fuzzer
   mkdir -p build/corpus && build/fuzzer build/corpus docs/examples -max_total_time=120
@@ -12,7 +12,6 @@
 
 #include "description/description.h"
 #include "description/evaluator.h"
-#include "description/source_outline.h"
 
 namespace clgauge {
 namespace {
@@ -21,7 +20,6 @@ namespace {
 void Digest(std::string_view text) try {
   const Description description = ParseDescription(text, "fuzz.toml");
   Evaluator evaluator(NamesAt(description, description.AllPoints().front()));
-  SourceOutline(text, evaluator.Substitute(description.options)).Kernel("kernel").GroupDependence();
   for (const BufferEntry& buffer : description.buffers) {
     if (buffer.count) evaluator.Whole(*buffer.count);
     if (!buffer.fill) continue;

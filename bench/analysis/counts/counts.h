@@ -81,8 +81,8 @@ struct OutOfBounds {
   double count = 0;
   // One of them.
   std::array<std::size_t, 3> global_id{};
-  std::string buffer;                  // or array; empty if the pointer's origin is not known
-  std::optional<std::int64_t> offset;  // in bytes from its start; for an image, in pixels
+  std::string buffer;  // the parameter or the array; empty if the pointer's origin is not known
+  std::optional<std::int64_t> offset;  // in bytes from its start
   std::size_t buffer_bytes = 0;
 };
 

@@ -103,10 +103,6 @@ class Finder {
   const Unit* unit_;
 };
 
-bool IsHandle(clang::QualType type) {
-  return type->isPointerType() || type->isImageType() || type->isSamplerT();
-}
-
 // Each value that the function gives to a variable that is a pointer. Null where its address is taken.
 std::vector<std::pair<const clang::VarDecl*, const clang::Expr*>> Assignments(const clang::Stmt& body) {
   std::vector<std::pair<const clang::VarDecl*, const clang::Expr*>> all;
@@ -130,6 +126,10 @@ std::vector<Access> AccessesIn(const Unit& unit, const clang::Stmt& root) {
   Finder finder(unit);
   finder.Visit(root);
   return std::move(finder.found);
+}
+
+bool IsHandle(clang::QualType type) {
+  return type->isPointerType() || type->isImageType() || type->isSamplerT();
 }
 
 Space SpaceOf(clang::QualType type) {

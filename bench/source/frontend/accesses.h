@@ -33,6 +33,7 @@ struct Access {
 // All under `root`, outer ones first. Those through OpenCL 2.0's generic pointers count as private.
 std::vector<Access> AccessesIn(const Unit& unit, const clang::Stmt& root);
 
+bool IsHandle(clang::QualType type);  // a pointer, an image or a sampler
 Space SpaceOf(clang::QualType type);  // of an lvalue's type, or of a variable's
 
 // Follows pointers within one function, whatever the order of its statements, back to their origins: its

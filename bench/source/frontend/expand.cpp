@@ -4,6 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include "source/frontend/parse.h"
+
 namespace clgauge::source {
 namespace {
 
@@ -27,12 +29,13 @@ std::string Mark(Line line) {
 
 }  // namespace
 
-Program Expand(const Unit& unit, bool keeps_unrolling) {
+Program Expand(const Unit& unit, Unrolling unrolling) {
   std::string text;
   Line at;
   const Token* previous = nullptr;
   for (const Token& token : unit.tokens()) {
-    if (token.text.empty() || (token.kind == Token::Kind::kUnrollPragma && !keeps_unrolling)) continue;
+    if (token.text.empty() || (token.kind == Token::Kind::kUnrollPragma && unrolling == Unrolling::kDropped))
+      continue;
     if (token.kind != Token::Kind::kCode) {
       text += '\n' + token.text;
       at = {};
@@ -48,7 +51,8 @@ Program Expand(const Unit& unit, bool keeps_unrolling) {
     at = line;
     previous = &token;
   }
-  return {.options = unit.program().options, .files = {kName}, .texts = {{kName, text + '\n'}}};
+  return {
+      .options = WithoutMacros(unit.program().options), .files = {kName}, .texts = {{kName, text + '\n'}}};
 }
 
 }  // namespace clgauge::source

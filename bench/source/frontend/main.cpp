@@ -8,6 +8,7 @@
 #include "source/frontend/expand.h"
 #include "source/frontend/parse.h"
 #include "source/frontend/registry.h"
+#include "source/instrument/instrument.h"
 #include "source/protocol.h"
 #include "support/process.h"
 
@@ -20,12 +21,10 @@ Reply AnswerTo(const KernelsRequest& /*request*/, const Unit& unit) {
   return kernels;
 }
 
-Reply AnswerTo(const ExpandRequest& request, const Unit& unit) {
-  return Expand(unit, request.keeps_unrolling);
-}
+Reply AnswerTo(const ExpandRequest& /*request*/, const Unit& unit) { return Expand(unit, Unrolling::kKept); }
 
-Reply AnswerTo(const InstrumentRequest& /*request*/, const Unit& /*unit*/) {
-  return Declined{"no counters yet"};
+Reply AnswerTo(const InstrumentRequest& request, const Unit& unit) {
+  return Instrument(unit, request.kernel);
 }
 
 Reply AnswerTo(const RewriteRequest& request, const Unit& unit) { return ApplyRewrite(unit, request); }

@@ -15,33 +15,37 @@
 #include <llvm/Support/StringSaver.h>
 #include <llvm/Support/VirtualFileSystem.h>
 
-#include "support/embedded.h"
+#include "source/frontend/files.h"
 #include "support/text.h"
-
-namespace clgauge {
-const EmbeddedFiles& FrontEndFiles();
-}
 
 namespace clgauge::source {
 namespace {
 
 constexpr const char* kOwnFolder = "/clgauge-source";
 
-// Those of the build's options that change what the source means.
-std::vector<std::string> MeaningfulOptions(const Program& program) {
+bool IsMacro(std::string_view option) { return option.starts_with("-D") || option.starts_with("-U"); }
+
+// One word for each option: "-D N=4" gives "-DN=4".
+std::vector<std::string> SplitOptions(const std::string& text) {
   llvm::BumpPtrAllocator memory;
   llvm::StringSaver saver(memory);
   llvm::SmallVector<const char*> words;
-  llvm::cl::TokenizeGNUCommandLine(program.options, saver, words);
+  llvm::cl::TokenizeGNUCommandLine(text, saver, words);
   std::vector<std::string> options;
-  for (std::size_t index = 0; index < words.size(); ++index) {
-    std::string word = words[index];
-    if ((word == "-D" || word == "-U") && index + 1 < words.size()) word += words[++index];
-    if (word.starts_with("-D") || word.starts_with("-U") || word.starts_with("-cl-std=") ||
-        word == "-cl-single-precision-constant" || word == "-cl-fast-relaxed-math") {
-      options.push_back(word);
-    }
+  for (const char* word : words) {
+    if (options.empty() || (options.back() != "-D" && options.back() != "-U")) options.emplace_back();
+    options.back() += word;
   }
+  return options;
+}
+
+// Those of the build's options that change what the source means.
+std::vector<std::string> MeaningfulOptions(const Program& program) {
+  std::vector<std::string> options = SplitOptions(program.options);
+  std::erase_if(options, [](const std::string& option) {
+    return !IsMacro(option) && !option.starts_with("-cl-std=") && option != "-cl-single-precision-constant" &&
+           option != "-cl-fast-relaxed-math";
+  });
   return options;
 }
 
@@ -205,6 +209,12 @@ class Action : public clang::ASTFrontendAction {
 };
 
 }  // namespace
+
+std::string WithoutMacros(const std::string& options) {
+  std::vector<std::string> words = SplitOptions(options);
+  std::erase_if(words, IsMacro);
+  return Join(words, " ");
+}
 
 void Parse(const Program& program, const Device& device, const std::function<void(const Unit&)>& use) {
   std::string main_text;
