@@ -11,6 +11,7 @@ add_subdirectory(families)
 add_subdirectory(description)
 add_subdirectory(init)
 add_subdirectory(runner)
+add_subdirectory(profile)
 
 add_subdirectory(tracking)
 add_subdirectory(report)

@@ -15,6 +15,7 @@ Subcommand Record();
 Subcommand History();
 Subcommand Bisect();
 Subcommand Report();
+Subcommand Profile();
 Subcommand Init();
 Subcommand Diagnose();
 

@@ -1,0 +1,120 @@
+#include "output/profile/advice.h"
+
+#include <fmt/format.h>
+
+#include "support/text.h"
+#include "support/units.h"
+
+namespace clgauge {
+namespace {
+
+using profile::Cause;
+using profile::Finding;
+using profile::Operation;
+using profile::Profile;
+
+Advice Rebuilds(const Profile& profile) {
+  const std::uint64_t builds = profile.Sum({Operation::kRebuild}).count;
+  const std::uint64_t kernels = profile.Sum({Operation::kRecreateKernel}).count;
+  if (builds == 0) {
+    return {
+        "Kernel objects are made again and again",
+        fmt::format("{} for a kernel that already had one. Call clCreateKernel once, and keep the object.",
+                    Counted(kernels, "object was made", "objects were made")),
+        "launch"};
+  }
+  return {"The same source is built again",
+          fmt::format("{} an earlier one, with the same options and device. Build once, and keep the program "
+                      "and its kernel objects.",
+                      Counted(builds, "build repeated", "builds repeated")),
+          "compile"};
+}
+
+Advice PageableTransfers(const Finding& finding) {
+  const std::string moved =
+      fmt::format("{} moved {}", Counted(finding.count, "transfer", "transfers"), FormatBytes(finding.bytes));
+  if (finding.pinned_rate == 0) {
+    return {"Data is copied, though the device shares the host's memory",
+            moved +
+                ". Map the buffers with clEnqueueMapBuffer and work in the mapped memory, or make them with "
+                "CL_MEM_USE_HOST_PTR.",
+            "transfer"};
+  }
+  return {"Transfers are slower than they would be from pinned memory",
+          fmt::format("{} at {}, where pinned memory gives {}. Keep the host's data in a buffer that is made "
+                      "with CL_MEM_ALLOC_HOST_PTR and stays mapped, and read and write from there.",
+                      moved, FormatScaled(finding.rate, "B/s"), FormatScaled(finding.pinned_rate, "B/s")),
+          "transfer"};
+}
+
+Advice StartUp(const Finding& finding, const Profile& profile) {
+  const double builds = finding.seconds - profile.split.start_up;
+  return {
+      "Start-up is a large part of the run",
+      fmt::format("Drivers and contexts take {}, and first builds {}. Do more work in one process{}.",
+                  FormatSeconds(profile.split.start_up), FormatSeconds(builds),
+                  builds > profile.split.start_up ? ", or save the programs' binaries and load those" : ""),
+      builds > profile.split.start_up ? "compile" : "end_to_end"};
+}
+
+}  // namespace
+
+Advice AdviseOn(const Finding& finding, const Profile& profile) {
+  switch (finding.cause) {
+    case Cause::kRebuilds:
+      return Rebuilds(profile);
+    case Cause::kRepeatedUploads:
+      return {"Unchanged data is uploaded again",
+              fmt::format(
+                  "{} ({}) sent what the device had been sent before. Upload it once. If a kernel "
+                  "overwrites it, restore it on the device with clEnqueueCopyBuffer or clEnqueueFillBuffer.",
+                  Counted(finding.count, "upload", "uploads"), FormatBytes(finding.bytes)),
+              "transfer"};
+    case Cause::kRoundTrips:
+      return {
+          "Data is read back and then uploaded again",
+          fmt::format("{} sent back what had been downloaded, unchanged ({} both ways). Leave it on the "
+                      "device: pass that buffer to the next kernel, and download only what the host needs.",
+                      Counted(finding.count, "upload", "uploads"), FormatBytes(finding.bytes)),
+          "transfer"};
+    case Cause::kWaits:
+      return {
+          "The host waits after each short launch",
+          fmt::format("{} lost {} each. A queue keeps its commands in order, so enqueue many launches and "
+                      "wait once. If the host tests a result, test it every few launches.",
+                      Counted(finding.count, "wait", "waits"),
+                      FormatSeconds(finding.seconds / static_cast<double>(finding.count))),
+          "launch"};
+    case Cause::kPageableTransfers:
+      return PageableTransfers(finding);
+    case Cause::kAllocations:
+      return {"Buffers are made and released again and again",
+              fmt::format("{} took the place of a released one of about the same size. Their first uses may "
+                          "cost more still. Make buffers once, and use them again.",
+                          Counted(finding.count, "buffer", "buffers")),
+              "end_to_end"};
+    case Cause::kStartUp:
+      return StartUp(finding, profile);
+    case Cause::kHostBound:
+      return {
+          "The device is idle while the host is outside OpenCL",
+          "No faster kernel will save this time. Find it with a CPU profiler such as perf, or enqueue the "
+          "device's next work before the host does its own."};
+    case Cause::kKernelBound:
+      return {fmt::format("The kernel {} dominates", finding.kernel), "To find what limits it:"};
+  }
+  return {};
+}
+
+std::vector<std::string> DiagnosingCommands(const std::string& kernel,
+                                            const std::vector<std::string>& words) {
+  std::string capture = fmt::format("clgauge profile --capture kernels --only {} --", ShellQuote(kernel));
+  for (const std::string& word : words) capture += ' ' + ShellQuote(word);
+  return {capture, "clgauge diagnose " + ShellQuote("kernels/" + kernel + ".toml")};
+}
+
+std::string Counted(std::uint64_t count, std::string_view one, std::string_view many) {
+  return fmt::format("{} {}", fmt::group_digits(count), count == 1 ? one : many);
+}
+
+}  // namespace clgauge

@@ -1,0 +1,8 @@
+clgauge_layer(profile PUBLIC clgauge_model PRIVATE clgauge_description clgauge_results Threads::Threads ${CMAKE_DL_LIBS})
+add_subdirectory(layer)
+add_dependencies(clgauge_profile clgauge_profile_layer)
+
+include(GNUInstallDirs)
+file(RELATIVE_PATH from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/clgauge)
+set_source_files_properties(loading.cpp PROPERTIES COMPILE_DEFINITIONS
+  "CLGAUGE_LIB_FROM_BIN=\"${from_bin}\";CLGAUGE_ARCHITECTURE=\"${CMAKE_LIBRARY_ARCHITECTURE}\"")

@@ -1,0 +1,178 @@
+#include "profile/findings.h"
+
+#include <algorithm>
+#include <array>
+
+namespace clgauge::profile {
+namespace {
+
+// A habit is a waste that the program can drop. It is held against the time after start-up, which is all
+// that is left of a longer run.
+constexpr double kLeastShareOfWork = 0.05;
+constexpr double kLeastShareOfRun = 0.01;
+constexpr double kLeastSeconds = 0.002;
+constexpr std::uint64_t kLeastRepeats = 3;
+constexpr std::uint64_t kLeastStalls = 50;
+// The other causes are parts of any run, and are named when they dominate.
+constexpr double kDominantShare = 0.2;
+// A kernel may also dominate the time after start-up alone.
+constexpr double kDominantShareOfWork = 0.5;
+constexpr double kLeastShareOfDominantKernel = 0.05;
+
+constexpr std::uint8_t kLeastLargeMagnitude = 18;  // 128 KiB; in smaller transfers the call's cost rules
+constexpr double kTransferLatency = 10e-6;
+constexpr double kLeastPinnedSpeedup = 1.5;
+
+double Rebuilding(const Profile& profile) {
+  // Threads may build side by side.
+  return std::min(profile.Sum({Operation::kRebuild, Operation::kRecreateKernel}).seconds,
+                  profile.split.builds);
+}
+
+double StartingUp(const Profile& profile) {
+  return profile.split.start_up + profile.split.builds - Rebuilding(profile);
+}
+
+bool IsRealWaste(const Profile& profile, double seconds) {
+  const double run = profile.wall_seconds - profile.split.profiler;
+  return seconds >=
+         std::max({kLeastSeconds, kLeastShareOfRun * run, kLeastShareOfWork * (run - StartingUp(profile))});
+}
+
+bool Dominates(const Profile& profile, const Finding& part) {
+  const double run = profile.wall_seconds - profile.split.profiler;
+  return part.seconds >= kDominantShare * run ||
+         (part.cause == Cause::kKernelBound && part.seconds >= kLeastShareOfDominantKernel * run &&
+          part.seconds >= kDominantShareOfWork * (run - StartingUp(profile)));
+}
+
+// Transfers that overlap kernels or each other cost the run less than they take.
+double ExposedShare(const Profile& profile) {
+  const double seconds = profile.Transfers().seconds;
+  return seconds > 0 ? std::min(1.0, profile.split.transfers / seconds) : 0;
+}
+
+void Blame(const Calls& calls, std::uint64_t count, const Profile& profile, Finding& finding) {
+  const double share = static_cast<double>(count) / static_cast<double>(calls.count);
+  finding.bytes += share * calls.bytes;
+  finding.seconds += share * calls.seconds * ExposedShare(profile);
+}
+
+// How many of these were one leg of a round trip.
+std::uint64_t Returned(const Profile& profile, const Calls& calls) {
+  if (calls.operation != Operation::kDownload) return calls.returned;
+  const auto uploads = std::ranges::find_if(profile.calls, [&](const Calls& other) {
+    return other.operation == Operation::kUpload && other.device == calls.device &&
+           other.magnitude == calls.magnitude;
+  });
+  return uploads == profile.calls.end() ? 0 : std::min(uploads->returned, calls.count);
+}
+
+Finding Rebuilds(const Profile& profile) {
+  return {Cause::kRebuilds, Rebuilding(profile),
+          profile.Sum({Operation::kRebuild, Operation::kRecreateKernel}).count};
+}
+
+Finding RepeatedUploads(const Profile& profile) {
+  Finding finding{Cause::kRepeatedUploads};
+  for (const Calls& calls : profile.calls) {
+    finding.count += calls.unchanged;
+    Blame(calls, calls.unchanged, profile, finding);
+  }
+  return finding;
+}
+
+Finding RoundTrips(const Profile& profile) {
+  Finding finding{Cause::kRoundTrips};
+  for (const Calls& calls : profile.calls) {
+    finding.count += calls.returned;
+    Blame(calls, Returned(profile, calls), profile, finding);
+  }
+  return finding;
+}
+
+Finding Waits(const Profile& profile) {
+  const Calls stalls = profile.Sum({Operation::kStall});
+  if (stalls.count < kLeastStalls) return {Cause::kWaits};
+  // The wait may be a small blocking transfer.
+  const double most = profile.split.waiting + profile.split.transfers + profile.split.kernels;
+  return {Cause::kWaits, std::min(stalls.seconds, most), stalls.count};
+}
+
+Finding Allocations(const Profile& profile) {
+  const double seconds = profile.Sum({Operation::kReallocate, Operation::kReleaseReallocated}).seconds;
+  return {Cause::kAllocations, std::min(seconds, profile.split.waiting),
+          profile.Sum({Operation::kReleaseReallocated}).count};
+}
+
+// The large transfers of one direction that no other finding would do away with.
+Finding NeededTransfers(const Profile& profile, Operation direction) {
+  Finding needed;
+  for (const Calls& calls : profile.calls) {
+    if (calls.operation != direction || calls.device != 0 || calls.magnitude < kLeastLargeMagnitude) continue;
+    const std::uint64_t count =
+        calls.count - std::min(calls.count, calls.unchanged + Returned(profile, calls));
+    needed.count += count;
+    Blame(calls, count, profile, needed);
+  }
+  return needed;
+}
+
+// On the busiest device. Where it shares the host's memory, a map would move nothing at all.
+Finding PageableTransfers(const Profile& profile, const MeasurePinned& measure_pinned) {
+  const Finding up = NeededTransfers(profile, Operation::kUpload);
+  const Finding down = NeededTransfers(profile, Operation::kDownload);
+  Finding finding{Cause::kPageableTransfers, up.seconds + down.seconds, up.count + down.count,
+                  up.bytes + down.bytes};
+  if (!IsRealWaste(profile, finding.seconds) || profile.devices.at(0).shares_host_memory) return finding;
+
+  const std::optional<PinnedRates> pinned = measure_pinned(profile.devices[0]);
+  if (!pinned) return {};
+  const double taken = finding.seconds / ExposedShare(profile);
+  const double possible = up.bytes / pinned->upload + down.bytes / pinned->download +
+                          kTransferLatency * static_cast<double>(finding.count);
+  if (taken < kLeastPinnedSpeedup * possible) return {};
+  finding.seconds *= 1 - possible / taken;
+  finding.rate = finding.bytes / taken;
+  finding.pinned_rate = finding.bytes / possible;
+  return finding;
+}
+
+std::vector<Finding> Parts(const Profile& profile) {
+  std::vector<Finding> parts{{Cause::kStartUp, StartingUp(profile)}, {Cause::kHostBound, profile.split.host}};
+  for (const KernelTotal& kernel : profile.kernels) {
+    parts.push_back({.cause = Cause::kKernelBound,
+                     .seconds = std::min(kernel.seconds, profile.split.kernels),
+                     .count = kernel.launches,
+                     .kernel = kernel.name});
+  }
+  return parts;
+}
+
+}  // namespace
+
+std::string_view IdOf(Cause cause) {
+  constexpr std::array<std::string_view, 9> kIds{"rebuilds", "repeated_uploads",   "round_trips",
+                                                 "waits",    "pageable_transfers", "allocations",
+                                                 "start_up", "host_bound",         "kernel_bound"};
+  return kIds.at(static_cast<std::size_t>(cause));
+}
+
+std::vector<Finding> Find(const Profile& profile, const MeasurePinned& measure_pinned) {
+  std::vector<Finding> findings;
+  if (profile.kernels.empty() && profile.Transfers().count + profile.Builds().count == 0) return findings;
+  for (const Finding& habit :
+       {Rebuilds(profile), RepeatedUploads(profile), RoundTrips(profile), Waits(profile),
+        Allocations(profile), PageableTransfers(profile, measure_pinned)}) {
+    const bool is_repeated = habit.count >= kLeastRepeats || habit.cause == Cause::kRebuilds ||
+                             habit.cause == Cause::kPageableTransfers;
+    if (is_repeated && IsRealWaste(profile, habit.seconds)) findings.push_back(habit);
+  }
+  for (const Finding& part : Parts(profile)) {
+    if (Dominates(profile, part)) findings.push_back(part);
+  }
+  std::ranges::stable_sort(findings, std::greater(), &Finding::seconds);
+  return findings;
+}
+
+}  // namespace clgauge::profile
