@@ -26,7 +26,7 @@ clgauge_tests(results clgauge_results)
 
 clgauge_tests(tracking clgauge_tracking benchmark::benchmark)
 clgauge_tests(report clgauge_report)
-clgauge_tests(description clgauge_description)
+clgauge_tests(description clgauge_description clgauge_results)
 
 # clgauge_tests(analysis clgauge_analysis)
 

@@ -45,7 +45,7 @@ OnHost HostStepOf(const HostCall& call, const HostLibrary& library) {
     }
     function(addresses.data());
   };
-  return {.run = run};
+  return {.run = run, .timed = call.timed};
 }
 
 }  // namespace clgauge

@@ -9,6 +9,7 @@
 
 #include "description/description.h"
 #include "description/wording.h"
+#include "opencl/kernels.h"
 #include "opencl/session.h"
 #include "support/text.h"
 
@@ -99,12 +100,6 @@ std::vector<Field> MembersFrom(std::span<const cl_uint> ones, std::span<const cl
   return members;
 }
 
-// PoCL puts _cl_ before any name that a built-in function has too.
-std::string AsInSource(const std::string& name, std::string_view source) {
-  constexpr std::string_view kPrefix = "_cl_";
-  return name.starts_with(kPrefix) && !HasWord(source, name) ? name.substr(kPrefix.size()) : name;
-}
-
 Field FieldFrom(std::span<const cl_uint> facts) {
   using enum NumberType::Kind;
   const cl_uint top_byte = facts[3];
@@ -129,7 +124,7 @@ Kind KindOf(const cl::Kernel& kernel, cl_uint index, const std::string& type) {
   }
 }
 
-Parameter ParameterOf(const cl::Kernel& kernel, cl_uint index, std::string_view source) {
+Parameter ParameterOf(const cl::Kernel& kernel, cl_uint index) {
   const std::string spelled = kernel.getArgInfo<CL_KERNEL_ARG_TYPE_NAME>(index);
   const std::string type = Trim(spelled.substr(0, spelled.rfind('*')));
   const Kind kind = KindOf(kernel, index, type);
@@ -137,13 +132,13 @@ Parameter ParameterOf(const cl::Kernel& kernel, cl_uint index, std::string_view 
       kind == Kind::kConstant ||
       (kernel.getArgInfo<CL_KERNEL_ARG_TYPE_QUALIFIER>(index) & CL_KERNEL_ARG_TYPE_CONST) != 0 ||
       kernel.getArgInfo<CL_KERNEL_ARG_ACCESS_QUALIFIER>(index) == CL_KERNEL_ARG_ACCESS_READ_ONLY;
-  return {AsInSource(kernel.getArgInfo<CL_KERNEL_ARG_NAME>(index), source), type, kind, is_read_only};
+  return {opencl::NameInSource(kernel.getArgInfo<CL_KERNEL_ARG_NAME>(index)), type, kind, is_read_only};
 }
 
-Signature SignatureOf(const cl::Kernel& kernel, const cl::Device& device, std::string_view source) {
-  Signature signature{.name = AsInSource(kernel.getInfo<CL_KERNEL_FUNCTION_NAME>(), source)};
+Signature SignatureOf(const cl::Kernel& kernel, const cl::Device& device) {
+  Signature signature{.name = opencl::NameInSource(kernel.getInfo<CL_KERNEL_FUNCTION_NAME>())};
   for (cl_uint index = 0; index < kernel.getInfo<CL_KERNEL_NUM_ARGS>(); ++index) {
-    signature.parameters.push_back(ParameterOf(kernel, index, source));
+    signature.parameters.push_back(ParameterOf(kernel, index));
   }
   const auto required = kernel.getWorkGroupInfo<CL_KERNEL_COMPILE_WORK_GROUP_SIZE>(device);
   if (required[0] != 0) signature.required_local = {required[0], required[1], required[2]};
@@ -207,7 +202,7 @@ Inspector::Inspector(DeviceContext& context, Program program)
     const cl::Program& built = session.Build(source_);
     if (built.getInfo<CL_PROGRAM_NUM_KERNELS>() == 0) throw opencl::BuildFailure("it defines no kernel");
     for (const std::string& name : Split(built.getInfo<CL_PROGRAM_KERNEL_NAMES>(), ';')) {
-      kernels_.push_back(SignatureOf(cl::Kernel(built, name.c_str()), session.device(), source_.text));
+      kernels_.push_back(SignatureOf(cl::Kernel(built, name.c_str()), session.device()));
     }
   } catch (const opencl::BuildFailure& failure) {
     throw opencl::BuildFailure("{}: {}", Join(program_.files, ", "), failure.what());

@@ -1,5 +1,7 @@
 #include "description/description.h"
 
+#include <set>
+
 #include <gmock/gmock.h>
 
 #include "description/evaluator.h"
@@ -59,6 +61,19 @@ TEST(Description, AFloatStaysOneInBuildOptions) {
   const Description description = Parse(kSound);
   Evaluator evaluator(NamesAt(description, {{"wg", 64}}));
   EXPECT_EQ(evaluator.Substitute({"-DA={alpha}f -DW={wg / 2} -DB={{1}}"}), "-DA=2.0f -DW=32 -DB={1}");
+}
+
+TEST(Description, AnyTextIsAValueUnderASafeName) {
+  Description description = Parse(Edited("[64, 128]", R"(["-cl-mad-enable", "", "a/b", "a b", "a_b"])"));
+  std::set<std::string> names;
+  for (const Point& at : description.AllPoints()) names.insert(at.Word("wg"));
+  EXPECT_EQ(names.size(), 5);
+  EXPECT_THAT(names, AllOf(testing::Each(testing::MatchesRegex("\\w+")),
+                           testing::IsSupersetOf({"cl_mad_enable", "none", "a_b"})));
+  for (const char* setting : {"wg=-cl-mad-enable", "wg=cl_mad_enable"}) {
+    description.Set({setting});
+    EXPECT_EQ(NamesAt(description, description.AllPoints().at(0)).spellings.at("wg"), "-cl-mad-enable");
+  }
 }
 
 struct Refusal {

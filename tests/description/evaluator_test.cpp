@@ -3,6 +3,7 @@
 #include <cmath>
 #include <set>
 
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <rapidcheck/gtest.h>
 
@@ -28,6 +29,33 @@ TEST(Evaluator, HasTheDocumentedOperations) {
   EXPECT_EQ(Evaluate("n\u00a0*\u00a02"), 2000);
   EXPECT_EQ(Evaluate("n >= 5 && n != 6 ? min (3, 2) : max(8, 9)"), 2);
   EXPECT_DOUBLE_EQ(Evaluate("log(exp(2)) + cos(pi) + sqrt(n / 10)"), 11);
+}
+
+TEST(Evaluator, HasTheFunctionsOfTheCLibrary) {
+  const std::vector<std::pair<std::string, double (*)(double)>> functions{
+      {"sin", ::sin},     {"cos", ::cos},     {"tan", ::tan},   {"asin", ::asin},   {"acos", ::acos},
+      {"atan", ::atan},   {"sinh", ::sinh},   {"cosh", ::cosh}, {"tanh", ::tanh},   {"asinh", ::asinh},
+      {"acosh", ::acosh}, {"atanh", ::atanh}, {"exp", ::exp},   {"exp2", ::exp2},   {"log", ::log},
+      {"log2", ::log2},   {"log10", ::log10}, {"sqrt", ::sqrt}, {"cbrt", ::cbrt},   {"erf", ::erf},
+      {"abs", ::fabs},    {"floor", ::floor}, {"ceil", ::ceil}, {"round", ::round}, {"rint", ::rint},
+      {"trunc", ::trunc}};
+  for (const auto& [name, function] : functions) {
+    for (const double x : {-1e9, -2.5, -1e-20, 0.49999999999999994, 2.5, 1e200}) {
+      const double wanted = function(x);
+      const double got = Filled("double", 1, fmt::format("{}({})", name, x)).Get(0);
+      EXPECT_TRUE(got == wanted || (std::isnan(got) && std::isnan(wanted)))
+          << name << '(' << x << ") is " << got;
+    }
+  }
+  EXPECT_EQ(Evaluate("min(sqrt(-1), 2) + max(3, sqrt(-1))"), 5);
+}
+
+TEST(Evaluator, SumsATermOverARange) {
+  EXPECT_EQ(Evaluate("sum(k, 0, n, k)"), 499'500);
+  EXPECT_EQ(Evaluate("1 + sum (j, 1, 4, sum(k, 0, j, j * min(k, 1))) + sum(k, 0, sum(m, 0, 2, 1), 10)"), 29);
+  EXPECT_EQ(Evaluate("sum(k, 3, 3, 1) + sum(n, 1, 2, 3)"), 1006);
+  const Names names{.buffers = {{"x", Filled("int", 6, "i")}}};
+  EXPECT_EQ(Filled("int", 2, "sum(k, 0, 3, x(3 * i + k))", names).Get(1), 12);
 }
 
 TEST(Evaluator, RefusesWhatItWouldMisread) {

@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
-#include "results/keys.h"
 #include "results/read.h"
 #include "tests/common/workspace.h"
 
@@ -58,7 +57,7 @@ TEST_F(KernelRun, EveryExampleIsVerified) {
       EXPECT_EQ(row.fields.Number("verified"), 1) << row.name << row.message;
     ++examples;
   }
-  EXPECT_EQ(examples, 6);
+  EXPECT_EQ(examples, 8);
 }
 
 TEST_F(KernelRun, NestedLoopsCountAndEachIterationStartsFromTheFill) {

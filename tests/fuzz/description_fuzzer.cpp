@@ -1,25 +1,38 @@
-// A libFuzzer target: any bytes are either refused, or are a kernel description whose expressions can be
-// evaluated. After a build, from the project's root:
+// A libFuzzer target: any bytes are either refused, or are a .npy header, or a kernel description whose
+// expressions can be evaluated and that can be written again. They are joined as a kernel's source too.
+// After a build, from the project's root:
 /*
   clang++ -std=c++20 -O1 -fsanitize=fuzzer,address,undefined -DTOML_HEADER_ONLY=0 -Ibench -I. \
-    tests/fuzz/description_fuzzer.cpp bench/custom/{description*,evaluator,number_type}.cpp \
-    build/bench/harness/libclgauge_harness.a build/bench/support/libclgauge_support.a \
-    build/reference/libclgauge_reference.a -lfmt -lmuparser -ltbb -ltomlplusplus -lxxhash -o build/fuzzer
+    tests/fuzz/description_fuzzer.cpp bench/opencl/source.cpp \
+    bench/description/{data_file,description,evaluator,read/{description_reader,npy_header},write/toml_tree}.cpp
+  \
+    build/bench/{model/libclgauge_model,support/libclgauge_support}.a build/reference/libclgauge_reference.a \
+    -lfmt -lmuparser -ltbb -ltomlplusplus -lxxhash -o build/fuzzer
   mkdir -p build/corpus && build/fuzzer build/corpus docs/examples -max_total_time=120
 */
 #include <cstddef>
 #include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
 
 #include "description/description.h"
 #include "description/evaluator.h"
+#include "description/read/npy_header.h"
+#include "description/wording.h"
+#include "description/write/toml_tree.h"
+#include "opencl/source.h"
 
 namespace clgauge {
 namespace {
 
 // All that is done with a description before a device is asked.
-void Digest(std::string_view text) try {
+void DigestDescription(std::string_view text) {
   const Description description = ParseDescription(text, "fuzz.toml");
+  TomlTree::Parse(TomlTree::Parse(text).Document());
+  if (HasWord(text, "sum")) return;  // which may rightly take minutes
   Evaluator evaluator(NamesAt(description, description.AllPoints().front()));
+  evaluator.Substitute(description.variants.front().program.options);
   for (const BufferEntry& buffer : description.buffers) {
     if (buffer.count) evaluator.Whole(*buffer.count);
     if (!buffer.fill) continue;
@@ -27,7 +40,15 @@ void Digest(std::string_view text) try {
       Evaluator::Fill(Numbers(4, {NumberType::Kind::kSigned, 4}), settings.front(), evaluator.names(), field);
     }
   }
-} catch (const UsageError&) {
+}
+
+void Digest(std::string_view text) try {
+  if (ParseNpyHeader(text, text.size())) return;
+  opencl::JoinSources({"k.cl"}, [&](const std::string& name) {
+    return name == "k.cl" ? std::optional<std::string>(text) : std::nullopt;
+  });
+  DigestDescription(text);
+} catch (const Error&) {
   // A refusal is the right end for most inputs.
 }
 

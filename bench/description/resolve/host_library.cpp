@@ -42,8 +42,6 @@ struct Array {
             typename = std::enable_if_t<std::is_void<T>::value || kIsNumber<Sized, Number> ||
                                         kIsAggregate<Sized, kBytes>>>
   operator T*() const { return static_cast<T*>(address); }
-  template <bool kAny = kIsConst, typename = std::enable_if_t<kAny>>
-  operator const Number*() const { return static_cast<const Number*>(address); }
 };
 template <std::size_t kBytes>
 struct Aggregate {

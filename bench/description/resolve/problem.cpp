@@ -149,6 +149,7 @@ class ProblemResolver {
       Procedure reference = entry.reference.empty() ? ProcedureOf(variant_.runs, programs_)
                                                     : ProcedureOf(entry.reference, reference_programs_);
       elements = BufferNamed(reference.final_names.at(entry.buffer.text)).count;
+      if (!entry.reference.empty()) RequireOutput(entry, reference);
       check.wanted = std::move(reference);
     }
     check.count = CountOf(entry, elements * check.field.lanes, buffer.count * check.field.lanes);
@@ -162,6 +163,18 @@ class ProblemResolver {
     if (entry.absolute_tolerance)
       check.absolute_tolerance = evaluator_.NonNegative(*entry.absolute_tolerance);
     return check;
+  }
+
+  void RequireOutput(const CheckEntry& entry, const Procedure& reference) const {
+    const auto whole = [&](const std::string& name) {
+      return BufferNamed(name).view.value_or(BufferView{name}).parent;
+    };
+    const std::string output = whole(reference.FinalName(entry.buffer.text));
+    for (const std::string& name : reference.written) {
+      if (whole(name) == output) return;
+    }
+    throw DescriptionError(entry.reference.front().place, "the reference must take {} as its output",
+                           entry.buffer.text);
   }
 
   std::size_t CountOf(const CheckEntry& entry, std::size_t available, std::size_t in_buffer) {

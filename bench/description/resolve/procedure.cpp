@@ -154,11 +154,6 @@ class Binder {
     if (transfer.uploads && std::holds_alternative<Poisoned>(buffer.contents)) {
       throw DescriptionError(transfer.buffer.place, "it has nothing to upload; give it a fill or a file");
     }
-    if (transfer.uploads && host_ && procedure_.written.contains(buffer.name)) {
-      throw DescriptionError(host_->source.place,
-                             "a host variant cannot restore {} by an upload; give it its own [[variant.run]]",
-                             buffer.name);
-    }
     procedure_.steps.push_back(transfer.uploads ? WorkloadStep(Upload{buffer.name, pass.timed})
                                                 : Download{buffer.name, pass.timed});
   }

@@ -10,6 +10,7 @@
 
 #include <fmt/format.h>
 
+#include "execute/poison.h"
 #include "model/check.h"
 #include "reference/parallel.h"
 

@@ -1,11 +1,9 @@
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <optional>
 #include <string>
 
-#include "execute/poison.h"
 #include "model/element_type.h"
 #include "model/workload.h"
 

@@ -14,6 +14,7 @@
 #include "description/verify/comparison.h"
 #include "description/verify/inputs.h"
 #include "description/wording.h"
+#include "execute/poison.h"
 #include "execute/prepared_case.h"
 #include "support/channel.h"
 
@@ -36,7 +37,7 @@ HostArray Copy(const HostArray& contents) {
   return copy;
 }
 
-// "particles[byte 16]" stands for the member at that offset.
+// "particles.mass", or "particles.(byte 16)" for a member whose name is not known.
 std::string MemberLabel(const std::string& buffer, const ElementType& type, const Field& member) {
   for (const auto& [name, field] : type.fields) {
     if (field.offset == member.offset && field.lanes == member.lanes) return FieldLabel(buffer, name);
@@ -206,22 +207,16 @@ class CheckMaker {
     Instance instance(replayed.problem);
     PreparedCase prepared(context_, replayed, instance);
     std::map<std::string, Result> results;
-    prepared.Run();
-    prepared.Verify();
-    for (const std::string& buffer : kept) results[buffer].first = Copy(prepared.Read(buffer));
-    if (!is_poisoned) return results;
-    for (Buffer& buffer : replayed.problem.buffers) {
-      if (buffer.role != Role::kOutput && buffer.role != Role::kScratch) continue;
-      buffer.role = Role::kInOut;
-      buffer.fill = [](const HostArray& contents) {
-        for (std::size_t i = 0; i < contents.bytes().size(); ++i)
-          contents.bytes()[i] = std::byte(kPoisons[1] >> i % 4 * 8);
-      };
+    const auto run = [&](auto Result::*contents) {
+      prepared.Run();
+      prepared.Verify();
+      for (const std::string& buffer : kept) results[buffer].*contents = Copy(prepared.Read(buffer));
+    };
+    run(&Result::first);
+    if (is_poisoned) {
+      prepared.Poison(kPoisons[1]);
+      run(&Result::second);
     }
-    Instance other_instance(replayed.problem);
-    PreparedCase other(context_, replayed, other_instance);
-    other.Run();
-    for (const std::string& buffer : kept) results[buffer].second = Copy(other.Read(buffer));
     return results;
   } catch (const StrayWrite& wrong) {
     throw StrayWrite("in the reference: {}", wrong.what());
