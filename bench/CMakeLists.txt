@@ -14,12 +14,12 @@ add_subdirectory(runner)
 add_subdirectory(profile)
 
 add_subdirectory(tracking)
-add_subdirectory(report)
 
 add_subdirectory(analysis/counts)
 add_subdirectory(analysis)
 
 add_subdirectory(output)
+add_subdirectory(output/report)
 add_subdirectory(cli)
 
 add_executable(clgauge main.cpp)

@@ -22,6 +22,7 @@ endfunction()
 
 clgauge_tests(support)
 clgauge_tests(reference clgauge_reference PkgConfig::highway)
+clgauge_tests(stats clgauge_stats)
 clgauge_tests(results clgauge_results)
 
 clgauge_tests(tracking clgauge_tracking benchmark::benchmark)

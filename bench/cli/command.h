@@ -31,6 +31,8 @@ struct Option {
   bool required = false;
   std::string variable;  // an environment variable that stands in for the option
   bool hidden = false;
+  bool follows_dashes =
+      false;  // a list that gets all the words after "--", even if an earlier argument is left out
 };
 
 struct Subcommand {

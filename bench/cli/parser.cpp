@@ -135,8 +135,10 @@ ExitStatus Dispatch(const std::vector<std::string>& arguments, const Subcommand&
   }
 
   CLI::App& parser = &command == &fallback ? app : own;
+  const auto rest = std::ranges::find_if(command.options, &Option::follows_dashes);
+  const auto dashes = rest == command.options.end() ? arguments.end() : std::ranges::find(arguments, "--");
   try {
-    parser.parse(ForCli11(std::span(arguments).subspan(&command == &fallback ? 0 : 1)));
+    parser.parse(ForCli11({arguments.begin() + (&command == &fallback ? 0 : 1), dashes}));
   } catch (const CLI::Success& request) {
     parser.exit(request);
     return ExitStatus::kSuccess;
@@ -145,6 +147,10 @@ ExitStatus Dispatch(const std::vector<std::string>& arguments, const Subcommand&
   }
   if (const auto misplaced = app.get_subcommands(); !misplaced.empty()) {
     throw UsageError("'{}' must come first, before any option", misplaced[0]->get_name());
+  }
+  if (dashes != arguments.end()) {
+    auto* words = std::get<std::vector<std::string>*>(rest->target);
+    words->insert(words->end(), dashes + 1, arguments.end());
   }
   return command.run();
 }

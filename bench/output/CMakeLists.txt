@@ -1,1 +1,1 @@
-clgauge_layer(output PUBLIC clgauge_model clgauge_profile clgauge_results)
+clgauge_layer(output PUBLIC clgauge_model clgauge_profile clgauge_results clgauge_tracking)

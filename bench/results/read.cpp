@@ -98,9 +98,11 @@ class Builder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Builder> 
   }
 
   bool StartObject() {
+    if (places_[depth_] == Place::kCaches) return Open(Place::kCache, true);
     return Open(InList() ? Place::kElement : Place::kContext, InList() || AtTop("context"));
   }
   bool StartArray() {
+    if (places_[depth_] == Place::kContext && key_ == "caches") return Open(Place::kCaches, true);
     if (AtTop("findings")) return Open(Place::kFindings, true);
     has_list_ |= AtTop("benchmarks");
     return Open(Place::kBenchmarks, AtTop("benchmarks"));
@@ -110,7 +112,8 @@ class Builder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Builder> 
     return true;
   }
   bool EndObject(rapidjson::SizeType /*members*/) {
-    if (places_[depth_] == Place::kContext) document_.context = TakeFields();
+    if (places_[depth_] == Place::kCache) AddCache();
+    if (places_[depth_] == Place::kContext) TakeContext();
     if (places_[depth_] == Place::kElement) InRow() ? AddRow() : AddFinding();
     --depth_;
     return true;
@@ -123,7 +126,7 @@ class Builder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Builder> 
   }
 
  private:
-  enum class Place { kElsewhere, kContext, kBenchmarks, kFindings, kElement };
+  enum class Place { kElsewhere, kContext, kCaches, kCache, kBenchmarks, kFindings, kElement };
 
   bool AtTop(std::string_view key) const { return depth_ == 1 && key_ == key; }
   bool InList() const { return places_[depth_] == Place::kBenchmarks || places_[depth_] == Place::kFindings; }
@@ -139,10 +142,11 @@ class Builder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Builder> 
 
   template <typename T>
   bool Scalar(T value) {
-    const bool is_member = places_[depth_] == Place::kContext || places_[depth_] == Place::kElement;
+    const Place place = places_[depth_];
+    const bool is_member = place == Place::kContext || place == Place::kCache || place == Place::kElement;
     if (!is_member || (InRow() && header_.Take(key_, value))) return true;
     using Held = std::conditional_t<std::is_same_v<T, std::string_view>, std::string, T>;
-    members_.emplace_back(key_, Held(value));
+    (place == Place::kCache ? cache_members_ : members_).emplace_back(key_, Held(value));
     return true;
   }
 
@@ -150,6 +154,20 @@ class Builder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Builder> 
     Fields::Members next;
     next.reserve(members_.size());  // rows resemble each other
     return Fields(std::exchange(members_, std::move(next)));
+  }
+
+  void AddCache() {
+    const Fields cache(std::exchange(cache_members_, {}));
+    const std::string type = cache.Text("type");
+    caches_.push_back(fmt::format("L{}{} {:.0f} KiB", cache.Text("level"),
+                                  type == "Unified" ? "" : Lowercase(type.substr(0, 1)),
+                                  cache.Number("size").value_or(0) / 1024));
+  }
+
+  // The caches are all that a plain result says about its CPU's model.
+  void TakeContext() {
+    document_.context = TakeFields();
+    if (!caches_.empty()) document_.context.Set(context_key::kCpuCaches, Join(caches_, ", "));
   }
 
   void AddFinding() {
@@ -197,6 +215,8 @@ class Builder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Builder> 
   std::string_view key_;
   RowHeader header_;
   Fields::Members members_;
+  Fields::Members cache_members_;
+  std::vector<std::string> caches_;
   bool has_list_ = false;
   bool has_unmarked_rows_ = false;
 };

@@ -1,1 +1,3 @@
-clgauge_layer(tracking PUBLIC clgauge_results PRIVATE TBB::tbb)
+find_package(tomlplusplus 3.3 REQUIRED)
+
+clgauge_layer(tracking PUBLIC clgauge_results PRIVATE TBB::tbb tomlplusplus::tomlplusplus)

@@ -15,6 +15,10 @@ using testing::HasSubstr;
 using testing::Not;
 using testing::SizeIs;
 
+Contents Gather(const std::vector<fs::path>& paths) {
+  return report::Gather(paths, tracking::Project({}, std::nullopt));
+}
+
 results::Document MadeUpRun(const std::string& device) {
   results::Document run{.context = Fields({{"cl_device", device},
                                            {"host_name", std::string("kitchen")},
@@ -45,14 +49,14 @@ TEST(Gather, ShowsFilesInFullAndFoldersAsHistories) {
   store.Add(3, {{"a", 1}}, {{"cl_device", "X"}});
   store.Add(1, {{"a", 1}}, {{"cl_device", "Y"}});
   ReplaceFile(store.path() / "torn.json", "{");
-  const Contents folder = Gather({store.path()}, 0.05);
+  const Contents folder = Gather({store.path()});
   ASSERT_THAT(folder.runs, SizeIs(2));
   EXPECT_EQ(folder.runs[0].file.filename(), "002.json");
   EXPECT_THAT(folder.histories, SizeIs(1));
   EXPECT_THAT(folder.left_out, testing::ElementsAre(HasSubstr("torn.json")));
 
-  EXPECT_EQ(Gather({store.path(), store.path() / "000.json"}, 0.05).runs.at(0).file.filename(), "000.json");
-  EXPECT_THROW(Gather({store.path() / "torn.json"}, 0.05), UsageError);
+  EXPECT_EQ(Gather({store.path(), store.path() / "000.json"}).runs.at(0).file.filename(), "000.json");
+  EXPECT_THROW(Gather({store.path() / "torn.json"}), UsageError);
 }
 
 TEST(Report, NeverReplacesAResultNorNamesTheHost) {
@@ -69,6 +73,15 @@ TEST(Report, NeverReplacesAResultNorNamesTheHost) {
               testing::AllOf(Not(HasSubstr("kitchen")), Not(HasSubstr(store.path().string()))));
 }
 
+TEST(Report, NeverReplacesAFileOfAFolderNorNamesItsHostsOrPaths) {
+  ScratchStore store;
+  store.Add(6, {{"a", 1}}, {{"host_name", "kitchen"}, {"input", "/home/ann/one"}});
+  store.Add(6, {{"a", 2}}, {{"host_name", "cellar"}, {"input", "/home/ann/two"}});
+  fs::create_symlink("000.json", store.path() / "link.html");
+  EXPECT_EQ(test::Clgauge({"report", store.path(), "-o", store.path() / "link.html"}).exit.status, 2);
+  EXPECT_THAT(RenderPage(Gather({store.path()})), Not(testing::ContainsRegex("kitchen|cellar|home/ann")));
+}
+
 class Browser : public testing::Test {
  protected:
   void SetUp() override {
@@ -79,7 +92,7 @@ class Browser : public testing::Test {
   // The markup of the report, once the page has drawn it and `script` has run. Fails on any script error.
   std::string Draw(const std::vector<fs::path>& paths, const std::string& script = "") const {
     const fs::path page = scratch_.path() / "page.html";
-    ReplaceFile(page, RenderPage(Gather(paths, 0.05)) + "<script>onload = () => {" + script + "}</script>");
+    ReplaceFile(page, RenderPage(Gather(paths)) + "<script>onload = () => {" + script + "}</script>");
     const Completed chromium = RunCommand(
         {{"chromium", "--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking",
           "--enable-logging=stderr", "--user-data-dir=" + (scratch_.path() / "profile").string(),
@@ -108,6 +121,23 @@ TEST_F(Browser, DrawsTwoDevicesWithEveryKindOfChart) {
   }
 }
 
+TEST_F(Browser, DrawsTwoFilesOfOneDeviceToOneScale) {
+  const auto run = [this](double flops) {
+    results::Document document{.context = Fields({{"cl_device", std::string("X")}}),
+                               .rows = {{.name = "gemm/opencl/n:8/manual_time",
+                                         .real_seconds = 1 / flops,
+                                         .fields = Fields({{"flops_per_second", flops}})}}};
+    for (const char* shift : {"-1", "-0.5", "1e-3"}) {
+      document.rows.push_back(
+          {.name = fmt::format("bias/opencl/shift:{}/manual_time", shift), .real_seconds = 1});
+    }
+    return store.Add(document);
+  };
+  const std::string page = Draw({run(3e9), run(48e9)});
+  for (const char* part : {"width: 6.25%", "width: 100%", ">16.0×<", "Over shift"})
+    EXPECT_THAT(page, HasSubstr(part));
+}
+
 TEST_F(Browser, FiltersAsOneTypes) {
   const std::string page =
       Draw({store.Add(MadeUpRun("X"))},
@@ -124,6 +154,7 @@ TEST_F(Browser, DrawsAnotherProjectsHistory) {
        {"between 005.json and 006.json", R"("badge bad">+50%)", "over the runs\" width=", "arg = 128"}) {
     EXPECT_THAT(page, HasSubstr(part));
   }
+  EXPECT_LT(page.find("1.00 s → 1.50 s"), page.find("<h1>"));
 }
 
 TEST_F(Browser, KeepsEveryStringAsText) {

@@ -1,10 +1,9 @@
-#include "tracking/checkout.h"
-
 #include <map>
 
 #include <gmock/gmock.h>
 
 #include "tests/tracking/scratch_repository.h"
+#include "tracking/benchmark/builder.h"
 
 namespace clgauge::tracking {
 namespace {
@@ -51,9 +50,9 @@ TEST(Repository, ListsRangesAndLinesThroughAMerge) {
   EXPECT_THAT(repository.Line(base, merge), ElementsAre(trunk, merge));
   EXPECT_THAT(repository.Line(side, merge), ElementsAre(merge));
   EXPECT_THAT(repository.Line(side, trunk), IsEmpty());
-  EXPECT_THAT(repository.InAncestryOrder({merge.hash, std::string(40, 'a'), "--all", base.hash, side.hash}),
-              ElementsAre(base, side, merge));
-  EXPECT_THAT(repository.InAncestryOrder({std::string(40, 'a')}), IsEmpty());
+  EXPECT_THAT(repository.Ancestry({ShortHash(side.hash), std::string(40, 'a'), "--all"}),
+              ElementsAre(base, side));
+  EXPECT_THAT(repository.Ancestry({std::string(40, 'a')}), IsEmpty());
   EXPECT_THAT([&] { repository.Resolve("--all"); }, ThrowsMessage<UsageError>(HasSubstr("not a commit")));
 }
 
@@ -81,7 +80,7 @@ TEST(Builder, KeepsTwoCommitsApartAndLeavesTheRepositoryAlone) {
   EXPECT_EQ(Snapshot(scratch.path()), before);
 }
 
-TEST(Builder, ReusesACloneButNotItsExecutable) {
+TEST(Builder, ReusesACheckoutButNotItsExecutable) {
   const ScratchRepository scratch;
   const Commit one = CommitSaying(scratch, "one");
   const Commit two = CommitSaying(scratch, "two");
@@ -91,16 +90,18 @@ TEST(Builder, ReusesACloneButNotItsExecutable) {
   Builder builder(scratch.Open(), {.command = kCopy.command + " || true", .executable = "bench"});
   builder.Build(one);
   EXPECT_EQ(ReadFile(builder.Build(two).directory / "builds"), "built\nbuilt\n");
-  EXPECT_THAT([&] { builder.Build(sourceless); }, ThrowsMessage<BuildFailure>(HasSubstr("no executable")));
+  EXPECT_THAT([&] { builder.Build(sourceless); },
+              ThrowsMessage<UnbuildableRevision>(HasSubstr("no executable")));
 }
 
 TEST(Builder, BuildsTheWorkingTreeAndShowsWhyABuildFailed) {
   const ScratchRepository scratch;
   CommitSaying(scratch, "saved");
   scratch.Write("data", "unsaved");
-  EXPECT_EQ(Output(Builder(scratch.Open(), kCopy).Build(kWorkingTree)), "unsaved");
+  EXPECT_EQ(Output(Builder(scratch.Open(), kCopy).BuildWorkingTree()), "unsaved");
   Builder failing(scratch.Open(), {.command = "echo no compiler >&2; false", .executable = "bench"});
-  EXPECT_THAT([&] { failing.Build("HEAD"); }, ThrowsMessage<BuildFailure>(HasSubstr("no compiler")));
+  EXPECT_THAT([&] { failing.Build(scratch.Open().Resolve("HEAD")); },
+              ThrowsMessage<UnbuildableRevision>(HasSubstr("no compiler")));
 }
 
 TEST(Builder, BuildsFromAShallowCloneWhatNoBranchHolds) {
@@ -109,19 +110,94 @@ TEST(Builder, BuildsFromAShallowCloneWhatNoBranchHolds) {
   const ScratchRepository shallow;
   shallow.Git({"fetch", "--depth=2", origin.path(), "main:refs/remotes/origin/main"});
   shallow.Git({"checkout", "--detach", "origin/main~"});
-  EXPECT_EQ(Output(Builder(shallow.Open(), kCopy).Build("origin/main")), "three");
+  EXPECT_EQ(Output(Builder(shallow.Open(), kCopy).Build(shallow.Open().Resolve("origin/main"))), "three");
 }
 
-TEST(Builder, ChecksOutSubmodulesFromTheUsersCopies) {
+TEST(Builder, FetchesWhatAPartialCloneLacksWithoutWritingToIt) {
+  const ScratchRepository origin;
+  const Commit one = CommitSaying(origin, "one");
+  CommitSaying(origin, "two");
+  origin.Git({"config", "uploadpack.allowFilter", "true"});
+  const ScratchDirectory partial;
+  Git(partial.path(), {"clone", "--filter=blob:none", "--sparse", "file://" + origin.path().string(), "."});
+  const auto before = Snapshot(partial.path());
+  EXPECT_EQ(Output(Builder(Repository::Open(partial.path()), kCopy).Build(one)), "one");
+  EXPECT_EQ(Snapshot(partial.path()), before);
+}
+
+TEST(Builder, GivesTheBuildItsCommitAndTags) {
   const ScratchRepository scratch;
-  {
-    const ScratchRepository library;
-    CommitSaying(library, "library");
-    scratch.Git({"-c", "protocol.file.allow=always", "submodule", "add", library.path(), "third party"});
+  const Commit one = CommitSaying(scratch, "one");
+  scratch.Git({"tag", "-m", "The first", "v1"});
+  CommitSaying(scratch, "two");
+  Builder builder(scratch.Open(), {.command = "git describe >data", .executable = "source"});
+  EXPECT_EQ(Output(builder.Build(one)), "v1\n");
+}
+
+TEST(Builder, EndsABuildThatPromptsOrHangs) {
+  const ScratchRepository scratch;
+  const Commit one = CommitSaying(scratch, "one");
+  for (const char* command : {"read answer", "read answer </dev/tty"}) {
+    EXPECT_THAT(
+        [&] {
+          Builder(scratch.Open(), {command, "source"}).Build(one);
+        },
+        ThrowsMessage<UnbuildableRevision>(HasSubstr("exited")));
   }
-  scratch.CommitAll("add the library");
-  Builder builder(scratch.Open(), {.command = "cp 'third party'/* .", .executable = "source"});
-  EXPECT_EQ(Output(builder.Build("HEAD")), "library");
+  EXPECT_THAT(
+      [&] {
+        Builder(scratch.Open(), {"sleep 100", "source", false, 0.1}).Build(one);
+      },
+      ThrowsMessage<UnbuildableRevision>(HasSubstr("timed out")));
+}
+
+class Submodule : public testing::Test {
+ protected:
+  Submodule() {
+    CommitSaying(library, "old");
+    project.Write("source", "#!/bin/sh\ncat 'third party/data' || printf nothing\n");
+    // Relative, as is usual for two repositories on one server.
+    project.Git({"-c", "protocol.file.allow=always", "submodule", "add", ".." / library.path().filename(),
+                 "third party"});
+    with_old = project.CommitAll("add the library");
+    CommitSaying(library, "new");
+    project.Git({"-C", "third party", "pull"});
+    with_new = project.CommitAll("update the library");
+  }
+
+  static std::string Says(const fs::path& repository, const Commit& commit) {
+    return Output(Builder(Repository::Open(repository), {.executable = "source"}).Build(commit));
+  }
+
+  ScratchRepository library;
+  ScratchRepository project;
+  Commit with_old;
+  Commit with_new;
+};
+
+TEST_F(Submodule, ComesFromTheUsersCopyAndGoesWhenACommitRemovesIt) {
+  fs::remove_all(library.path() / ".git");
+  EXPECT_EQ(Says(project.path(), with_old), "old");
+  project.Git({"rm", "third party"});
+  const Commit without = project.CommitAll("remove the library");
+  Builder builder(project.Open(), {.executable = "source"});
+  for (const auto& [commit, word] :
+       {std::pair(with_old, "old"), {with_new, "new"}, {without, "nothing"}, {with_old, "old"}}) {
+    EXPECT_EQ(Output(builder.Build(commit)), word);
+  }
+}
+
+TEST_F(Submodule, IsFetchedIfItIsUninitialisedOrShallow) {
+  const ScratchDirectory clone;
+  Git(clone.path(), {"clone", "file://" + project.path().string(), "."});
+  EXPECT_EQ(Says(clone.path(), with_old), "old");
+  Git(clone.path(), {"-c", "protocol.file.allow=always", "submodule", "update", "--init", "--depth=1"});
+  EXPECT_EQ(Says(clone.path(), with_old), "old");
+
+  // Rather no result than one of other code.
+  fs::remove_all(library.path() / ".git");
+  EXPECT_EQ(Says(clone.path(), with_new), "new");
+  EXPECT_THROW(Says(clone.path(), with_old), UnbuildableRevision);
 }
 
 }  // namespace

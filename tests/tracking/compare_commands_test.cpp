@@ -3,9 +3,11 @@
 #include <gmock/gmock.h>
 
 #include "results/write.h"
+#include "support/errors.h"
 #include "tests/common/program.h"
 #include "tests/tracking/made_up.h"
 #include "tests/tracking/scratch_repository.h"
+#include "tests/tracking/scratch_store.h"
 
 namespace clgauge {
 namespace {
@@ -34,18 +36,27 @@ class CompareCommand : public testing::Test {
   test::Noise noise{0.03, 1};
 };
 
-TEST_F(CompareCommand, SaysLittleOfAnUnchangedSuiteAndHowToLearnMore) {
-  Document before = noise.Run(Suite(250));
-  Document after = noise.Run(Suite(250));
-  before.context.Set("git_commit", "1234567890");
-  after.context = before.context;
-  after.context.Set("git_dirty", true);
+TEST_F(CompareCommand, SaysLittleOfAnUnchangedSuiteAndDoesNotCallItClear) {
+  const Document before = noise.Run(Suite(250));
+  const Document after = noise.Run(Suite(250));
   const Completed run = Compare(before, after);
   EXPECT_EQ(run.exit.status, 0);
-  EXPECT_THAT(run.out, AllOf(StartsWith("No regression"), HasSubstr("one process a side"),
-                             HasSubstr("clgauge ab 1234567 . -- '--benchmark_filter=^(row/")));
+  EXPECT_THAT(run.out, AllOf(StartsWith("Inconclusive"), Not(HasSubstr("clgauge ab"))));
   EXPECT_LE(std::ranges::count(run.out, '\n'), 15);
   EXPECT_GT(std::ranges::count(Compare(before, after, {"--all"}).out, '\n'), 250);
+}
+
+TEST_F(CompareCommand, TakesFromAStoreTheOtherRunsOfNewsMachine) {
+  test::ScratchStore store;
+  store.Add(10, {{"a", 1}}, {{"cpu_model", "fast"}});
+  store.Add(10, {{"a", 3}}, {{"cpu_model", "slow"}});
+  store.Add(1, {{"a", 3}}, {{"cpu_model", "fast"}});
+  const auto status = [&](const char* file) {
+    return test::Clgauge({"compare", store.path(), store.path() / file}).exit.status;
+  };
+  EXPECT_EQ(status("019.json"), 0);
+  EXPECT_EQ(status("020.json"), 1);
+  EXPECT_EQ(test::Clgauge({"compare", store.path() / "000.json", store.path()}).exit.status, 2);
 }
 
 TEST_F(CompareCommand, FailsOnASlowerRowUnlessItIsIgnoredOrWithinTheThreshold) {
@@ -67,7 +78,7 @@ TEST_F(CompareCommand, NamesWhatElseChanged) {
   EXPECT_THAT(Compare(before, after).out, AllOf(HasSubstr("cl_driver: 550 → 570"), HasSubstr("kernel source"),
                                                 Not(HasSubstr("Friday")), Not(HasSubstr("42%"))));
   after.context.Set("cl_device", "another");
-  EXPECT_THAT(Compare(before, after).out, AllOf(StartsWith("Two devices"), HasSubstr("42%")));
+  EXPECT_THAT(Compare(before, after).out, AllOf(StartsWith("Two machines"), HasSubstr("42%")));
 }
 
 TEST_F(CompareCommand, KeepsNamesAsText) {
@@ -105,6 +116,15 @@ class LiveCommands : public testing::Test {
     return test::Clgauge(words, {}, repository.path());
   }
 
+  // Runs the command with which the output's line about it ends.
+  Completed RunSuggestion(const Completed& run, const std::string& start) {
+    const std::size_t at = run.out.find(start);
+    if (at == std::string::npos) throw Error("no '{}' in:\n{}{}", start, run.out, run.err);
+    const std::string command = Split(run.out.substr(at), '\n')[0];
+    return RunCommand(
+        {{"sh", "-c", "PATH=$0:$PATH; " + command, test::ProgramPath().parent_path()}, repository.path()});
+  }
+
   test::ScratchRepository repository;
   int steps = 0;
 };
@@ -115,6 +135,53 @@ TEST_F(LiveCommands, AbTakesRevisionsTheWorkingTreeAndExecutables) {
   EXPECT_THAT(Run({"ab", "HEAD~", "."}).out, StartsWith("Regression: 1 slower, 1 same"));
   EXPECT_THAT(Run({"ab", "bench", "HEAD~"}).out, StartsWith("No regression found: 1 faster, 1 same"));
   EXPECT_THAT(Run({"ab", "HEAD", "nowhere"}).err, HasSubstr("'nowhere' is not an executable"));
+}
+
+TEST_F(LiveCommands, AbTakesARevisionBeforeAFileAndKeepsAFileFromTheBuild) {
+  Commit(10);
+  repository.Git({"checkout", "-b", "topic"});
+  Commit(30);
+  std::filesystem::copy_file(repository.path() / "bench", repository.path() / "main");
+  EXPECT_EQ(Run({"ab", "main", "topic"}).exit.status, 1);
+  EXPECT_EQ(Run({"ab", "./main", "topic"}).exit.status, 0);
+  EXPECT_EQ(Run({"ab", "./bench", "."}).exit.status, 2);
+}
+
+TEST_F(LiveCommands, AbRunsEachRevisionsOwnKernelWithNoBuild) {
+  repository.Write("gpu/k.toml",
+                   "source = 'k.cl'\n[buffers]\ny = {count = 64}\n[[run]]\nkernel = 'k'\nglobal = 64\n");
+  repository.Write("gpu/k.cl", "kernel void k(global float* y) { y[get_global_id(0)] = 1; }");
+  repository.CommitAll("A kernel");
+  repository.Write("gpu/k.cl", "kernel void k(global float* y) { y[get_global_id(0)] = undeclared; }");
+  const Completed run = test::Clgauge({"ab", "HEAD", ".", "--budget=400", "--format=json", "--", "--kernel",
+                                       repository.path() / "gpu/k.toml"},
+                                      {}, repository.path() / "gpu");
+  EXPECT_EQ(run.exit.status, 1) << run.err;
+  EXPECT_THAT(run.out, HasSubstr(R"("verdict": "failed")"));
+}
+
+TEST_F(LiveCommands, SuggestedCommandsRunAsPrintedGivenTheSettingsFile) {
+  repository.Write("clgauge.toml",
+                   "\xEF\xBB\xBF"
+                   "build = 'sh build'\r\nexe = 'bench'\r\nstore = 'runs'\r\n");
+  const auto run = [&](const Words& words) { return test::Clgauge(words, {}, repository.path()); };
+  std::vector<std::string> files;
+  std::string culprit;
+  for (int i = 0; i < 9; ++i) {
+    repository.Write(".gitignore", "runs");
+    const std::string hash = Commit(i < 4 ? 10 : 12);
+    if (i == 4) culprit = hash;
+    if (i != 4) files.push_back(Trim(run({"record"}).out));
+  }
+  EXPECT_THAT(RunSuggestion(run({"history"}), "clgauge bisect").out, StartsWith(culprit.substr(0, 7)));
+  EXPECT_EQ(RunSuggestion(run({"compare", files.front(), files.back()}), "clgauge ab").exit.status, 1);
+
+  std::filesystem::remove(repository.path() / "clgauge.toml");
+  EXPECT_THAT(run({"history", "runs"}).out, Not(HasSubstr("clgauge bisect")));
+  for (const char* bad : {"\nbiuld = 'make'", "\nflags = 3", "\nbudget = -1", "\nexe ="}) {
+    repository.Write("clgauge.toml", bad);
+    EXPECT_THAT(run({"history", "runs"}).err, HasSubstr("clgauge.toml:2")) << bad;
+  }
 }
 
 TEST_F(LiveCommands, AbRefusesABudgetThatIsFarTooSmall) {

@@ -1,4 +1,4 @@
-#include "tracking/comparison.h"
+#include "tracking/compare/comparison.h"
 
 #include <algorithm>
 
@@ -23,7 +23,10 @@ using testing::DoubleEq;
 using testing::ElementsAre;
 
 Comparison CompareDocuments(const Document& before, const Document& after, const Rules& rules = {}) {
-  return Compare(Reduce(before), Reduce(after), rules);
+  Measurements old_side = Reduce(before);
+  Measurements new_side = Reduce(after);
+  DropRedundantRates({&old_side, &new_side});
+  return Compare(old_side, new_side, rules);
 }
 
 // Two sides of any shape, in which a few rows have changed.
@@ -52,6 +55,7 @@ TEST(Compare, ANoisyHostDoesNotHideASlowerKernel) {
   Noise on_host(0.2, 2);
   const auto run = [&](const test::Times& kernels) {
     Document document = on_device.Run(kernels);
+    document.context.Set("cl_device_type", std::string("gpu"));
     for (Row& row : document.rows) row.fields.Set("clock", std::string("device"));
     for (Row row : on_host.Run(Suite(100)).rows) {
       row.name += "/tbb";
@@ -98,10 +102,10 @@ RC_GTEST_PROP(Compare, RepetitionsAreNoFurtherEvidence, ()) {
 RC_GTEST_PROP(Compare, EachVerdictFollowsFromItsInterval, ()) {
   const auto [before, after] = AnySides();
   for (const RowComparison& row : CompareDocuments(before, after).rows) {
-    const Estimate& change = *row.estimate;
+    const stats::Estimate& change = *row.estimate;
     RC_ASSERT((row.verdict == Verdict::kSlower) == (change.Low() > 1 && change.Ratio() > 1.05));
     RC_ASSERT((row.verdict == Verdict::kSame) == (change.Low() >= 1 / 1.05 && change.High() <= 1.05));
-    RC_ASSERT((row.verdict == Verdict::kUnsure) == !row.reason.empty());
+    RC_ASSERT((row.verdict == Verdict::kUnsure) == (row.reason != Reason::kNone));
   }
 }
 
@@ -121,12 +125,71 @@ TEST(Compare, RaisesAtMostOneFalseAlarmInTwenty) {
 
 TEST(Compare, FindsWhatStandsOutOfTheNoiseAndPutsItFirst) {
   Noise noise(0.02, 1);
-  for (const auto& [processes, factor] : {std::pair(1, 2.0), {2, 1.5}, {10, 1.1}}) {
+  for (const auto& [processes, factor] : {std::pair(1, 3.0), {2, 1.5}, {10, 1.1}}) {
     const Document after = noise.Run(Scaled(Suite(50), RowName(7), factor), processes);
     const Comparison comparison = CompareDocuments(noise.Run(Suite(50), processes), after);
     EXPECT_EQ(comparison.rows[0].name, RowName(7));
     EXPECT_EQ(std::ranges::count(comparison.rows, Verdict::kSlower, &RowComparison::verdict), 1) << processes;
   }
+}
+
+TEST(Compare, ALoneRowThatDoublesInOneProcessIsUnsureButManyAreNot) {
+  Noise noise(0.01, 1);
+  for (const auto& [rows, slowed] : {std::pair(1, 1), {250, 1}, {250, 20}, {250, 100}, {250, 250}}) {
+    test::Times times = Suite(rows);
+    for (int row = 0; row < slowed; ++row) times.at(RowName(row)) *= 1.9;
+    const Comparison comparison = CompareDocuments(noise.Run(Suite(rows)), noise.Run(times));
+    EXPECT_EQ(std::ranges::count(comparison.rows, Verdict::kSlower, &RowComparison::verdict),
+              slowed == 1 ? 0 : slowed);
+    EXPECT_EQ(comparison.MayHideRegression(comparison.rows[0]), slowed == 1);
+  }
+}
+
+TEST(Compare, HoldsEachRowAgainstItsOwnRecord) {
+  Noise noise(0.02, 1);
+  Measurements record;
+  for (int run = 0; run < 60; ++run)
+    record.Add(Reduce(noise.Run(Scaled(Suite(100), RowName(0), run % 20 == 7 ? 2 : 1))));
+  record.Add(Reduce({.rows = {{.name = RowName(1), .outcome = Outcome::kFailed}}}));
+  const Document today = noise.Run(Scaled(Scaled(Suite(100), RowName(0), 2), RowName(1), 2));
+  const Comparison comparison = Compare(record, Reduce(today), {});
+  EXPECT_EQ(comparison.Find(RowName(0))->verdict, Verdict::kUnsure);
+  EXPECT_EQ(comparison.Find(RowName(1))->verdict, Verdict::kSlower);
+}
+
+TEST(Compare, HoldsARowAgainstItsPresentLevel) {
+  Noise noise(0.02, 1);
+  Measurements record;
+  for (int run = 0; run < 60; ++run)
+    record.Add(Reduce(noise.Run(Scaled(Suite(20), RowName(0), run < 40 ? 2 : 1))));
+  EXPECT_TRUE(Compare(record, Reduce(noise.Run(Scaled(Suite(20), RowName(0), 2))), {}).HasRegression());
+}
+
+TEST(Compare, JudgesARateOnlyWhereItSaysMoreThanTheTime) {
+  Noise noise(0.01, 1);
+  const auto run = [&](double factor) {
+    Document document = noise.Run({{"fixed duration", 1}, {"fixed work", factor}}, 10);
+    for (Row& row : document.rows) {
+      row.fields.Set("items_per_second", (row.name == "fixed work" ? 1 : 1 / factor) / row.real_seconds);
+    }
+    return document;
+  };
+  const Comparison comparison = CompareDocuments(run(1), run(1.5));
+  ASSERT_EQ(comparison.rows.size(), 3);
+  EXPECT_EQ(comparison.Find("fixed duration")->verdict, Verdict::kSame);
+  const RowComparison& rate = *comparison.Find("fixed duration [1/items_per_second]");
+  EXPECT_EQ(rate.verdict, Verdict::kSlower);
+  EXPECT_EQ(rate.benchmark, "fixed duration");
+}
+
+TEST(Compare, DoesNotTakeAChangedOptionForAChangedSource) {
+  const auto setup = [](const char* hash, const char* options) {
+    return results::Fields(Members{{"source_hash", hash}, {"build_options", options}});
+  };
+  EXPECT_THAT(ChangedSetup(setup("a", "-DN=1"), setup("b", "-DN=2")),
+              ElementsAre(testing::Key("build_options")));
+  EXPECT_THAT(ChangedSetup(setup("a", "-DN=1"), setup("b", "-DN=1")),
+              ElementsAre(testing::Key("source_hash")));
 }
 
 TEST(Compare, AllowsForDriftThatTheOtherRowsShow) {
@@ -185,6 +248,16 @@ TEST(Reduce, TakesOneTimeForEachProcessAndFallsBackOnAggregates) {
   EXPECT_EQ(measurements.rows.size(), 2);
   EXPECT_THAT(measurements.rows.at("a").seconds, ElementsAre(2, 5));
   EXPECT_THAT(measurements.rows.at("b").seconds, ElementsAre(6));
+}
+
+TEST(Reduce, TellsNamesakesApartByTheirOrder) {
+  const auto namesake = [](double family, double seconds) {
+    return Row{
+        .name = "a", .real_seconds = seconds, .fields = results::Fields(Members{{"family_index", family}})};
+  };
+  const Measurements measurements = Reduce({.rows = {namesake(12, 7), namesake(3, 1), namesake(12, 9)}});
+  EXPECT_THAT(measurements.rows.at("a").seconds, ElementsAre(1));
+  EXPECT_THAT(measurements.rows.at("a #2").seconds, ElementsAre(8));
 }
 
 TEST(Threshold, IsAPercentageOrAFraction) {

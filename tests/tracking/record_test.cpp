@@ -3,8 +3,8 @@
 #include "results/read.h"
 #include "tests/common/program.h"
 #include "tests/tracking/scratch_repository.h"
-#include "tracking/anonymise.h"
-#include "tracking/measurements.h"
+#include "tracking/runs/anonymise.h"
+#include "tracking/runs/result_files.h"
 
 namespace clgauge::tracking {
 namespace {
@@ -20,6 +20,7 @@ cat >"$out" <<END
 {"context": {"host_name": "kitchen", "executable": "$0", "input": "$PWD/data.bin"},
  "benchmarks": [{"name": "row", "real_time": $(cat cost), "time_unit": "s", "label": "$1"}]}
 END
+case $1 in crash) kill -SEGV $$;; hang) sleep 100;; esac
 )";
 
 class Record : public testing::Test {
@@ -102,6 +103,21 @@ TEST_F(Record, GoesPastBadCommitsAndResumes) {
   EXPECT_THAT(Stored(), SizeIs(6));
 }
 
+TEST_F(Record, FilesNothingOfARunThatDiesOrHangs) {
+  EXPECT_THAT(Run({"--", "crash"}).err, HasSubstr("signal 11"));
+  EXPECT_EQ(Run({"--timeout=2", "--", "hang"}).exit.status, 2);
+  EXPECT_THAT(Stored(), SizeIs(0));
+}
+
+TEST_F(Record, GoesPastACommitThatCannotBeCheckedOut) {
+  CommitCosting("2");
+  const std::string blob = repository.Git({"rev-parse", "HEAD:cost"});
+  CommitCosting("3");
+  fs::remove(repository.path() / ".git/objects" / blob.substr(0, 2) / blob.substr(2));
+  EXPECT_EQ(Run({"HEAD~2..HEAD"}).exit.status, 0);
+  EXPECT_THAT(Stored(), SizeIs(1));
+}
+
 TEST_F(Record, AnInterruptKeepsFinishedRunsAndLeavesNothingElse) {
   for (const char* cost : {"2", "stop", "3"}) CommitCosting(cost);
   EXPECT_EQ(Run({"HEAD~3..HEAD"}).exit.status, 130);
@@ -126,8 +142,22 @@ TEST(Anonymise, TakesOutFoldersAndLeavesOtherSlashes) {
   };
   EXPECT_EQ(anonymised("/src/my project/a.cl:3: error"), "./a.cl:3: error");
   EXPECT_EQ(anonymised("-I/opt/ann/include '/var/tmp/x.cl'"), "-I.../include '.../x.cl'");
+  EXPECT_EQ(anonymised("-L/home/ann/lib -isystem/opt/ann/x [/opt/ann/y]"), "-L.../lib -isystem.../x [.../y]");
+  EXPECT_EQ(anonymised("file:///opt/ann/x"), "file://.../x");
+  EXPECT_EQ(anonymised("/mnt/a few words/secret/x.bin: cut short"), ".../x.bin: cut short");
+  EXPECT_EQ(anonymised(R"(C:\Users\ann\x.bin ~/ann/y)"), R"(C:...\x.bin ~.../y)");
   const std::string harmless = "a/b/n:8 ran at 4 GB/s, 1 / 2; see https://example.org/a/b";
   EXPECT_EQ(anonymised(harmless), harmless);
+}
+
+TEST(Anonymise, TakesOutTheHostWhereverItIsNamedAndFoldersInNames) {
+  const ScratchDirectory folder;
+  results::Document document{.context = results::Fields({{"host_name", std::string("kitchen")},
+                                                         {"uname", std::string("Linux kitchen 6.1")}}),
+                             .rows = {{.name = "BM_Parse/" + (folder.path() / "a.json/64").string()}}};
+  Anonymise(document);
+  EXPECT_EQ(document.context, results::Fields({{"uname", std::string("Linux HOST 6.1")}}));
+  EXPECT_EQ(document.rows[0].name, "BM_Parse/.../a.json/64");
 }
 
 }  // namespace

@@ -7,7 +7,8 @@
 
 #include "support/files.h"
 #include "support/text.h"
-#include "tracking/git.h"
+#include "tracking/git/git.h"
+#include "tracking/git/repository.h"
 
 namespace clgauge::test {
 

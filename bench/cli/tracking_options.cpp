@@ -1,0 +1,68 @@
+#include "cli/tracking_options.h"
+
+#include <fmt/format.h>
+
+namespace clgauge::cli {
+
+Options Joined(std::initializer_list<Options> groups) {
+  Options all;
+  for (const Options& group : groups) all.insert(all.end(), group.begin(), group.end());
+  return all;
+}
+
+Options RuleOptions(tracking::Settings* settings) {
+  return {{.names = "--threshold",
+           .help = "The smallest change that counts (default: 5%)",
+           .target = &settings->threshold,
+           .value_name = "PERCENT"},
+          {.names = "--ignore",
+           .help = "Rows that match do not count as regressions",
+           .target = &settings->ignore,
+           .value_name = "REGEX"}};
+}
+
+Options RecipeOptions(tracking::Settings* settings) {
+  return {{.names = "--build",
+           .help = "The shell command that builds the benchmark, run at the root of a checkout",
+           .target = &settings->build,
+           .value_name = "COMMAND"},
+          {.names = "--exe",
+           .help = "The executable that it makes, relative to that root",
+           .target = &settings->exe,
+           .value_name = "PATH"},
+          {.names = "--profile",
+           .help = "The executable is any OpenCL program: measure it as 'clgauge profile' does",
+           .target = &settings->profile},
+          {.names = "--timeout",
+           .help = fmt::format("The most time for one build, or one run of record (default: {:g})",
+                               tracking::kDefaultTimeoutSeconds),
+           .target = &settings->timeout_seconds,
+           .value_name = "SECONDS"},
+          {.names = "FLAGS",
+           .help = "After --, the executable's own arguments",
+           .target = &settings->flags,
+           .follows_dashes = true}};
+}
+
+Options PresentationOptions(output::Presentation* presentation, bool with_csv) {
+  return {FormatOption(&presentation->format, with_csv),
+          {.names = "--all",
+           .help = "Lists every row in a table, however many",
+           .target = &presentation->all_rows}};
+}
+
+Options LiveArguments::Describe(Option first, Option second, const std::string& budget_help) {
+  first.target = &before;
+  second.target = &after;
+  first.required = second.required = true;
+  const Option budget{.names = "--budget",
+                      .help = fmt::format("{} (default: {:g})", budget_help, tracking::kDefaultBudgetSeconds),
+                      .target = &settings.budget_seconds,
+                      .value_name = "SECONDS"};
+  return Joined({{first, second, budget},
+                 PresentationOptions(&presentation),
+                 RuleOptions(&settings),
+                 RecipeOptions(&settings)});
+}
+
+}  // namespace clgauge::cli

@@ -1,0 +1,75 @@
+// The sections about whole runs. Several runs stand side by side, each in its own colour.
+// A section is {id, title, aside, content, links}, or null if it has nothing to show.
+
+function columns(runs, draw) {
+  return el(runs.length > 1 ? 'div.columns.several' : 'div.columns', runs.map((run) => {
+    const column = el('div.column', draw(run));
+    column.style.setProperty('--accent', run.colour);
+    return column;
+  }));
+}
+
+const runTag = (run, runs) => runs.length > 1 && el('h4', swatch(run.colour), run.name);
+const familiesOf = (runs) => distinct(runs.flatMap((run) => [...run.families.keys()]));
+const findingOf = (run, family) => run.findings.find((finding) => finding.family === family);
+const questionOf = (runs, family) => runs.map((run) => findingOf(run, family)?.question).find(Boolean);
+const familyId = (family) => `family-${encodeURIComponent(family)}`;
+
+// The measured figures of a sentence stand out, and what it has in brackets stands back.
+function sentenceView(text) {
+  const marked = /(\d[\d.]*(?:×|%| [kMGTP]? ?(?:B|FLOP|[a-z]+)\/s| [nµm]?s\b)|\([^()]*\))/;
+  const mark = (part) => el(part.startsWith('(') ? 'span.muted' : 'b', part);
+  return el('li', text.replaceAll(' = ', '\u00a0=\u00a0').split(marked)
+      .map((part, i) => i % 2 ? mark(part) : part));
+}
+
+function findingsSection(runs) {
+  const families = familiesOf(runs).filter((family) => runs.some((run) => findingOf(run, family)));
+  if (!families.length) return null;
+  const answer = (run, finding) =>
+    finding && el('ul', {title: run.name}, finding.text.split(/(?<=\.) /).map(sentenceView));
+  const entry = (family) => el('div.finding',
+      el('div', el('a', {href: `#${familyId(family)}`}, family), el('p.muted', questionOf(runs, family))),
+      columns(runs, (run) => answer(run, findingOf(run, family))));
+  return {
+    id: 'findings', title: 'Findings',
+    aside: runs.length > 1 && legend(runs.map(({name, colour}) => ({label: name, colour}))),
+    content: el('div.card.findings', families.map(entry))};
+}
+
+// The timed rows of the other files from this run's machine that compete with one of its families: that same
+// family, or else those that the run lacks, as when a kernel was saved under a new name.
+function rivalsOf(run, family, runs) {
+  const inOther = (other) => other.families.get(family) ?? other.rows.filter((row) => !run.families.has(row.family));
+  return runs.filter((other) => other !== run && other.machine === run.machine).flatMap(inOther).filter(isTimed);
+}
+
+function familiesSection(runs, phases) {
+  const shownAtOnce = 60;
+  const families = familiesOf(runs);
+  if (!families.length) return null;
+  const view = (run, family) => run.families.has(family) ?
+      familyView(run.families.get(family), rivalsOf(run, family, runs), run.colour, phases) :
+      el('p.muted', 'Not in this run.');
+  const card = (family) => el('article.card.family', {id: familyId(family)},
+      el('h3', family, el('span.muted', questionOf(runs, family))),
+      columns(runs, (run) => [runTag(run, runs), view(run, family)]));
+  const rows = runs.flatMap((run) => run.rows);
+  return {
+    id: 'families', title: 'Families',
+    aside: el('div.legend',
+        rows.some(isHostRow) && el('span', swatch(themeColour('host')), 'host CPU, without OpenCL'),
+        rows.some(ceilingText) && el('span', el('i.swatch.room.capped'), 'room up to the measured ceiling')),
+    content: paged(families, shownAtOnce, card),
+    links: families.slice(0, shownAtOnce).map((family) => [familyId(family), family])};
+}
+
+function rooflineSection(runs) {
+  const plotted = runs.filter((run) => roofsOf(run.context).length && rooflinePoints(run).length);
+  if (!plotted.length) return null;
+  const families = distinct(plotted.flatMap(rooflinePoints).map((point) => point.family));
+  return {
+    id: 'roofline', title: 'Roofline',
+    aside: el('span.muted', 'Under the slope memory limits a kernel, and under the flat part arithmetic.'),
+    content: el('div.card', columns(plotted, (run) => [runTag(run, runs), rooflineView(run, families)]))};
+}
