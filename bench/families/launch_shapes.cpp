@@ -14,6 +14,16 @@ std::size_t GroupSize(const Device& device, std::size_t wanted, std::size_t loca
   return group;
 }
 
+std::size_t SquareGroupSide(const Device& device) {
+  return std::size_t{1} << (std::countr_zero(GroupSize(device)) / 2);
+}
+
+std::size_t Multiprocessors(const Device& device) {
+  constexpr std::size_t kExecutionUnits = 8;
+  const bool is_intel_gpu = !device.is_cpu() && device.Has("cl_intel_subgroups");
+  return is_intel_gpu ? DivideUp(device.compute_units, kExecutionUnits) : device.compute_units;
+}
+
 Launch Cover(std::string kernel, const Extent& items, const Extent& group, std::vector<Argument> arguments) {
   Extent global(items.size());
   std::transform(items.begin(), items.end(), group.begin(), global.begin(), RoundUp);

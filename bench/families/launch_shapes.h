@@ -12,6 +12,13 @@ namespace clgauge::families {
 // much local memory. At least 1: if even that does not fit, the harness skips the row.
 std::size_t GroupSize(const Device& device, std::size_t wanted = 256, std::size_t local_bytes_each = 0);
 
+// The side of the largest square group, up to 16 by 16, that the device takes.
+std::size_t SquareGroupSide(const Device& device);
+
+// How many parts of a GPU run whole groups. Intel counts each execution unit as a compute unit, although
+// eight or more of them share a group.
+std::size_t Multiprocessors(const Device& device);
+
 // A launch of at least `items` work-items, in whole groups.
 Launch Cover(std::string kernel, const Extent& items, const Extent& group, std::vector<Argument> arguments);
 

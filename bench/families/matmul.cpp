@@ -1,5 +1,9 @@
 #include "families/matmul.h"
 
+#include <algorithm>
+#include <cmath>
+
+#include "families/launch_shapes.h"
 #include "reference/matmul_oracle.h"
 
 namespace clgauge::families::matmul {
@@ -37,10 +41,9 @@ Problem ProblemAt(const Point& at, const Device& /*device*/) {
 // One work-item for each element.
 Method ByElement(const std::string& kernel, const Point& at, const Device& device) {
   const std::size_t n = at.Size("n");
-  const std::size_t tile = device.max_group_size >= 256 ? 16 : 8;
-  return {
-      .program = {Defines({{"TILE", tile}})},
-      .steps = {Launch{kernel, {RoundUp(n, tile), RoundUp(n, tile)}, {tile, tile}, {"a", "b", "c", Int(n)}}}};
+  const std::size_t tile = SquareGroupSide(device);
+  return {.program = {Defines({{"TILE", tile}})},
+          .steps = {Cover(kernel, {n, n}, {tile, tile}, {"a", "b", "c", Int(n)})}};
 }
 
 Method Naive(const Point& at, const Device& device) { return ByElement("naive", at, device); }
@@ -67,12 +70,16 @@ Sentence Versus(const std::string& variant, const std::string& other) {
 std::vector<Variant> Variants() {
   std::vector<Variant> variants = {
       {"naive",
-       "The sample kernel: one work-item for each element, with a loop over k.",
+       "The textbook kernel: each work-item computes one element, in a loop along a row of A.",
        Naive,
        {},
        IsSmallOrOnGpu},
-      {"tiled", "A group shares tiles of A and B through local memory.", Tiled, {}, IsSmallOrOnGpu},
-      {"tuned", "Each work-item keeps a block of sums in registers, and reads packed copies of the factors.",
+      {"tiled",
+       "A group copies square pieces of A and B to local memory, and its work-items share them.",
+       Tiled,
+       {},
+       IsSmallOrOnGpu},
+      {"tuned", "Each work-item keeps a block of sums in registers, and loads ahead of its arithmetic.",
        Tuned},
       {"matrix_unit",
        "Three half-precision products on NVIDIA's matrix units. As accurate as single precision, for values "
@@ -90,15 +97,21 @@ std::vector<Variant> Variants() {
 
 }  // namespace
 
+Method Tuned(const Point& at, const Device& device) {
+  return device.is_cpu() ? TunedForCpu(at.Size("n"), device) : TunedForGpu(at.Size("n"), device);
+}
+
 Family Describe() {
   return {
       .name = "matmul",
-      .question = "Why is the sample kernel for a matrix product slower than one CPU thread?",
+      .question = "How far is the textbook kernel for a matrix product from what the device can do?",
       .reading =
-          "The rate counts 2 n^3 operations, and the time includes any packing. naive loads two values for "
-          "each multiply-add, and so does tiled, from a nearer memory. Only a block of sums in registers "
-          "makes the arithmetic the limit. matrix_unit runs on other hardware than the compute ceiling does, "
-          "so it has none. clblast and openblas are libraries, for comparison.",
+          "Every row multiplies two n by n matrices, which counts as 2 n^3 operations. naive loads two "
+          "values for each multiply-add, so it waits for memory. tiled loads as many, but from local memory, "
+          "which is nearer. tuned keeps a block of results in registers, so that each loaded value is used "
+          "many times, and only then does arithmetic set the pace. matrix_unit runs on separate hardware for "
+          "matrices, so the compute ceiling does not apply to it. clblast and openblas are libraries, for "
+          "comparison. Times include any rearranging of the inputs.",
       .axes = {{.name = "n",
                 .meaning = "rows and columns of each matrix",
                 .most = kLargestSide,

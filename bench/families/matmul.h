@@ -19,10 +19,13 @@ inline bool IsSmallOrOnGpu(const Point& at, const Device& device) {
   return IsSmall(at, device) || !device.is_cpu();
 }
 
+Method Tuned(const Point& at, const Device& device);
+
 Family Describe();
 
-// matmul_tuned.cpp
-Method Tuned(const Point& at, const Device& device);
+// matmul_cpu.cpp, matmul_gpu.cpp and matmul_matrix_unit.cpp
+Method TunedForCpu(std::size_t n, const Device& device);
+Method TunedForGpu(std::size_t n, const Device& device);
 Method MatrixUnit(const Point& at, const Device& device);
 
 // matmul_peers.cpp: a variant for each library that the build found.

@@ -1,71 +1,86 @@
-// What the walk of the registry does not reach: the shapes of other devices, and several tiles of each.
-
-#include "families/matmul.h"
-
-#include <algorithm>
-#include <cstdlib>
-
 #include <gmock/gmock.h>
 
-#include "execute/prepared_case.h"
-#include "families/families.h"
+#include "tests/families/other_devices.h"
 
-namespace clgauge::families::matmul {
+namespace clgauge::families {
 namespace {
 
-using testing::HasSubstr;
+class MatmulShapes : public OtherDevices {
+ protected:
+  static Case Tuned(std::size_t n, const Device& device) {
+    return Describe("matmul", "tuned", {{"n", n}}, device);
+  }
 
-Device Cpu(std::size_t vector_width, std::size_t local_memory_bytes) {
-  return {.type = DeviceType::kCpu,
-          .compute_units = 2,
-          .float_vector_width = vector_width,
-          .local_memory_bytes = local_memory_bytes};
+  static std::size_t GroupsOf(const Case& described) {
+    const Launch& multiply = *described.method.Launches().front();
+    return Volume(multiply.global) / Volume(multiply.local);
+  }
+};
+
+TEST_F(MatmulShapes, PanelsJoinWithNarrowVectors) {
+  Device cpu = CpuWithoutCache();
+  cpu.float_vector_width = 8;
+  cpu.local_memory_bytes = 16 << 10;
+  EXPECT_EQ(FaultOf(Tuned(131, cpu)), "");
 }
 
-Device Gpu(std::size_t compute_units, int nvidia_compute_capability) {
-  return {.type = DeviceType::kGpu,
-          .compute_units = compute_units,
-          .max_group_size = 256,
-          .nvidia_compute_capability = nvidia_compute_capability};
+TEST_F(MatmulShapes, LastTilesOverlapTheirNeighbours) {
+  for (const std::size_t n : {76, 77}) EXPECT_EQ(FaultOf(Tuned(n, Gpu(32 << 10, 16))), "");
 }
 
-// Runs, on the real device, the kernels that `described_device` would get. Throws if the product is wrong.
-void VerifyTunedAsFor(const Device& described_device, std::size_t n) {
-  const Point at = {{"n", n}};
-  const Family& family = *std::ranges::find(All(), "matmul", &Family::name);
-  const Case described{family.problem(at, described_device), Tuned(at, described_device)};
-  const char* selector = std::getenv("CLGAUGE_DEVICE");
-  DeviceContext context(selector == nullptr ? "" : selector);
-  Instance instance(described.problem);
-  PreparedCase trial(context, described, instance);
-  trial.Run();
-  EXPECT_TRUE(trial.Verify().is_checked);
+TEST_F(MatmulShapes, LargestTilesJoin) {
+  const Case described = Tuned(252, Nvidia(2));
+  ASSERT_EQ(GroupsOf(described), 4);
+  EXPECT_EQ(FaultOf(described), "");
 }
 
-TEST(MatmulTuned, IsRightOverSeveralPanelsWithNarrowVectors) { VerifyTunedAsFor(Cpu(8, 16 << 10), 131); }
-
-TEST(MatmulTuned, IsRightOverSeveralSmallTiles) { VerifyTunedAsFor(Gpu(2, 0), 131); }
-
-TEST(MatmulTuned, IsRightOverSeveralLargeTiles) {
-  ASSERT_THAT(Tuned({{"n", 251}}, Gpu(2, 90)).program.options, HasSubstr("TILE=128"));
-  VerifyTunedAsFor(Gpu(2, 90), 251);
+// A side of 80 is no multiple of the rows that a group copies at once.
+TEST_F(MatmulShapes, SharesEndWithTheTile) {
+  const Case described = Tuned(157, Nvidia(6));
+  ASSERT_THAT(described.method.program.options, testing::HasSubstr("ITEM_ROWS=20"));
+  EXPECT_EQ(FaultOf(described), "");
 }
 
-TEST(MatmulTuned, TakesLargeTilesOnlyWhereTheyFillTheDevice) {
-  const auto options = [](std::size_t n, const Device& device) {
-    return Tuned({{"n", n}}, device).program.options;
+TEST_F(MatmulShapes, PartsOfTilesAddUp) {
+  Device device = Gpu(32 << 10, 16);
+  device.compute_units = 3;  // they hold 24 groups, and there are 25 tiles
+  const Case described = Tuned(77, device);
+  ASSERT_EQ(described.method.steps.size(), 2);
+  EXPECT_EQ(FaultOf(described), "");
+}
+
+TEST_F(MatmulShapes, MostMultiprocessorsGetAGroupAtEverySize) {
+  for (std::size_t n = 384; n <= 8192; n += 37) EXPECT_GT(GroupsOf(Tuned(n, Nvidia(132))), 132 / 2) << n;
+}
+
+TEST_F(MatmulShapes, GroupsShrinkToTheLimit) {
+  for (const std::size_t limit : {16, 64, 128}) {
+    for (const char* variant : {"naive", "tiled", "tuned"}) {
+      const Case described = Describe("matmul", variant, {{"n", 1000}}, Gpu(32 << 10, limit));
+      for (const Launch* launch : described.method.Launches()) EXPECT_LE(Volume(launch->local), limit);
+    }
+  }
+}
+
+TEST_F(MatmulShapes, IntelsExecutionUnitsShareTheirGroups) {
+  Device usual = Gpu();
+  usual.compute_units = 12;
+  Device intel = Gpu();
+  intel.compute_units = 8 * usual.compute_units;
+  intel.extensions = "cl_intel_subgroups";
+  EXPECT_EQ(GroupsOf(Tuned(256, intel)), GroupsOf(Tuned(256, usual)));
+}
+
+TEST_F(MatmulShapes, MatrixUnitIsSkippedWithoutItsInstructions) {
+  const auto describe = [&](int compute_capability) {
+    Device device = Nvidia(40);
+    device.nvidia_compute_capability = compute_capability;
+    return Describe("matmul", "matrix_unit", {{"n", 64}}, device);
   };
-  EXPECT_THAT(options(4096, Gpu(132, 90)), HasSubstr("TILE=128"));
-  EXPECT_THAT(options(3001, Gpu(132, 90)), HasSubstr("TILE=64"));
-  EXPECT_THAT(options(1024, Gpu(132, 90)), HasSubstr("TILE=64"));
-  EXPECT_THAT(options(4096, Gpu(132, 0)), HasSubstr("TILE=64")) << "its registers are unknown";
-}
-
-TEST(MatmulMatrixUnit, IsSkippedWithoutItsInstructions) {
-  EXPECT_THROW(MatrixUnit({{"n", 64}}, Gpu(40, 0)), Unsupported);
-  EXPECT_THROW(MatrixUnit({{"n", 64}}, Gpu(40, 75)), Unsupported);
-  EXPECT_FALSE(MatrixUnit({{"n", 64}}, Gpu(40, 80)).has_ceiling);
+  EXPECT_THROW(describe(0), Unsupported);
+  EXPECT_THROW(describe(75), Unsupported);
+  EXPECT_FALSE(describe(80).method.has_ceiling);
 }
 
 }  // namespace
-}  // namespace clgauge::families::matmul
+}  // namespace clgauge::families
