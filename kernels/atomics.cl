@@ -1,5 +1,5 @@
-// A histogram with uneven bins. Values lie in [0, 1); bin b holds those with edges[b] <= value < edges[b +
-// 1]. The `tuned` variant is in atomics_table.cl, with atomics_gpu.cl or atomics_cpu.cl.
+// A histogram with uneven bins. Values lie in [0, 1), and bin b holds those from edges[b] to below the next.
+// The `tuned` variant is in atomics_table.cl, with atomics_cpu.cl, atomics_gpu.cl or atomics_buckets.cl.
 #include "cache_line.cl"
 
 kernel void clear(global uint* counts, uint bins) {

@@ -1,30 +1,8 @@
 // `tuned` on a GPU: the counts, and the table where it fits (LOCAL_TABLE), are in local memory.
+// Bins that outgrow it are for atomics_buckets.cl.
 #include "atomics_table.cl"
 
 #define AHEAD 2  // loads in flight while earlier values are counted
-
-// A group counts in SLOTS words of local memory. With more bins than that (SHARED_SLOTS), the first
-// bin to ask for a slot owns it, and the others go to global memory. Popular bins, whose global atomics would
-// queue up, are the likeliest to ask first.
-#define NO_OWNER UINT_MAX
-
-typedef struct {
-  uint counts[SLOTS];
-  uint owners[SHARED_SLOTS ? SLOTS : 1];
-} Slots;
-
-INLINE void add_one(uint bin, local Slots* slots, global uint* counts) {
-#if SHARED_SLOTS
-  const uint owner = atomic_cmpxchg(&slots->owners[bin % SLOTS], NO_OWNER, bin);
-  if (owner == bin || owner == NO_OWNER) {
-    atomic_inc(&slots->counts[bin % SLOTS]);
-  } else {
-    atomic_inc(&counts[bin]);
-  }
-#else
-  atomic_inc(&slots->counts[bin]);
-#endif
-}
 
 INLINE float4 load_quad(global const float* values, uint n, uint i) {
   return i < n / 4 ? ((global const float4*)values)[i] : 0.0f;
@@ -33,11 +11,8 @@ INLINE float4 load_quad(global const float* values, uint n, uint i) {
 // A few groups stay resident and stride through the values, so that each sets up and hands in only once.
 kernel void count_in_groups(global const float* restrict values, global const float* restrict edges,
                             global uint* counts, uint n, uint bins, TABLE_SPACE uint* restrict table) {
-  local Slots slots;
-  for (uint slot = get_local_id(0); slot < SLOTS; slot += get_local_size(0)) {
-    slots.counts[slot] = 0;
-    if (SHARED_SLOTS) slots.owners[slot] = NO_OWNER;
-  }
+  local uint group_counts[SLOTS];
+  for (uint bin = get_local_id(0); bin < SLOTS; bin += get_local_size(0)) group_counts[bin] = 0;
 #if LOCAL_TABLE
   for (uint bin = get_local_id(0); bin < bins; bin += get_local_size(0))
     tabulate_bin(table, edges, bins, bin);
@@ -55,17 +30,16 @@ kernel void count_in_groups(global const float* restrict values, global const fl
       if (i + k * items >= n / 4) continue;
       const float4 quad = ahead[k];
       ahead[k] = load_quad(values, n, i + (k + AHEAD) * items);
-      add_one(look_up(quad.x, table, edges), &slots, counts);
-      add_one(look_up(quad.y, table, edges), &slots, counts);
-      add_one(look_up(quad.z, table, edges), &slots, counts);
-      add_one(look_up(quad.w, table, edges), &slots, counts);
+      atomic_inc(&group_counts[look_up(quad.x, table, edges)]);
+      atomic_inc(&group_counts[look_up(quad.y, table, edges)]);
+      atomic_inc(&group_counts[look_up(quad.z, table, edges)]);
+      atomic_inc(&group_counts[look_up(quad.w, table, edges)]);
     }
   }
-  if (item < n % 4) add_one(look_up(values[n - 1 - item], table, edges), &slots, counts);
+  if (item < n % 4) atomic_inc(&group_counts[look_up(values[n - 1 - item], table, edges)]);
   barrier(CLK_LOCAL_MEM_FENCE);
 
-  for (uint slot = get_local_id(0); slot < SLOTS; slot += get_local_size(0)) {
-    if (slots.counts[slot] > 0)
-      atomic_add(&counts[SHARED_SLOTS ? slots.owners[slot] : slot], slots.counts[slot]);
+  for (uint bin = get_local_id(0); bin < SLOTS; bin += get_local_size(0)) {
+    if (group_counts[bin] > 0) atomic_add(&counts[bin], group_counts[bin]);
   }
 }

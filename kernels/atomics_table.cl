@@ -5,6 +5,7 @@
 //
 //   | CROWDED | the bin in which the cell begins | CELL_WIDTH - the offset of the edge in the cell, or 0 |
 //
+// The bin has CELL_BITS bits too, so there must be at least as many cells as bins.
 // Adding a value's offset to that word carries into the bin exactly when the value has reached the edge. Only
 // the few cells that have several edges, or an edge between two keys, are CROWDED and need a short search.
 #include "atomics.cl"
@@ -15,14 +16,18 @@
 #define CELL_WIDTH (1u << OFFSET_BITS)
 #define CROWDED (1u << 31)
 
+// Where the table is built, and where it is read.
 #if LOCAL_TABLE
-#define TABLE_SPACE local
+#define BUILD_SPACE local
 #else
-#define TABLE_SPACE global
+#define BUILD_SPACE global
+#endif
+#ifndef TABLE_SPACE
+#define TABLE_SPACE BUILD_SPACE
 #endif
 
 // Writes the words of the cells that begin in `bin`. The table has CELLS + 1 words: the last ends any search.
-INLINE void tabulate_bin(TABLE_SPACE uint* table, global const float* edges, uint bins, uint bin) {
+INLINE void tabulate_bin(BUILD_SPACE uint* table, global const float* edges, uint bins, uint bin) {
   const float upper_edge = edges[bin + 1];
   const uint begin = ceil(edges[bin] * CELLS);
   const uint end = ceil(upper_edge * CELLS);

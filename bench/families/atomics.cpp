@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstdint>
+#include <optional>
 
 #include "families/memory_bound.h"
 #include "model/family.h"
@@ -98,52 +99,95 @@ Method TunedForCpu(const Point& at, const Device& device) {
                           {"histograms", "counts", Int(bins), Int(layout.pitch), Int(items)})}};
 }
 
-// How a GPU's local memory is shared out: first to the counts, then to the table.
-struct GpuLayout {
-  std::size_t slots = 0;
-  bool shared_slots = false;
-  std::size_t cell_bits = 0;
-  bool local_table = false;
-};
+// The words of local memory that a kernel can plan with. The rest is for the driver and for alignment.
+std::size_t LocalWords(const Device& device) { return device.local_memory_bytes / sizeof(Word) - 64; }
 
-GpuLayout LayOut(std::size_t bins, const Device& device) {
-  constexpr std::size_t kReservedWords = 64;  // for the driver, alignment, and the table's last word
-  const std::size_t words = device.local_memory_bytes / sizeof(Word) - kReservedWords;
-  const std::size_t slots = RoundUp(bins, 256);
+// As many work-items as a GPU keeps in flight.
+std::size_t ResidentItems(const Device& device) { return 2048 * Multiprocessors(device); }
+
+// The cell bits of a table that fits in local memory beside the counts, if one does.
+std::optional<std::size_t> LocalTableBits(std::size_t slots, const Device& device) {
   for (const std::size_t cells_per_bin : {8, 4}) {
     const std::size_t bits = host::CellBitsFor(cells_per_bin * slots);
-    if (slots + (std::size_t{1} << bits) <= words)
-      return {.slots = slots, .cell_bits = bits, .local_table = true};
+    if (slots + (std::size_t{1} << bits) <= LocalWords(device)) return bits;
   }
-  // A table in global memory has fewer cells to a bin, to stay in the nearest cache for as long as it can.
-  const std::size_t bits = host::CellBitsFor(std::max<std::size_t>(3 * bins, 1 << 15));
-  if (slots <= words) return {.slots = slots, .cell_bits = bits};
-  return {.slots = std::bit_floor(words / 2), .shared_slots = true, .cell_bits = bits};
+  return std::nullopt;
+}
+
+Method CountInGroups(const Point& at, std::size_t slots, const Device& device) {
+  constexpr std::size_t kLeastValuesPerItem = 16;
+  const std::size_t bins = at.Size("bins");
+  const std::optional<std::size_t> local_bits = LocalTableBits(slots, device);
+  // A table in global memory should stay in the nearest cache, which shares its room with the counts.
+  const std::size_t cached_cells = 2 * slots <= LocalWords(device) ? 1 << 15 : 1 << 14;
+  const std::size_t bits = local_bits.value_or(host::CellBitsFor(std::max(cached_cells, bins)));
+  const std::size_t table_words = (std::size_t{1} << bits) + 1;
+  const auto count = [&](const Argument& table) {
+    return Count("count_in_groups", at,
+                 std::min(ResidentItems(device), DivideUp(at.Size("n"), kLeastValuesPerItem)),
+                 GroupSize(device, 1024), "counts", {table});
+  };
+  const Program program{
+      Defines({{"SLOTS", slots}, {"CELL_BITS", bits}, {"LOCAL_TABLE", local_bits.has_value()}}),
+      {"atomics_gpu.cl"}};
+  if (local_bits) {
+    return {.program = program,
+            .steps = {Clear(bins, device), count(LocalMemory{table_words * sizeof(Word)})}};
+  }
+  return {.program = program,
+          .buffers = {Scratch<Word>("table", table_words)},
+          .steps = {TabulateAndClear(bins, device), count("table")}};
+}
+
+Method CountInBuckets(const Point& at, const Device& device) {
+  constexpr std::size_t kMostBucketCells = 8192;
+  constexpr std::size_t kLeastBuckets = 16;  // with fewer, the sort's atomics queue up
+  constexpr std::size_t kMostQuadsPerItem = 8;
+  const std::size_t bins = at.Size("bins");
+
+  // With four cells or more to a bin, a bucket has slots for about twice its share of the bins.
+  const std::size_t bucket_cells = std::min(std::bit_floor(LocalWords(device) * 3 / 4), kMostBucketCells);
+  const std::size_t slots = std::min(LocalWords(device) - bucket_cells, bucket_cells / 2);
+  const std::size_t most_buckets = std::max(std::bit_floor(slots), kLeastBuckets);
+  if (bins > most_buckets * bucket_cells) {
+    throw Unsupported("the device's local memory allows at most {} bins", most_buckets * bucket_cells);
+  }
+  const std::size_t bits =
+      host::CellBitsFor(std::clamp(4 * bins, kLeastBuckets * bucket_cells, most_buckets * bucket_cells));
+  const std::size_t buckets = (std::size_t{1} << bits) / bucket_cells;
+
+  const std::size_t sort_group = GroupSize(device, std::min<std::size_t>(256, bucket_cells / 4));
+  const std::size_t item_quads = std::min(bucket_cells / 4 / sort_group, kMostQuadsPerItem);
+  const std::size_t chunk = 4 * item_quads * sort_group;
+  const std::size_t chunks = DivideUp(at.Size("n"), chunk);
+
+  // Each work-item of a team reads about two quads of a run. The groups fill the device twice.
+  const std::size_t group = GroupSize(device, 1024);
+  const std::size_t team = std::clamp<std::size_t>(chunk / buckets / 8, 1, GroupSize(device, 32));
+  const std::size_t shares =
+      std::clamp<std::size_t>(2 * ResidentItems(device) / group / buckets, 1, DivideUp(chunks, group / team));
+  return {.program = {Defines({{"CELL_BITS", bits},
+                               {"BUCKET_CELLS", bucket_cells},
+                               {"SLOTS", slots},
+                               {"SORT_GROUP", sort_group},
+                               {"ITEM_QUADS", item_quads}}),
+                      {"atomics_buckets.cl"}},
+          .buffers = {Scratch<Word>("table", buckets * bucket_cells + 1),
+                      Scratch<float>("sorted", chunks * chunk), Scratch<Word>("runs", chunks * buckets)},
+          .steps = {TabulateAndClear(bins, device),
+                    Launch{"sort_chunks",
+                           {chunks * sort_group},
+                           {sort_group},
+                           {"values", "sorted", "runs", Int(at.Size("n"))}},
+                    Launch{"count_buckets",
+                           {buckets * group, shares},
+                           {group, 1},
+                           {"sorted", "runs", "table", "edges", "counts", Int(chunks), Int(team)}}}};
 }
 
 Method TunedForGpu(const Point& at, const Device& device) {
-  constexpr std::size_t kResidentItems = 2048;  // for each compute unit
-  constexpr std::size_t kLeastValuesPerItem = 16;
-  const std::size_t bins = at.Size("bins");
-  const GpuLayout layout = LayOut(bins, device);
-  const std::size_t table_words = (std::size_t{1} << layout.cell_bits) + 1;
-  const std::size_t items =
-      std::min(kResidentItems * device.compute_units, DivideUp(at.Size("n"), kLeastValuesPerItem));
-  const std::size_t group = GroupSize(device, 1024);
-  Method method{.program = {Defines({{"SLOTS", layout.slots},
-                                     {"SHARED_SLOTS", layout.shared_slots},
-                                     {"CELL_BITS", layout.cell_bits},
-                                     {"LOCAL_TABLE", layout.local_table}}),
-                            {"atomics_gpu.cl"}}};
-  if (layout.local_table) {
-    method.steps = {Clear(bins, device), Count("count_in_groups", at, items, group, "counts",
-                                               {LocalMemory{table_words * sizeof(Word)}})};
-  } else {
-    method.buffers = {Scratch<Word>("table", table_words)};
-    method.steps = {TabulateAndClear(bins, device),
-                    Count("count_in_groups", at, items, group, "counts", {"table"})};
-  }
-  return method;
+  const std::size_t slots = RoundUp(at.Size("bins"), 256);  // so that similar counts share a build
+  return slots <= LocalWords(device) ? CountInGroups(at, slots, device) : CountInBuckets(at, device);
 }
 
 Method Tuned(const Point& at, const Device& device) {
@@ -169,12 +213,14 @@ Family Describe() {
   return {
       .name = "atomics",
       .question =
-          "Each value finds its bin among uneven edges and adds to it. Is the atomic slow, or the search?",
+          "In a histogram with uneven bins, what costs more: finding the bin, or the atomic that counts it?",
       .reading =
-          "An item is one value. From linear_search to binary_search only the search changes, and from "
-          "there to local_histogram only the atomic, so each ratio gives one of them its share of the "
-          "blame. Few bins mean contention; many outgrow local memory. Every row includes clearing the "
-          "counts and building any table.",
+          "An item is one value, which is put into its bin and counted. linear_search and binary_search "
+          "differ only in how they find the bin, so their ratio is the cost of the search. binary_search and "
+          "local_histogram differ only in where they count, so their ratio is the cost of atomics in global "
+          "memory. With few bins, many work-items wait for the same counter. With many, the counters no "
+          "longer fit in local memory, and on a GPU tuned first sorts the values into ranges whose counters "
+          "do. Times include clearing the counters and building any table.",
       .axes = {{.name = "n",
                 .meaning = "values, uniform from 0 to 1",
                 .growth = 1,
@@ -183,18 +229,19 @@ Family Describe() {
       .points = PointsFor,
       .problem = ProblemAt,
       .variants = {{"linear_search",
-                    "Walks the edges from the start, then adds in global memory.",
+                    "Tries the bins one after another, then counts with an atomic in global memory.",
                     Searching("linear_search"),
                     {},
                     HasFewBins},
-                   {"binary_search", "Bisects the edges, with the same global atomic.",
+                   {"binary_search", "Finds the bin by binary search, and counts with the same atomic.",
                     Searching("binary_search")},
                    {"local_histogram",
-                    "Bisects, but each group counts in local memory and adds its totals once.",
+                    "The same search, but each group counts in local memory and adds its totals once.",
                     LocalHistogram,
                     {},
                     HasFewBins},
-                   {"tuned", "One look-up in a table finds the bin; groups or cores count on their own.",
+                   {"tuned",
+                    "One look-up in a table finds the bin, and each group or core has its own counters.",
                     Tuned},
                    {"tbb", "The same table, and a histogram for each thread.", Tbb}},
       .finding = {Contrast("binary_search", "linear_search", "that much was the search", usual),
