@@ -23,23 +23,23 @@ INLINE void store_four(float4 cells, global float* grid, int n, int y, int x) {
 // it a constant, so it costs nothing.
 INLINE int quad_start(int row) { return -(row * SKEW & 3); }
 
-// A quad must start at column x. Callers pass a constant for `interior`, to leave out the checks.
-// Without skew, a quad that starts in the grid also ends there.
-INLINE float4 load_quad(global const float* grid, int n, int y, int x, bool interior) {
-  if (SKEW != 0 && !interior) return load_four(grid, n, y, x);
-  return interior || is_inside(n, y, x) ? *(global const float4*)(grid + offset_of(n, y, x)) : 0.0f;
+// A quad must start at column x. Without skew, one that starts in the grid also ends there.
+INLINE float4 load_quad(global const float* grid, int n, int y, int x) {
+  if (SKEW != 0) return load_four(grid, n, y, x);
+  return is_inside(n, y, x) ? *(global const float4*)(grid + offset_of(n, y, x)) : 0.0f;
 }
 
-INLINE void store_quad(float4 cells, global float* grid, int n, int y, int x) {
-  if (is_inside(n, y, x) && (SKEW == 0 || x + 3 < n)) {
-    *(global float4*)(grid + offset_of(n, y, x)) = cells;
+// Callers pass a constant for `interior`, to leave out the checks.
+INLINE void store_quad(float4 cells, global float* grid, int n, int y, int x, bool interior) {
+  if (interior || (is_inside(n, y, x) && (SKEW == 0 || x + 3 < n))) {
+    *(global float4*)(grid + (y * n + x)) = cells;
   } else if (SKEW != 0) {
     store_four(cells, grid, n, y, x);
   }
 }
 
-// A work-item computes one quad in each of ROWS rows, a multiple of 4. Its block has its corner at (y, x),
-// and the rows and columns below count from there.
+// A work-item computes one quad in each of ROWS rows, which with skew is a multiple of 4. Its block has its
+// corner at (y, x), and the rows and columns below count from there.
 
 #define SIDE_QUADS ((REACH + (SKEW != 0 ? 3 : 0) + 3) / 4)
 
@@ -50,10 +50,13 @@ typedef struct {
 
 INLINE void load_window(Window* window, global const float* grid, int n, int y, int x, int row,
                         bool interior) {
+  y += row;
+  x += quad_start(row);
 #pragma unroll
   for (int quad = -SIDE_QUADS; quad <= SIDE_QUADS; ++quad) {
-    vstore4(load_quad(grid, n, y + row, x + quad_start(row) + 4 * quad, interior), SIDE_QUADS + quad,
-            window->cells);
+    const float4 cells =
+        interior ? ((global const float4*)(grid + (y * n + x)))[quad] : load_quad(grid, n, y, x + 4 * quad);
+    vstore4(cells, SIDE_QUADS + quad, window->cells);
   }
 }
 
@@ -63,10 +66,12 @@ INLINE float4 four_from(const Window* window, int row, int column) {
   return (float4)(cells[0], cells[1], cells[2], cells[3]);
 }
 
-// Whether a block can do without the checks at the border. Without skew they cost too little to matter.
+// Whether a block can do without the checks at the border. 32 neighbours get the same answer, since
+// work-items that run together and disagree would all wait for both kinds of code.
 INLINE bool is_interior_block(int n, int y, int x) {
-  return SKEW != 0 && is_inside(n, y - REACH, x - 4 * SIDE_QUADS - 3) &&
-         is_inside(n, y + ROWS - 1 + REACH, x + 4 * SIDE_QUADS + 3);
+  const int left = x & -(32 * 4);
+  return is_inside(n, y - REACH, left - 4 * SIDE_QUADS - 3) &&
+         is_inside(n, y + ROWS - 1 + REACH, left + 32 * 4 + 4 * SIDE_QUADS);
 }
 
 #endif

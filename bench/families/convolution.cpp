@@ -14,12 +14,14 @@ namespace host = reference::convolution;
 
 constexpr std::size_t kSmallSide = 1024;
 constexpr std::size_t kSmallMask = 3;  // so little arithmetic that it is never the limit
+constexpr std::size_t kLargeMask = 7;
 
 DefaultPoints PointsFor(const Device& device) {
   // Arithmetic limits the large mask, so a smaller image shows the same in less time.
   const std::size_t for_large_mask = device.is_cpu() ? RoundSide(device) : RoundSide(device) / 2;
-  return {.key = {{{"n", LargeSide(device)}, {"mask", kSmallMask}}},
-          .further = {{{"n", kSmallSide}, {"mask", kSmallMask}}, {{"n", for_large_mask}, {"mask", 7}}}};
+  return {
+      .key = {{{"n", LargeSide(device)}, {"mask", kSmallMask}}},
+      .further = {{{"n", kSmallSide}, {"mask", kSmallMask}}, {{"n", for_large_mask}, {"mask", kLargeMask}}}};
 }
 
 host::Filter FilterOf(const Point& at, const Arrays& buffers) {
@@ -55,29 +57,32 @@ Problem ProblemAt(const Point& at, const Device& /*device*/) {
 }
 
 // More rows at once share more loads, which a mask needs once arithmetic limits it. They must fit in
-// registers.
+// registers, and on a GPU their unrolled code must fit the instruction cache.
 std::size_t RowsAtOnce(const Point& at, const Device& device) {
-  if (at.Size("mask") <= kSmallMask) return 4;
+  const std::size_t mask = at.Size("mask");
+  if (mask <= kSmallMask) return 4;
   if (device.is_cpu()) return device.float_vector_width >= kLineFloats ? 2 : 1;
-  return at.Size("n") % 4 == 0 ? 4 : 8;  // skewed rows take more loads each
+  if (mask > kLargeMask) return 4;
+  return at.Size("n") % 4 == 0 ? 9 : 8;  // skewed rows come in fours
 }
 
+// It includes `naive`, so that one build serves both variants.
 Program ProgramFor(const Point& at, const Device& device) {
   const std::size_t n = at.Size("n");
+  const std::string block = Defines({{"MASK", at.Size("mask")}, {"ROWS", RowsAtOnce(at, device)}});
+  if (!device.is_cpu()) return {block + Defines({{"SKEW", n % 4}}), {"convolution_gpu.cl"}};
   const bool beyond_cache = WantsStreamingStores(device, GridCopyBytes(n));
   const bool staggered = beyond_cache && n % kLineFloats != 0 && at.Size("mask") <= kSmallMask;
   const bool lines_align = staggered || n % kLineFloats == 0;
-  return {Defines({{"MASK", at.Size("mask")},
-                   {"ROWS", RowsAtOnce(at, device)},
-                   {"STAGGERED", staggered},
-                   {"SKEW", QuadSkew(n, device)},
-                   {"STREAMING_STORES", beyond_cache && lines_align}})};
+  return {block + Defines({{"STAGGERED", staggered}, {"STREAMING_STORES", beyond_cache && lines_align}}),
+          {"convolution_cpu.cl"}};
 }
 
 Method Naive(const Point& at, const Device& device) {
   const std::size_t n = at.Size("n");
+  const std::size_t side = SquareGroupSide(device);
   return {.program = ProgramFor(at, device),
-          .steps = {Cover("naive", {n, n}, {16, GroupSize(device) / 16},
+          .steps = {Cover("naive", {n, n}, {side, side},
                           {"image", "weights", "out", Int(n), Int(at.Size("mask"))})}};
 }
 
@@ -112,11 +117,12 @@ Family Describe() {
   const Point small_mask{{"mask", kSmallMask}};
   return {
       .name = "convolution",
-      .question = "What should a 3×3 mask cost?",
+      .question = "How fast can an image be filtered with a small mask of weights?",
       .reading =
-          "Rates count one read and one write of every pixel. A 3×3 mask has so little arithmetic that it "
-          "should cost no more than a copy, while a 7×7 one takes 49 multiply-adds a pixel and nears the "
-          "compute ceiling too. The share of the ceiling is by whichever limit is tighter.",
+          "Each pixel of the result is a weighted sum of the pixels around it. Rates count one read and one "
+          "write of every pixel. A 3×3 mask takes so little arithmetic that it should cost no more than a "
+          "copy. A 7×7 one takes 49 multiply-adds a pixel, so arithmetic can be the limit too. The share of "
+          "the ceiling is by whichever of the two limits is lower.",
       .axes = {{.name = "n",
                 .meaning = "pixels along each side of the image",
                 .most = kLargestSide,

@@ -50,8 +50,8 @@ Launch InQuadsOrLines(std::size_t n, const Device& device, std::vector<Argument>
 Launch CoverWithQuads(std::string kernel, std::size_t n, std::size_t rows, const Device& device,
                       std::vector<Argument> arguments) {
   const bool skewed = n % 4 != 0;  // a row's quads then start up to three cells before it
-  // Tall blocks are slow at the border, and hold up fewer others in a narrow group.
-  const std::size_t across = GroupSize(device, rows > 4 ? 16 : 64);
+  // Skewed blocks are slow at the border, and hold up fewer others in a narrow group.
+  const std::size_t across = GroupSize(device, skewed ? 32 : 64);
   return Cover(std::move(kernel), {DivideUp(skewed ? n + 3 : n, 4), DivideUp(n, rows)},
                {across, GroupSize(device, 128) / across}, std::move(arguments));
 }

@@ -43,9 +43,6 @@ reference::Stores HostStores(std::size_t bytes);
 // `in_lines`, with CpuItems().
 Launch InQuadsOrLines(std::size_t n, const Device& device, std::vector<Argument> arguments);
 
-// SKEW of kernels/grid_quads.cl. A CPU runs no such kernel, so one build serves it at every n.
-inline std::size_t QuadSkew(std::size_t n, const Device& device) { return device.is_cpu() ? 0 : n % 4; }
-
 // For kernels/grid_quads.cl: the work-items that cover an n x n grid, in blocks of `rows` quads.
 Launch CoverWithQuads(std::string kernel, std::size_t n, std::size_t rows, const Device& device,
                       std::vector<Argument> arguments);
