@@ -4,6 +4,7 @@ Inputs have the families' sizes and distributions, and times come from device ev
 """
 
 import ctypes
+import functools
 import itertools
 import math
 import statistics
@@ -20,6 +21,7 @@ Point = Mapping[str, int]
 
 RATE = 0.02
 VOLATILITY = 0.3
+SLEEP_CYCLES = 20_000_000
 
 # clgauge's kernels keep fp32's accuracy, so the peers must too.
 torch.backends.cuda.matmul.allow_tf32 = False
@@ -27,21 +29,26 @@ torch.backends.cudnn.allow_tf32 = False
 torch.backends.cudnn.benchmark = True
 
 
-def seconds_of(work: Callable[[], object]) -> float:
-    """The median of 40 runs, enqueued without a pause so that Python's own time stays out of them."""
-    for _ in range(3):
-        work()
-    events = [torch.cuda.Event(enable_timing=True) for _ in range(41)]
-    work()
+def times_of(work: Callable[[], object], runs: int) -> list[float]:
+    """The runs queue up while the device sleeps, so that Python's own time stays out of them."""
+    events = [torch.cuda.Event(enable_timing=True) for _ in range(runs + 1)]
+    torch.cuda._sleep(SLEEP_CYCLES)
     events[0].record()
     for event in events[1:]:
         work()
         event.record()
     torch.cuda.synchronize()
-    return 1e-3 * statistics.median(float(a.elapsed_time(b)) for a, b in itertools.pairwise(events))
+    return [1e-3 * float(a.elapsed_time(b)) for a, b in itertools.pairwise(events)]
+
+
+def seconds_of(work: Callable[[], object]) -> float:
+    """The median of 40 runs, or of as many as fit a tenth of a second."""
+    warm = min(times_of(work, 3))
+    return statistics.median(times_of(work, max(3, min(40, int(0.1 / warm)))))
 
 
 def compiled_seconds(function: Callable[..., object], *inputs: Tensor) -> float:
+    torch.compiler.reset()  # it stops compiling a function after eight shapes
     compiled = torch.compile(function, dynamic=False)
     return seconds_of(lambda: compiled(*inputs))
 
@@ -55,13 +62,18 @@ def copy(at: Point) -> float:
     return seconds_of(lambda: target.copy_(source))
 
 
-def histogram(at: Point) -> float:
+@functools.cache
+def build_cub() -> ctypes.CDLL:
     with tempfile.TemporaryDirectory() as folder:
         library = Path(folder) / "cub_histogram.so"
         source = Path(__file__).with_name("cub_histogram.cu")
         options = ["-O3", "-arch=native", "-shared", "-Xcompiler=-fPIC"]
         subprocess.run(["nvcc", *options, source, "-o", library], check=True)
-        cub = ctypes.CDLL(str(library))
+        return ctypes.CDLL(str(library))
+
+
+def histogram(at: Point) -> float:
+    cub = build_cub()
     values = uniform(0, 1, at["n"])
     edges = uniform(0, 1, at["bins"] + 1).sort().values
     edges[0], edges[-1] = 0, 1
@@ -85,12 +97,17 @@ def histogram(at: Point) -> float:
     return seconds
 
 
-def stencil(at: Point) -> float:
+@functools.cache
+def sweep_seconds(n: int) -> float:
     def sweep(grid: Tensor) -> Tensor:
         edged = functional.pad(grid, (1, 1, 1, 1))
         return 0.25 * (edged[:-2, 1:-1] + edged[2:, 1:-1] + edged[1:-1, :-2] + edged[1:-1, 2:])
 
-    return at["steps"] * compiled_seconds(sweep, uniform(0, 1, at["n"], at["n"]))
+    return compiled_seconds(sweep, uniform(0, 1, n, n))
+
+
+def stencil(at: Point) -> float:
+    return at["steps"] * sweep_seconds(at["n"])
 
 
 def cudnn_convolution(at: Point) -> float:
@@ -128,3 +145,18 @@ def black_scholes(at: Point) -> float:
 def sgemm(at: Point) -> float:
     a, b, product = (uniform(-1, 1, at["n"], at["n"]) for _ in range(3))
     return seconds_of(lambda: torch.mm(a, b, out=product))
+
+
+PEERS: dict[str, list[tuple[str, Callable[[Point], float]]]] = {
+    "stream": [("PyTorch", copy)],
+    "atomics": [("CUB", histogram)],
+    "stencil": [("torch.compile", stencil)],
+    "convolution": [("cuDNN", cudnn_convolution), ("torch.compile", compiled_convolution)],
+    "transpose": [("torch.compile", transpose)],
+    "black_scholes": [("torch.compile", black_scholes)],
+    "matmul": [("cuBLAS SGEMM", sgemm)],
+}
+
+
+def peers_of(family: str, axes: str) -> list[tuple[str, Callable[[Point], float]]]:
+    return [] if axes.startswith("op:read") else PEERS.get(family, [])
