@@ -68,6 +68,15 @@ std::string Wrap(std::string_view paragraph, std::string_view lead) {
   return lines + '\n';
 }
 
+std::string EscapeHtml(std::string_view text) {
+  std::string escaped;
+  for (const char c : ValidUtf8(text)) {
+    const bool is_markup = std::string_view("<>&\"'").find(c) != std::string_view::npos;
+    escaped += is_markup ? "&#" + std::to_string(c) + ';' : std::string(1, c);
+  }
+  return escaped;
+}
+
 std::string ShellQuote(std::string_view word) {
   const auto is_plain = [](unsigned char c) {
     return std::isalnum(c) != 0 ||

@@ -26,6 +26,9 @@ std::size_t DisplayWidth(std::string_view text);
 // it.
 std::string Wrap(std::string_view paragraph, std::string_view lead = "");
 
+// Text that HTML shows as it is, in an element or in a quoted attribute.
+std::string EscapeHtml(std::string_view text);
+
 // One word for a POSIX shell, quoted only where it must be.
 std::string ShellQuote(std::string_view word);
 

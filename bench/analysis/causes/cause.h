@@ -4,18 +4,31 @@
 #include <vector>
 
 #include "analysis/experiment.h"
+#include "analysis/finding.h"
 
 namespace clgauge::analysis {
 
+struct Diagnosis;
+struct Trial;
+
 // One reason for which a kernel can be slow. Each is defined in the file of its id.
 struct Cause {
-  std::string_view id;      // as "uncoalesced"
-  std::string_view family;  // the built-in one that shows it
+  std::string_view id;        // as "uncoalesced"
+  std::string_view title;     // as "Scattered accesses to global memory"
+  std::string_view family;    // the built-in one that shows it
+  bool is_in_kernel = true;   // or else in what a program does around it
+  bool is_fault = false;      // it makes the kernel wrong, and not slow
+  double least_figure = 1.2;  // for a finding
+
   // What would prove it in this kernel, the best guess first. None if the counts or the device rule it out.
-  Experiments (*experiments)(const Subject&) = nullptr;
+  Experiments (*experiments)(const Subject&) = [](const Subject&) { return Experiments(); };
+  // Completes the finding that this trial has proved: its line, and its words.
+  void (*explain)(const Subject&, const Trial& proof, Finding&) = nullptr;
+  // For a cause that shows without an experiment. The diagnosis has the findings of the causes before it.
+  std::vector<Finding> (*observe)(const Workload&, const Diagnosis&) = nullptr;
 };
 
-// The causes that an experiment can prove, those that tend to cost most first.
+// Those that tend to cost most come first.
 const std::vector<Cause>& Causes();
 
 }  // namespace clgauge::analysis

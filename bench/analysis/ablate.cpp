@@ -1,0 +1,49 @@
+#include "analysis/ablate.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "analysis/launches.h"
+
+namespace clgauge::analysis {
+
+source::KernelFacts FactsOf(source::FrontEnd& front_end, const Workload& workload,
+                            const std::string& kernel) {
+  const std::vector<source::KernelFacts> all = OrUnsupported(front_end.Kernels(ProgramOf(workload, kernel)));
+  const auto found = std::ranges::find(all, kernel, &source::KernelFacts::name);
+  if (found == all.end()) throw Unsupported("Clang sees no kernel {}", kernel);
+  return *found;
+}
+
+Workload Expanded(source::FrontEnd& front_end, Workload workload, const std::string& kernel) {
+  Program& program = ProgramOf(workload, kernel);
+  program = OrUnsupported(front_end.Expand(program));
+  return workload;
+}
+
+Ablated Ablate(source::FrontEnd& front_end, const Workload& workload, const source::RewriteRequest& request) {
+  Workload ablated = Expanded(front_end, workload, request.kernel);
+  Program& program = ProgramOf(ablated, request.kernel);
+  const source::Rewritten rewritten = OrUnsupported(front_end.Rewrite(program, request));
+  program = source::Edited(program, rewritten.edits);
+  ablated.keeps_result = false;
+  // The result now means nothing, so a loop that waits for one might run to its limit.
+  const auto waits = [](const WorkloadStep& step) { return std::holds_alternative<RepeatWhile>(step); };
+  if (std::ranges::any_of(ablated.procedure.steps, waits)) {
+    throw Unsupported("the number of launches depends on the result");
+  }
+  return {ablated, rewritten.values};
+}
+
+Experiment Ablation(const Subject& subject, const std::string& name, const std::string& summary,
+                    const std::map<std::string, std::string>& parameters) {
+  const source::RewriteRequest request{.name = name, .kernel = subject.kernel, .parameters = parameters};
+  return {.name = name,
+          .kernel = subject.kernel,
+          .effect = Effect::kGivesBound,
+          .apply = [&front_end = subject.source, request, summary](const Workload& workload) {
+            return Change{.workload = Ablate(front_end, workload, request).workload, .summary = summary};
+          }};
+}
+
+}  // namespace clgauge::analysis

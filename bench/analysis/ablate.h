@@ -1,0 +1,38 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <utility>
+#include <variant>
+
+#include "analysis/experiment.h"
+#include "source/client.h"
+
+// Applies the ablations of source/ablations/. All of these throw Unsupported where the front end declines.
+namespace clgauge::analysis {
+
+template <typename Value>
+Value OrUnsupported(source::Answer<Value> answer) {
+  if (const auto* declined = std::get_if<source::Declined>(&answer))
+    throw Unsupported("{}", declined->reason);
+  return std::get<Value>(std::move(answer));
+}
+
+source::KernelFacts FactsOf(source::FrontEnd& front_end, const Workload& workload, const std::string& kernel);
+
+// The same workload, with the macros of the kernel's program expanded.
+Workload Expanded(source::FrontEnd& front_end, Workload workload, const std::string& kernel);
+
+struct Ablated {
+  Workload workload;                          // which no longer keeps the result
+  std::map<std::string, std::string> values;  // as in source::Rewritten
+};
+
+Ablated Ablate(source::FrontEnd& front_end, const Workload& workload, const source::RewriteRequest& request);
+
+// An ablation of the subject's kernel that needs no change to its launches.
+Experiment Ablation(const Subject& subject, const std::string& name, const std::string& summary,
+                    const std::map<std::string, std::string>& parameters);
+
+}  // namespace clgauge::analysis

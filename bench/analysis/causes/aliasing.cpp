@@ -1,0 +1,44 @@
+#include "analysis/causes/all.h"
+#include "analysis/rewrites.h"
+#include "analysis/signs.h"
+
+namespace clgauge::analysis::causes {
+namespace {
+
+// With one access to each buffer there is nothing for a compiler to reorder.
+bool HasAccessesToReorder(const Subject& subject) {
+  double accesses = 0;
+  for (const LineCounts& line : CountsOf(subject).lines) {
+    for (const AccessCounts& access : line.accesses) {
+      if (access.site.space == source::Space::kGlobal) accesses += access.executions;
+    }
+  }
+  return accesses > CountsOf(subject).work_items * static_cast<double>(CountsOf(subject).buffers.size());
+}
+
+Experiments Propose(const Subject& subject) {
+  if (subject.counts == nullptr) return RestrictPointers(subject);
+  // With an accumulator, the same experiment proves that.
+  return HasAccessesToReorder(subject) && Accumulators(subject).empty() ? RestrictPointers(subject)
+                                                                        : Experiments();
+}
+
+void Explain(const Subject& /*subject*/, const Trial& /*proof*/, Finding& finding) {
+  finding.seen =
+      "The compiler must assume that a store may change what another pointer reads, so it keeps all accesses "
+      "in order.";
+  finding.advice = "Declare the pointers restrict, if their buffers never overlap.";
+  finding.example = "kernel void k(global const float* restrict in, global float* restrict out)";
+}
+
+}  // namespace
+
+Cause Aliasing() {
+  return {.id = "aliasing",
+          .title = "Pointers that may overlap",
+          .family = "aliasing",
+          .experiments = Propose,
+          .explain = Explain};
+}
+
+}  // namespace clgauge::analysis::causes

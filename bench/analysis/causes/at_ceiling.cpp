@@ -1,0 +1,28 @@
+#include <fmt/format.h>
+
+#include "analysis/causes/all.h"
+#include "analysis/diagnosis.h"
+#include "support/units.h"
+
+namespace clgauge::analysis::causes {
+namespace {
+
+std::vector<Finding> Observe(const Workload& /*workload*/, const Diagnosis& diagnosis) {
+  if (!diagnosis.IsAtCeiling()) return {};
+  const bool is_arithmetic = diagnosis.CeilingFraction() == diagnosis.shares().arithmetic;
+  return {{.family = is_arithmetic ? "flops" : "stream",
+           .seen = fmt::format("It runs at {} of the device's ceiling for {}.",
+                               FormatPercent(*diagnosis.CeilingFraction()),
+                               is_arithmetic ? "arithmetic" : "memory"),
+           .advice = is_arithmetic ? "Only fewer operations can make it much faster."
+                                   : "Only fewer bytes can make it much faster: smaller types, or one kernel "
+                                     "in place of several."}};
+}
+
+}  // namespace
+
+Cause AtCeiling() {
+  return {.id = "at_ceiling", .title = "At the device's ceiling", .family = "stream", .observe = Observe};
+}
+
+}  // namespace clgauge::analysis::causes

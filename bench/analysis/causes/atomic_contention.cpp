@@ -1,0 +1,118 @@
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <map>
+#include <string>
+
+#include <fmt/format.h>
+
+#include "analysis/ablate.h"
+#include "analysis/causes/all.h"
+#include "analysis/launches.h"
+#include "analysis/rewrites.h"
+#include "analysis/signs.h"
+#include "support/text.h"
+#include "support/units.h"
+
+namespace clgauge::analysis::causes {
+namespace {
+
+constexpr double kFewAtomics = 256;  // so few cost nothing, wherever they meet
+constexpr std::size_t kLineBytes = 128;
+constexpr std::size_t kLargestStride = 16384;
+
+std::vector<const AccessCounts*> Atomics(const Subject& subject) {
+  return Heaviest(subject, [&](const AccessCounts& access, const Pattern& pattern) {
+    if (access.site.use != source::Use::kAtomic || access.executions < kFewAtomics) return 0.;
+    // A CPU runs a group on one core, so atomics in local memory never meet.
+    const bool may_meet =
+        access.site.space == source::Space::kGlobal || (!subject.device.is_cpu() && pattern.collisions >= 2);
+    return may_meet ? access.executions : 0;
+  });
+}
+
+// On a CPU the cores contend for cache lines, and each runs whole groups. On a GPU all work-items contend.
+Change Spread(const Subject& subject, std::map<std::string, std::string> parameters,
+              const Workload& workload) {
+  const bool is_cpu = subject.device.is_cpu();
+  const std::size_t places = is_cpu ? 256 : 1 << 16;
+  parameters.insert({{"by", is_cpu ? "group" : "item"},
+                     {"places", std::to_string(places)},
+                     {"stride", std::to_string(is_cpu ? kLargestStride + kLineBytes : 1)}});
+  auto [spread, values] =
+      Ablate(subject.source, workload,
+             {.name = "spread_atomics", .kernel = subject.kernel, .parameters = parameters});
+
+  const std::vector<source::Parameter> all = FactsOf(subject.source, workload, subject.kernel).parameters;
+  const auto index = static_cast<std::size_t>(
+      std::ranges::find(all, values.at("buffer"), &source::Parameter::name) - all.begin());
+  WorkloadBuffer room{.name = "clgauge_spread",
+                      .role = Role::kInOut,
+                      .type = *BuiltInType("uchar"),
+                      .contents = std::vector<FieldFill>()};
+  for (Launch* launch : LaunchesOf(spread, subject.kernel)) {
+    Argument& argument = launch->arguments.at(index);
+    room.count = std::max(room.count, BytesOf(workload, argument) + places * std::stoul(values.at("stride")));
+    argument = room.name;
+  }
+  spread.own_buffers.push_back(room);
+  return {.workload = spread, .summary = "atomics that never meet"};
+}
+
+Experiments Propose(const Subject& subject) {
+  if (subject.counts == nullptr) return GatherAtomics(subject);
+  const std::vector<const AccessCounts*> atomics = Atomics(subject);
+  if (atomics.empty()) return {};
+  if (atomics.front()->site.space == source::Space::kLocal) {
+    return {
+        Ablation(subject, "separate_atomics", "local atomics that never meet", Choosing(subject, atomics))};
+  }
+  const Experiment spread{.name = "spread_atomics",
+                          .kernel = subject.kernel,
+                          .effect = Effect::kGivesBound,
+                          .apply = std::bind_front(Spread, subject, Choosing(subject, {atomics.front()}))};
+  return Joined({GatherAtomics(subject), {spread}});
+}
+
+std::string Addresses(double count) {
+  return count < 1.5 ? "one address" : fmt::format("about {} addresses", std::round(count));
+}
+
+void Explain(const Subject& subject, const Trial& /*proof*/, Finding& finding) {
+  finding.seen = "Atomics meet at few addresses, and take turns there.";
+  finding.advice = "Gather them in local memory first, and let each group add its totals once.";
+  finding.example =
+      "atomic_inc(&group_counts[key]);\n"
+      "barrier(CLK_LOCAL_MEM_FENCE);\n"
+      "for (int i = get_local_id(0); i < BINS; i += get_local_size(0)) atomic_add(&counts[i], "
+      "group_counts[i]);";
+  if (subject.counts == nullptr) return;
+  const auto& [site, executions, pattern] = *Atomics(subject).front();
+  finding.place = site.line;
+  finding.seen = fmt::format(
+      "{} atomics on {} meet at {} and take turns there.", Trim(FormatScaled(executions, "")), site.name,
+      pattern->shared_addresses ? Addresses(*pattern->shared_addresses) : "few addresses");
+  if (site.text.find("cmpxchg") != std::string::npos) {
+    finding.family = "contention";
+    finding.seen += " Each compare-exchange that loses must be tried again.";
+    finding.advice =
+        "Sum within each group first, in registers and local memory, and let one work-item add the group's "
+        "sum.";
+    finding.example.clear();
+  } else if (site.space == source::Space::kLocal) {
+    finding.advice = "Keep several copies of the counters, or sum in a register first.";
+    finding.example = "atomic_inc(&counts[key * COPIES + get_local_id(0) % COPIES]);";
+  }
+}
+
+}  // namespace
+
+Cause AtomicContention() {
+  return {.id = "atomic_contention",
+          .title = "Atomics that contend",
+          .family = "atomics",
+          .experiments = Propose,
+          .explain = Explain};
+}
+
+}  // namespace clgauge::analysis::causes

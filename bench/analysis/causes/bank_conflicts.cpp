@@ -1,0 +1,54 @@
+#include <fmt/format.h>
+
+#include "analysis/ablate.h"
+#include "analysis/causes/all.h"
+#include "analysis/rewrites.h"
+#include "analysis/signs.h"
+#include "support/units.h"
+
+namespace clgauge::analysis::causes {
+namespace {
+
+constexpr double kManyPasses = 1.5;
+
+std::vector<const AccessCounts*> Conflicting(const Subject& subject) {
+  return Heaviest(subject, [](const AccessCounts& access, const Pattern& pattern) {
+    const bool conflicts = access.site.space == source::Space::kLocal &&
+                           access.site.use != source::Use::kAtomic && pattern.bank_passes >= kManyPasses;
+    return conflicts ? access.executions / pattern.lanes * (pattern.bank_passes - 1) : 0;
+  });
+}
+
+Experiments Propose(const Subject& subject) {
+  if (subject.device.is_cpu()) return {};  // its local memory is ordinary memory, without banks
+  if (subject.counts == nullptr) return PadLocalArrays(subject);
+  const std::vector<const AccessCounts*> conflicting = Conflicting(subject);
+  if (conflicting.empty()) return {};
+  return Joined(
+      {PadLocalArrays(subject),
+       {Ablation(subject, "separate_banks", "a bank for each work-item", Choosing(subject, conflicting))}});
+}
+
+void Explain(const Subject& subject, const Trial& /*proof*/, Finding& finding) {
+  finding.seen = "Work-items in step ask one bank of local memory for different addresses, and take turns.";
+  finding.advice =
+      "Make the distance between neighbouring work-items an odd number of words, such as by one more column.";
+  finding.example = "local float tile[32][32 + 1];";
+  if (subject.counts == nullptr) return;
+  const AccessCounts& worst = *Conflicting(subject).front();
+  finding.place = worst.site.line;
+  finding.seen += fmt::format(" {} takes {} passes in place of one.", worst.site.text,
+                              FormatNumber(worst.pattern->bank_passes));
+}
+
+}  // namespace
+
+Cause BankConflicts() {
+  return {.id = "bank_conflicts",
+          .title = "Bank conflicts in local memory",
+          .family = "banks",
+          .experiments = Propose,
+          .explain = Explain};
+}
+
+}  // namespace clgauge::analysis::causes

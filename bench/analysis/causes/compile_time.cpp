@@ -1,0 +1,43 @@
+#include <fmt/format.h>
+
+#include "analysis/causes/all.h"
+#include "analysis/diagnosis.h"
+#include "support/units.h"
+
+namespace clgauge::analysis::causes {
+namespace {
+
+// Each build is timed once, so only a gain that no noise explains counts.
+constexpr double kClearGain = 2;
+
+// Most drivers keep what they have built. A cache of the program's own must beat that, and not the first
+// build.
+std::vector<Finding> Observe(const Workload& /*workload*/, const Diagnosis& diagnosis) {
+  const Surroundings& around = diagnosis.surroundings;
+  if (!around.cached_use) return {};
+  const double again = around.second_use->build_seconds;
+  const double cached = around.cached_use->build_seconds;
+  if (again < kClearGain * cached || again - cached <= diagnosis.seconds) return {};
+  Finding finding{
+      .seen = fmt::format("The first build takes {}. In later runs of the program it still takes {}, as long "
+                          "as {} runs of the kernel.",
+                          FormatSeconds(around.first_use->build_seconds), FormatSeconds(again),
+                          FormatNumber(again / diagnosis.seconds)),
+      .advice = fmt::format("If you run it fewer times, cache the program's binary: loading that takes {}.",
+                            FormatSeconds(cached))};
+  // A cache speeds up the first use alone. So its gain is ranked only where the kernel has none to offer.
+  if (around.is_negligible) finding.speedup = again / cached;
+  return {finding};
+}
+
+}  // namespace
+
+Cause CompileTime() {
+  return {.id = "compile_time",
+          .title = "The build",
+          .family = "compile",
+          .is_in_kernel = false,
+          .observe = Observe};
+}
+
+}  // namespace clgauge::analysis::causes

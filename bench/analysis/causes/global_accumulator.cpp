@@ -1,0 +1,42 @@
+#include <fmt/format.h>
+
+#include "analysis/causes/all.h"
+#include "analysis/rewrites.h"
+#include "analysis/signs.h"
+#include "support/units.h"
+
+namespace clgauge::analysis::causes {
+namespace {
+
+Experiments Propose(const Subject& subject) {
+  if (subject.counts == nullptr) return KeepSumsInRegisters(subject);
+  if (Accumulators(subject).empty()) return {};
+  return Joined({KeepSumsInRegisters(subject), RestrictPointers(subject)});
+}
+
+void Explain(const Subject& subject, const Trial& /*proof*/, Finding& finding) {
+  finding.seen =
+      "A loop reads and writes one element of global memory in every pass, since another pointer might lead "
+      "to it.";
+  finding.advice =
+      "Keep the value in a variable, and store it once after the loop; or declare the pointers restrict.";
+  finding.example =
+      "float sum = out[i];\nfor (int k = 0; k < n; ++k) sum += in[k * width + i];\nout[i] = sum;";
+  if (subject.counts == nullptr) return;
+  const AccessCounts& worst = *Accumulators(subject).front();
+  finding.place = worst.site.line;
+  finding.seen += fmt::format(" Each work-item stores {} {} times.", worst.site.text,
+                              FormatNumber(worst.executions / CountsOf(subject).work_items));
+}
+
+}  // namespace
+
+Cause GlobalAccumulator() {
+  return {.id = "global_accumulator",
+          .title = "A sum kept in global memory",
+          .family = "aliasing",
+          .experiments = Propose,
+          .explain = Explain};
+}
+
+}  // namespace clgauge::analysis::causes

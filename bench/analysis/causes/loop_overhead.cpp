@@ -1,0 +1,32 @@
+#include "analysis/causes/all.h"
+#include "analysis/rewrites.h"
+#include "analysis/signs.h"
+
+namespace clgauge::analysis::causes {
+namespace {
+
+Experiments Propose(const Subject& subject) {
+  constexpr double kWorthUnrolling = 4;
+  return subject.counts == nullptr || PassesOf(subject) >= kWorthUnrolling ? UnrollLoops(subject)
+                                                                           : Experiments();
+}
+
+void Explain(const Subject& /*subject*/, const Trial& /*proof*/, Finding& finding) {
+  finding.seen =
+      "Each pass of this loop pays for its test, and waits for its own loads before the next pass starts "
+      "any.";
+  finding.advice = "Unroll it.";
+  finding.example = "#pragma unroll 8\nfor (int k = 0; k < n; ++k) ...";
+}
+
+}  // namespace
+
+Cause LoopOverhead() {
+  return {.id = "loop_overhead",
+          .title = "A loop that is not unrolled",
+          .family = "matmul",
+          .experiments = Propose,
+          .explain = Explain};
+}
+
+}  // namespace clgauge::analysis::causes

@@ -1,0 +1,37 @@
+#include <fmt/format.h>
+
+#include "analysis/causes/all.h"
+#include "analysis/rewrites.h"
+#include "analysis/signs.h"
+
+namespace clgauge::analysis::causes {
+namespace {
+
+Experiments Propose(const Subject& subject) {
+  return LoopsOnCpu(subject) ? CoarsenWorkItems(subject) : Experiments();
+}
+
+void Explain(const Subject& subject, const Trial& /*proof*/, Finding& finding) {
+  if (const auto line = BusiestLine(subject)) finding.place = line;
+  finding.seen = fmt::format(
+      "The driver runs one work-item through this loop at a time, and so uses one of the {} lanes of the "
+      "CPU's vectors.",
+      subject.device.float_vector_width);
+  finding.advice =
+      "Give each work-item several neighbouring elements, and take them through the loop together.";
+  finding.example =
+      "float16 x = vload16(get_global_id(0), in), sum = 0;\nfor (int k = 0; k < n; ++k) sum = sum * x + "
+      "weights[k];";
+}
+
+}  // namespace
+
+Cause NotVectorised() {
+  return {.id = "not_vectorised",
+          .title = "One work-item at a time",
+          .family = "flops",
+          .experiments = Propose,
+          .explain = Explain};
+}
+
+}  // namespace clgauge::analysis::causes

@@ -1,0 +1,30 @@
+#include "analysis/causes/all.h"
+#include "analysis/compiler_option.h"
+#include "analysis/gain.h"
+#include "analysis/signs.h"
+
+namespace clgauge::analysis::causes {
+namespace {
+
+Experiments Propose(const Subject& subject) {
+  if (subject.counts != nullptr && CountsOf(subject).TotalArithmetic().flops() == 0) return {};
+  return WithOption(subject, "relaxed_math", "-cl-fast-relaxed-math");
+}
+
+void Explain(const Subject& /*subject*/, const Trial& /*proof*/, Finding& finding) {
+  finding.seen = "The compiler may not reorder sums or use faster, rougher functions.";
+  finding.advice = "Allow that if you can do without NaNs, infinities and the last bits.";
+}
+
+}  // namespace
+
+Cause RelaxedMath() {
+  return {.id = "relaxed_math",
+          .title = "Strict floating-point rules",
+          .family = "math",
+          .least_figure = kSmallestGain,
+          .experiments = Propose,
+          .explain = Explain};
+}
+
+}  // namespace clgauge::analysis::causes

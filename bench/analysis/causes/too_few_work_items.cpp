@@ -1,0 +1,83 @@
+#include <algorithm>
+#include <cstddef>
+#include <optional>
+#include <string>
+
+#include <fmt/format.h>
+
+#include "analysis/causes/all.h"
+#include "analysis/diagnosis.h"
+#include "analysis/launches.h"
+#include "analysis/rewrites.h"
+
+namespace clgauge::analysis::causes {
+namespace {
+
+// The least that keeps every part of a device busy.
+struct Needs {
+  std::size_t items = 1;
+  std::size_t groups = 1;
+};
+
+Needs NeedsOf(const Device& device) {
+  const std::size_t units = device.compute_units;
+  if (device.type != DeviceType::kGpu) return {units, units};
+  // Intel reports each execution unit, which runs narrow threads; one group spans up to 16 units.
+  if (device.platform.find("Intel") != std::string::npos || device.name.find("Intel") != std::string::npos) {
+    return {16 * units, DivideUp(units, 16)};
+  }
+  return {128 * units, units};  // a few warps for each
+}
+
+// What the kernel's largest timed launch has too few of, as "64 work-items".
+std::optional<std::string> Shortage(const Workload& workload, const std::string& kernel,
+                                    const Device& device) {
+  const Launch& largest = *std::ranges::max(LaunchesOf(workload, kernel), {}, [](const Launch* launch) {
+    return launch->timed ? Volume(launch->global) : 0;
+  });
+  const Needs needs = NeedsOf(device);
+  const std::size_t items = Volume(largest.global);
+  const std::size_t groups = largest.local.empty() ? items : items / Volume(largest.local);
+  if (items < needs.items) return fmt::format("{} work-item{}", items, items == 1 ? "" : "s");
+  if (groups < needs.groups) return fmt::format("{} work-group{}", groups, groups == 1 ? "" : "s");
+  return std::nullopt;
+}
+
+void Describe(const std::string& shortage, const Device& device, Finding& finding) {
+  const Needs needs = NeedsOf(device);
+  finding.seen = fmt::format("Its largest launch has {}, which cannot fill {} compute units.", shortage,
+                             device.compute_units);
+  finding.advice =
+      fmt::format("Share the work among at least {} work-items in {} groups, and better many times that.",
+                  needs.items, needs.groups);
+}
+
+Experiments Propose(const Subject& subject) {
+  return Shortage(subject.workload, subject.kernel, subject.device) ? ShareSums(subject) : Experiments();
+}
+
+void Explain(const Subject& subject, const Trial& /*proof*/, Finding& finding) {
+  Describe(*Shortage(subject.workload, subject.kernel, subject.device), subject.device, finding);
+}
+
+std::vector<Finding> Observe(const Workload& workload, const Diagnosis& diagnosis) {
+  if (diagnosis.kernels.empty() || diagnosis.IsAtCeiling()) return {};
+  Finding finding{.kernel = diagnosis.kernels.front().time.kernel};
+  const std::optional<std::string> shortage = Shortage(workload, finding.kernel, diagnosis.device);
+  if (!shortage) return {};
+  Describe(*shortage, diagnosis.device, finding);
+  return {finding};
+}
+
+}  // namespace
+
+Cause TooFewWorkItems() {
+  return {.id = "too_few_work_items",
+          .title = "Too few work-items",
+          .family = "occupancy",
+          .experiments = Propose,
+          .explain = Explain,
+          .observe = Observe};
+}
+
+}  // namespace clgauge::analysis::causes

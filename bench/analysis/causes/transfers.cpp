@@ -1,0 +1,30 @@
+#include <fmt/format.h>
+
+#include "analysis/causes/all.h"
+#include "analysis/diagnosis.h"
+#include "support/units.h"
+
+namespace clgauge::analysis::causes {
+namespace {
+
+std::vector<Finding> Observe(const Workload& /*workload*/, const Diagnosis& diagnosis) {
+  const std::optional<WholeUse>& use = diagnosis.surroundings.first_use;
+  if (!use || use->transfer_seconds <= diagnosis.seconds) return {};
+  return {
+      {.seen = fmt::format("Upload and download take {}, as long as {} runs of the kernel.",
+                           FormatSeconds(use->transfer_seconds),
+                           FormatNumber(use->transfer_seconds / diagnosis.seconds)),
+       .advice = "If you run it fewer times on the same data, keep the data on the device between kernels."}};
+}
+
+}  // namespace
+
+Cause Transfers() {
+  return {.id = "transfers",
+          .title = "Transfers",
+          .family = "transfer",
+          .is_in_kernel = false,
+          .observe = Observe};
+}
+
+}  // namespace clgauge::analysis::causes

@@ -1,0 +1,23 @@
+#include "analysis/causes/all.h"
+#include "analysis/gain.h"
+#include "analysis/rewrites.h"
+
+namespace clgauge::analysis::causes {
+namespace {
+
+void Explain(const Subject& /*subject*/, const Trial& /*proof*/, Finding& finding) {
+  finding.seen = "The size or shape of the work-groups suits this device badly.";
+}
+
+}  // namespace
+
+Cause WorkGroupSize() {
+  return {.id = "work_group_size",
+          .title = "The size of the work-groups",
+          .family = "occupancy",
+          .least_figure = kSmallestGain,
+          .experiments = ChooseLocalSizes,
+          .explain = Explain};
+}
+
+}  // namespace clgauge::analysis::causes

@@ -1,0 +1,30 @@
+#include "analysis/causes/all.h"
+#include "analysis/rewrites.h"
+#include "analysis/signs.h"
+
+namespace clgauge::analysis::causes {
+namespace {
+
+// Where a CPU loops, the same experiments prove not_vectorised.
+Experiments Propose(const Subject& subject) {
+  return LoopsOnCpu(subject) ? Experiments() : CoarsenWorkItems(subject);
+}
+
+void Explain(const Subject& /*subject*/, const Trial& /*proof*/, Finding& finding) {
+  finding.seen =
+      "Each work-item has too little to do at once to cover its own start and its waits for memory.";
+  finding.advice = "Give each work-item several elements.";
+  finding.example = "vstore4(2 * vload4(get_global_id(0), in), get_global_id(0), out);";
+}
+
+}  // namespace
+
+Cause WorkPerItem() {
+  return {.id = "work_per_item",
+          .title = "Too little work for each work-item",
+          .family = "stream",
+          .experiments = Propose,
+          .explain = Explain};
+}
+
+}  // namespace clgauge::analysis::causes

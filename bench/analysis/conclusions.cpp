@@ -1,0 +1,113 @@
+#include "analysis/conclusions.h"
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "analysis/causes/cause.h"
+#include "analysis/launches.h"
+#include "analysis/patch.h"
+
+namespace clgauge::analysis {
+namespace {
+
+// A change that saves this share of what a bolder one saves is as good as that.
+constexpr double kNearlyAll = 0.85;
+
+bool SavesNearlyAll(const Trial* trial, const Trial* bolder) {
+  if (trial == nullptr || bolder == nullptr) return trial != nullptr;
+  return 1 - 1 / trial->gain->Ratio() >= kNearlyAll * (1 - 1 / bolder->gain->Ratio());
+}
+
+const Trial* Best(const std::vector<Trial>& trials, const Cause& cause, const std::string& kernel,
+                  Effect effect) {
+  const Trial* best = nullptr;
+  for (const Trial& trial : trials) {
+    if (trial.cause != &cause || trial.experiment.kernel != kernel || trial.experiment.effect != effect)
+      continue;
+    if (trial.verdict != Verdict::kFaster) continue;
+    if (best == nullptr || trial.gain->Ratio() > best->gain->Ratio()) best = &trial;
+  }
+  return best;
+}
+
+Cure CureOf(const Subject& subject, const Trial& trial) {
+  const Change& change = *trial.change;
+  const Program& before = ProgramOf(subject.workload, subject.kernel);
+  const Program& after = ProgramOf(change.workload, subject.kernel);
+  return {.summary = change.summary,
+          .speedup = trial.gain->Ratio(),
+          .patch = before.files == after.files ? Patch(before, after) : "",
+          .assumes = change.assumes,
+          .host_change = change.host_change,
+          .gives_up_accuracy = trial.experiment.effect == Effect::kGivesUpAccuracy};
+}
+
+// An experiment on all kernels counts for the first, which is the slowest.
+std::optional<Finding> Proven(const Cause& cause, const Subject& subject, bool is_first,
+                              const std::vector<Trial>& trials) {
+  const auto best = [&](Effect effect) {
+    const Trial* own = Best(trials, cause, subject.kernel, effect);
+    return own == nullptr && is_first ? Best(trials, cause, "", effect) : own;
+  };
+  const Trial* exact = best(Effect::kKeepsResult);
+  const Trial* inexact = best(Effect::kGivesUpAccuracy);
+  const Trial* cure = SavesNearlyAll(exact, inexact) ? exact : inexact;
+  const Trial* bound = best(Effect::kGivesBound);
+  const Trial* proof = SavesNearlyAll(cure, bound) ? cure : bound;
+  if (proof == nullptr) return std::nullopt;
+
+  Finding finding{.kernel = proof->experiment.kernel, .place = proof->change->place};
+  if (cure != nullptr) finding.cure = CureOf(subject, *cure);
+  if (proof == cure) finding.speedup = cure->gain->Ratio();
+  // A bound that a cure beats has bounded something else.
+  if (bound != nullptr && bound->gain->Ratio() > finding.speedup.value_or(0))
+    finding.bound = bound->gain->Ratio();
+  cause.explain(subject, *proof, finding);
+  return finding.Figure() >= cause.least_figure ? std::optional(finding) : std::nullopt;
+}
+
+Dismissal DismissalOf(const Cause& cause, bool has_counts, const std::vector<Trial>& trials) {
+  using Reason = Dismissal::Reason;
+  Dismissal dismissal{&cause, has_counts ? Reason::kNoSign : Reason::kUntested};
+  for (const Trial& trial : trials) {
+    if (trial.cause != &cause) continue;
+    dismissal.best_ratio = std::max(dismissal.best_ratio, trial.gain ? trial.gain->Ratio() : 0);
+    dismissal.reason = dismissal.best_ratio > 0 ? Reason::kNoGain : Reason::kUntested;
+  }
+  return dismissal;
+}
+
+std::vector<Finding> FindingsOf(const Cause& cause, const Workload& workload,
+                                const std::vector<Subject>& subjects, const Diagnosis& diagnosis) {
+  std::vector<Finding> findings;
+  for (const Subject& subject : subjects) {
+    if (auto finding = Proven(cause, subject, &subject == &subjects.front(), diagnosis.trials)) {
+      findings.push_back(std::move(*finding));
+    }
+  }
+  return findings.empty() && cause.observe != nullptr ? cause.observe(workload, diagnosis) : findings;
+}
+
+}  // namespace
+
+void Conclude(const Workload& workload, const std::vector<Subject>& subjects, Diagnosis& diagnosis) {
+  for (const Cause& cause : Causes()) {
+    if (diagnosis.error && !cause.is_fault) continue;
+    std::vector<Finding> findings = FindingsOf(cause, workload, subjects, diagnosis);
+    if (findings.empty() && cause.explain != nullptr && !subjects.empty()) {
+      diagnosis.dismissals.push_back(
+          DismissalOf(cause, subjects.front().counts != nullptr, diagnosis.trials));
+    }
+    for (Finding& finding : findings) {
+      finding.cause = &cause;
+      if (finding.family.empty()) finding.family = cause.family;
+      diagnosis.findings.push_back(std::move(finding));
+    }
+  }
+  std::ranges::stable_sort(diagnosis.findings, std::greater(), [](const Finding& finding) {
+    return std::pair(finding.cause->is_fault, finding.Figure());
+  });
+}
+
+}  // namespace clgauge::analysis

@@ -1,0 +1,101 @@
+#include "analysis/signs.h"
+
+#include <algorithm>
+#include <cmath>
+#include <iterator>
+
+#include "source/ablation.h"
+
+namespace clgauge::analysis {
+
+const KernelCounts& CountsOf(const Subject& subject) {
+  static const KernelCounts none;
+  const KernelCounts* counts = subject.counts == nullptr ? nullptr : subject.counts->Find(subject.kernel);
+  return counts == nullptr ? none : *counts;
+}
+
+std::vector<const AccessCounts*> Heaviest(
+    const Subject& subject, const std::function<double(const AccessCounts&, const Pattern&)>& weigh) {
+  const auto weight = [&](const AccessCounts* access) {
+    return access->pattern ? weigh(*access, *access->pattern) : 0;
+  };
+  std::vector<const AccessCounts*> accesses;
+  for (const LineCounts& line : CountsOf(subject).lines) {
+    for (const AccessCounts& access : line.accesses) {
+      if (weight(&access) > 0) accesses.push_back(&access);
+    }
+  }
+  std::ranges::stable_sort(accesses, std::greater(), weight);
+  return accesses;
+}
+
+const LineCounts* HeaviestLine(const Subject& subject,
+                               const std::function<double(const LineCounts&)>& weigh) {
+  const std::vector<LineCounts>& lines = CountsOf(subject).lines;
+  const auto heaviest = std::ranges::max_element(lines, {}, weigh);
+  return heaviest != lines.end() && weigh(*heaviest) > 0 ? &*heaviest : nullptr;
+}
+
+double StepsOf(const LineCounts& line) {
+  double steps = line.executions + line.arithmetic.flops() + line.arithmetic.integer;
+  for (const AccessCounts& access : line.accesses) steps += access.executions;
+  return steps;
+}
+
+LineTraffic TrafficOf(const LineCounts& line) {
+  LineTraffic traffic;
+  for (const auto& [site, executions, pattern] : line.accesses) {
+    if (!pattern) continue;
+    if (site.space == source::Space::kGlobal || site.space == source::Space::kConstant) {
+      traffic.used_bytes += executions / pattern->lanes * pattern->used_bytes;
+      traffic.fetched_bytes += executions / pattern->lanes * pattern->fetched_bytes;
+    }
+    if (site.space == source::Space::kLocal)
+      traffic.bank_passes = std::max(traffic.bank_passes.value_or(1), pattern->bank_passes);
+    if (site.use == source::Use::kAtomic)
+      traffic.collisions = std::max(traffic.collisions.value_or(1), pattern->collisions);
+  }
+  return traffic;
+}
+
+double PassesOf(const Subject& subject) {
+  const LineCounts* busiest = HeaviestLine(subject, &LineCounts::executions);
+  return busiest == nullptr ? 0 : busiest->executions / CountsOf(subject).work_items;
+}
+
+bool LoopsOnCpu(const Subject& subject) {
+  constexpr double kLongLoop = 8;
+  return subject.device.is_cpu() && (subject.counts == nullptr || PassesOf(subject) >= kLongLoop);
+}
+
+std::vector<const AccessCounts*> Accumulators(const Subject& subject) {
+  return Heaviest(subject, [](const AccessCounts& access, const Pattern& pattern) {
+    const bool writes = access.site.use == source::Use::kWrite || access.site.use == source::Use::kUpdate;
+    return writes && access.site.space == source::Space::kGlobal && pattern.loop_stride == 0
+               ? access.executions
+               : 0;
+  });
+}
+
+std::optional<source::Line> BusiestLine(const Subject& subject) {
+  const LineCounts* busiest = HeaviestLine(subject, StepsOf);
+  return busiest == nullptr ? std::nullopt : std::optional(busiest->line);
+}
+
+std::map<std::string, std::string> Choosing(const Subject& subject,
+                                            const std::vector<const AccessCounts*>& accesses) {
+  std::map<std::string, std::string> parameters;
+  for (const AccessCounts* access : accesses) {
+    const auto each = static_cast<std::size_t>(std::ceil(access->executions / CountsOf(subject).work_items));
+    parameters[source::SiteKey(access->site.line, access->site.text)] = std::to_string(each);
+  }
+  return parameters;
+}
+
+Experiments Joined(std::vector<Experiments> lists) {
+  Experiments all;
+  for (Experiments& list : lists) std::ranges::move(list, std::back_inserter(all));
+  return all;
+}
+
+}  // namespace clgauge::analysis

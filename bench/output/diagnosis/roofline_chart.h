@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+
+#include "analysis/diagnosis.h"
+
+namespace clgauge::output {
+
+// Each kernel's arithmetic rate over its operations for each byte, under the device's ceilings, as an SVG
+// element. Empty unless some kernel both computes in floating point and moves data, and those ceilings are
+// known.
+std::string RooflineChart(const analysis::Diagnosis& diagnosis);
+
+}  // namespace clgauge::output

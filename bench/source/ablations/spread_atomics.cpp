@@ -1,0 +1,56 @@
+// Shifts the buffer that the chosen atomics go to, by a different amount for each work-item or for each
+// group, so that they no longer meet. All accesses move together, which keeps a compare-exchange loop whole.
+//
+// Parameters: "by", which is "item" or "group"; "places", the number of different shifts; and "stride", the
+// bytes between two of them. The caller must pass a buffer with that much room for the parameter that the
+// result names as "buffer".
+#include <algorithm>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <fmt/format.h>
+
+#include "source/ablations/parts.h"
+#include "source/frontend/syntax.h"
+
+namespace clgauge::source {
+namespace {
+
+// A loop that takes its next task from a counter would do all tasks once for each copy of the counter.
+void RequireNoQueue(const Unit& unit, const Access& atomic) {
+  if (BuiltInOf(*atomic.node).find("cmpxchg") == std::string::npos) RequireCountedLoops(unit, *atomic.node);
+}
+
+void SpreadAtomics(Rewriting& rewriting) {
+  const std::vector<KernelAccess> chosen = ChosenAccesses(rewriting);
+  if (chosen.empty() || chosen.front().origins.size() != 1 || chosen.front().origins.contains(nullptr)) {
+    throw Decline("the source does not show which buffer the atomics go to");
+  }
+  const clang::VarDecl* buffer = *chosen.front().origins.begin();
+  for (const KernelAccess& one : AccessesOf(rewriting.unit, rewriting.kernel)) {
+    if (one.access.use == Use::kAtomic && one.origins.contains(buffer))
+      RequireNoQueue(rewriting.unit, one.access);
+  }
+  // The parameter itself may be const, so a variable takes over its name.
+  const std::string name = buffer->getNameAsString();
+  const clang::QualType element = buffer->getType()->getPointeeType();
+  const std::optional<std::string> type = TypeName(element);
+  if (!type) throw Decline("the type of {} has no name", name);
+  const std::size_t element_bytes = std::max<std::size_t>(1, rewriting.unit.BytesOf(element));
+  const std::size_t stride = (rewriting.Number("stride") + element_bytes - 1) / element_bytes * element_bytes;
+  rewriting.editor.Replace(rewriting.unit.SpanOf(buffer->getLocation()), "clgauge_shared");
+  RunFirst(rewriting,
+           fmt::format(
+               "{0}__global {1}* {2} = (__global {1}*)((__global char*)clgauge_shared + {3} % {4}u * {5}u);",
+               element.isVolatileQualified() ? "volatile " : "", *type, name,
+               rewriting.Text("by") == "group" ? "clgauge_group()" : "clgauge_id()",
+               rewriting.Number("places"), stride));
+  Define(rewriting);
+  rewriting.result.values = {{"buffer", name}, {"stride", std::to_string(stride)}};
+}
+
+const Registration kRegistration("spread_atomics", SpreadAtomics);
+
+}  // namespace
+}  // namespace clgauge::source
