@@ -117,14 +117,25 @@ INLINE void read_runs(float16 runs[LINE][STAGE_LINES], global const float* in, i
   }
 }
 
+typedef union {
+  float16 all;
+  float each[LINE];
+} Cells;
+
 // A cache line of the output may start `early` cells before the line of a run. Those cells were kept from the
 // line before.
 INLINE void write_line(float16 line, float16* kept, int early, global float* out, int n, int y, int x,
                        bool interior) {
   if (early > 0) {
-    const float16 before = *kept;
+    const Cells before = {*kept};
+    const Cells now = {line};
     *kept = line;
-    line = shuffle2(before, line, as_uint16(LANES + LINE - early));
+    // With a constant `early` this becomes one instruction, which shuffle2() does not on every driver.
+    Cells joined;
+#pragma unroll
+    for (int i = 0; i < LINE; ++i)
+      joined.each[i] = i < early ? before.each[LINE - early + i] : now.each[i - early];
+    line = joined.all;
   }
   store_cells(line, out, n, x, y - early, interior);
 }
