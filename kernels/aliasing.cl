@@ -69,15 +69,18 @@ kernel void in_quads(global const float* restrict in, global const float* restri
 INLINE void filter_block(global const float* in, global const float* weights, global float* out, uint taps) {
   float16 sums[LINES] = {0};
   for (size_t first = 0; first < min(taps, (uint)LINE); ++first) {
-    float16 window[LINES];
+    float16 window[LINES];  // a ring, in which each step replaces the oldest line
 #pragma unroll
-    for (int j = 1; j < LINES; ++j) window[j] = UNALIGNED(global const, in + first + (j - 1) * LINE);
-    for (size_t k = first; k < taps; k += LINE) {
+    for (int j = 0; j < LINES - 1; ++j) window[j] = UNALIGNED(global const, in + first + j * LINE);
+    for (size_t round = first; round < taps; round += BLOCK) {
 #pragma unroll
-      for (int j = 1; j < LINES; ++j) window[j - 1] = window[j];
-      window[LINES - 1] = UNALIGNED(global const, in + k + (LINES - 1) * LINE);
+      for (int step = 0; step < LINES; ++step) {
+        const size_t k = round + step * LINE;
+        if (k >= taps) break;
+        window[(step + LINES - 1) % LINES] = UNALIGNED(global const, in + k + (LINES - 1) * LINE);
 #pragma unroll
-      for (int j = 0; j < LINES; ++j) sums[j] += weights[k] * window[j];
+        for (int j = 0; j < LINES; ++j) sums[j] += weights[k] * window[(step + j) % LINES];
+      }
     }
   }
 #pragma unroll
