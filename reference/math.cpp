@@ -9,11 +9,11 @@ namespace clgauge::reference::math {
 
 std::span<const Function> Functions() {
   static constexpr std::array<Function, 5> kFunctions{{
-      {"exp", [](double x) { return std::exp(x); }, 3},
-      {"log", [](double x) { return std::log(x); }, 3},
-      {"sin", [](double x) { return std::sin(x); }, 4},
-      {"sqrt", [](double x) { return std::sqrt(x); }, 3},
-      {"div", [](double x) { return 3 / x; }, 2.5},
+      {"exp", [](double x) { return std::exp(x); }, 3, 4},
+      {"log", [](double x) { return std::log(x); }, 3, 4},
+      {"sin", [](double x) { return std::sin(x); }, 4, 4},
+      {"sqrt", [](double x) { return std::sqrt(x); }, 3, 4},
+      {"div", [](double x) { return 3 / x; }, 2.5, 3},
   }};
   return kFunctions;
 }

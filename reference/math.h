@@ -9,7 +9,8 @@ namespace clgauge::reference::math {
 struct Function {
   std::string_view name;
   double (*exact)(double);
-  double allowed_ulp;  // by the OpenCL specification, in single precision
+  double allowed_ulp;   // by the OpenCL specification, in single precision
+  double embedded_ulp;  // the same in its embedded profile
 };
 
 // exp, log, sin, sqrt, and div, which is 3 / x.

@@ -31,7 +31,7 @@ clgauge_tests(description clgauge_description clgauge_results)
 
 # clgauge_tests(analysis clgauge_analysis)
 
-clgauge_tests(families clgauge_families clgauge_measure)
+clgauge_tests(families clgauge_families clgauge_measure clgauge_output)
 if(TARGET clgauge-source)
   clgauge_tests(source clgauge_source)
   clgauge_tests(counts clgauge_counts clgauge_families clgauge_runner)

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 
 #include "cli/subcommands.h"
 #include "families/families.h"
@@ -6,6 +7,25 @@
 
 namespace clgauge::cli {
 namespace {
+
+constexpr const char* kIntroduction = R"(# The families
+
+The suite is made of *families*. Each asks one question about a device, and answers it by timing several *variants*:
+ways to compute the same result, listed here from slow to fast. `tuned` is the fastest kernel that we could write, and
+`tbb` is the same work in tuned C++ on all of the host's cores. An *axis* is a parameter, such as a size, and a *row* is
+one variant with a value for each axis.
+
+```sh
+clgauge explain banks                                     # one section of this page
+clgauge --benchmark_filter=^banks/ --set stride=1,16,33   # run that family, at strides of your choice
+```
+
+A family's kernels are in `kernels/`, in the files that start with its name. [Running the suite](running.md) explains the
+columns of a run. This page is the output of `clgauge explain --markdown`.
+
+| Family | Question |
+|---|---|
+)";
 
 using Definitions = std::vector<std::pair<std::string, std::string>>;
 
@@ -28,6 +48,21 @@ Definitions AxesOf(const Family& family) {
   return axes;
 }
 
+// Each by the two variants that it compares.
+Definitions TechniquesOf(const Family& family) {
+  // In the order of Devices.
+  constexpr std::array kWhere{"", " (on a CPU)", " (on a GPU)",
+                              " (where the device shares the host's memory)",
+                              " (where the device has its own memory)"};
+  Definitions techniques;
+  for (const Technique& technique : family.techniques) {
+    techniques.emplace_back(
+        technique.cure == technique.slow ? technique.cure : technique.cure + " vs " + technique.slow,
+        technique.advice + kWhere.at(static_cast<std::size_t>(technique.on)));
+  }
+  return techniques;
+}
+
 std::string AsList(const Definitions& definitions) {
   std::size_t width = 0;
   for (const auto& [term, meaning] : definitions) width = std::max(width, term.size());
@@ -38,19 +73,22 @@ std::string AsList(const Definitions& definitions) {
 }
 
 std::string AsText(const Family& family) {
-  return fmt::format(
-      "{}\n\n{}\nVariants\n{}\nAxes, for --set\n{}\nRun it with: clgauge --benchmark_filter=^{}/\n",
-      Styled(Trim(Wrap(family.question, family.name + ": ")), Style::kBold), Wrap(family.reading),
-      AsList(VariantsOf(family)), AsList(AxesOf(family)), family.name);
+  std::string text = fmt::format("{}\n\n{}\nVariants\n{}\nAxes, for --set\n{}",
+                                 Styled(Trim(Wrap(family.question, family.name + ": ")), Style::kBold),
+                                 Wrap(family.reading), AsList(VariantsOf(family)), AsList(AxesOf(family)));
+  if (!family.techniques.empty()) text += "\nAdvice that it tests\n" + AsList(TechniquesOf(family));
+  return fmt::format("{}\nRun it with: clgauge --benchmark_filter=^{}/\n", text, family.name);
 }
 
 // The families' own text is written as Markdown, so it is not escaped.
 std::string AsMarkdown(const Family& family) {
   std::string text =
       fmt::format("\n## {}\n\n**{}**\n\n{}", family.name, family.question, Wrap(family.reading));
-  for (const auto& [heading, definitions] :
-       {std::pair("Variant", VariantsOf(family)), {"Axis", AxesOf(family)}}) {
-    text += fmt::format("\n| {} | |\n|---|---|\n", heading);
+  for (const auto& [heading, definitions] : {std::pair("Variant | What it does", VariantsOf(family)),
+                                             {"Axis | Meaning", AxesOf(family)},
+                                             {"Comparison | Advice that it tests", TechniquesOf(family)}}) {
+    if (definitions.empty()) continue;
+    text += fmt::format("\n| {} |\n|---|---|\n", heading);
     for (const auto& [term, meaning] : definitions) text += fmt::format("| `{}` | {} |\n", term, meaning);
   }
   return text;
@@ -58,9 +96,9 @@ std::string AsMarkdown(const Family& family) {
 
 std::string Overview(bool as_markdown) {
   if (as_markdown) {
-    std::string page =
-        "# The families\n\nThis page is the output of `clgauge explain --markdown`; "
-        "`clgauge explain FAMILY` shows one family.\n";
+    std::string page = kIntroduction;
+    for (const Family& family : families::All())
+      page += fmt::format("| [{0}](#{0}) | {1} |\n", family.name, family.question);
     for (const Family& family : families::All()) page += AsMarkdown(family);
     return page;
   }

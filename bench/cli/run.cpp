@@ -5,6 +5,7 @@
 #include "cli/run_options.h"
 #include "cli/subcommands.h"
 #include "families/families.h"
+#include "output/lessons.h"
 #include "output/winners.h"
 #include "runner/client.h"
 #include "support/files.h"
@@ -49,7 +50,7 @@ class RunOutput {
   void Show() {
     DocumentOptions shown = options_.document;
     shown.has_aggregates_only |= options_.displays_aggregates_only;
-    Print(is_for_people() ? console_.Rest() + console_.Closing()
+    Print(is_for_people() ? console_.Rest() + console_.Closing(options_.prints_findings)
                           : Render(run_, options_.display_format, shown));
   }
 
@@ -64,6 +65,16 @@ class RunOutput {
   bool has_failed_to_save_ = false;
 };
 
+void Conclude(clgauge::Run& run) {
+  if (!run.is_of_suite) {
+    run.findings = NameWinners(run);
+    return;
+  }
+  const std::vector<FamilyFindings> findings = FindingsOf(families::All(), run);
+  run.lessons = RankLessons(findings);
+  run.findings = InWords(findings);
+}
+
 clgauge::Run RunOnDevice(const RunOptions& options) {
   clgauge::Run run;
   RunOutput output(options, run);
@@ -76,7 +87,7 @@ clgauge::Run RunOnDevice(const RunOptions& options) {
     output.Save();
     throw;
   }
-  run.findings = run.is_of_suite ? FindingsOf(families::All(), run) : NameWinners(run);
+  Conclude(run);
   // The file first, since a closed pipe ends the program at once; but a failure to save loses no row.
   try {
     output.Save();

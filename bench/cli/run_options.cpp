@@ -112,6 +112,8 @@ std::vector<Option> RunOptions::Options() {
   return {
       device,
       {"--quick", "Run only the rows that the lessons need", &job.selection.quick},
+      {"--findings", "End with all that the run has found, beside its five largest lessons",
+       &prints_findings},
       {"--set", "Replace an axis's values; `explain` lists the axes", &job.selection.settings,
        "AXIS=V[,V...]"},
       {"--kernel", "Run your own kernel in place of the suite; may be repeated. See `init`.", &descriptions,

@@ -24,6 +24,7 @@ struct RunOptions {
   bool no_ceilings = false;
   bool dry_run = false;
   bool lists_rows = false;
+  bool prints_findings = false;
 
   std::filesystem::path file;
   RunFormat file_format = RunFormat::kJson;

@@ -167,7 +167,7 @@ struct Binder {
     for (const auto& [name, memory] : memories) {
       if (cl_mem handle = memory->handle()()) objects.buffers[name] = handle;
     }
-    return {.start = [run = calls.prepare(objects)](cl::Event*) { run(); }};
+    return {.start = [run = calls.prepare(objects)](cl::Event*) { run(); }, .timed = calls.timed};
   }
 
   cl::Kernel KernelFor(const Launch& launch, std::vector<cl::Sampler>& samplers) const {

@@ -1,4 +1,4 @@
-clgauge_layer(families PUBLIC clgauge_model)
+clgauge_layer(families PUBLIC clgauge_model PRIVATE clgauge_opencl)
 
 set(declarations "")
 set(calls "")

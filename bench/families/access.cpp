@@ -60,7 +60,7 @@ Method Tbb(const Point& /*at*/, const Device& /*device*/) {
 Family Describe() {
   return {
       .name = "access",
-      .question = "What does leaving the coalesced order cost?",
+      .question = "What does it cost when neighbouring work-items touch distant elements?",
       .reading =
           "Every variant reads and writes the same elements once, so the rates count the same useful bytes. "
           "The loss grows with the stride until each access has a cache line or memory segment to itself.",
@@ -82,9 +82,12 @@ Family Describe() {
             Tuned,
             {"stride"}},
            {"tbb", "Each thread streams through one share, in vectors.", Tbb, {"stride"}}},
-      .finding = {Contrast("coalesced", "strided", "a stride uses only part of each line that it fetches",
-                           {{"stride", 32}}),
-                  Standing("coalesced")},
+      .techniques = {{.id = "coalescing",
+                      .advice = "let neighbouring work-items touch neighbouring elements",
+                      .cure = "coalesced",
+                      .slow = "strided",
+                      .where = {{"stride", 32}}}},
+      .facts = {Versus("tuned", "coalesced"), Standing("tuned")},
   };
 }
 

@@ -70,6 +70,11 @@ Family Describe() {
                    {"private_sum", "Sums in a variable, and stores once.", OneEach("private_sum")},
                    {"tuned", "Several sums for each work-item, which share their loads.", Tuned},
                    {"tbb", "Eight vectors of sums on each thread, which share their loads.", Tbb}},
+      .techniques = {{.id = "private_sum",
+                      .advice = "keep a running sum in a variable, and store it once",
+                      .cure = "private_sum",
+                      .slow = "global_sum"}},
+      .facts = {Versus("restrict", "global_sum"), Standing("tuned")},
   };
 }
 

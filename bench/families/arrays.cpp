@@ -15,14 +15,21 @@ using std::uint32_t;
 constexpr std::size_t kLongestInRegisters = 64;
 constexpr std::size_t kCpuBatch = 32;  // items for each work-item of `tuned`
 
+uint32_t Updates(const Device& device) {
+  if (device.is_simulator) return 32;
+  return IsSmallGpu(device) ? 128 : 2048;
+}
+
 Shape ShapeAt(const Point& at, const Device& device) {
-  return {.length = static_cast<uint32_t>(at.Size("length")), .updates = device.is_simulator ? 32U : 2048U};
+  return {.length = static_cast<uint32_t>(at.Size("length")), .updates = Updates(device)};
 }
 
 DefaultPoints PointsFor(const Device& device) {
   const Sweep items{"items", {device.is_cpu() ? 1 << 12 : 1 << 18}};
-  const Sweep index{"index", {"uniform", "random"}};
-  return {.key = Grid({items, index, {"length", {256}}}), .further = Grid({items, index, {"length", {16}}})};
+  const Points all = Grid({items, {"index", {"uniform", "random"}}, {"length", {16, 256}}});
+  if (device.is_cpu())
+    return {.key = Grid({items, {"index", {"uniform"}}, {"length", {256}}}), .further = all};
+  return {.key = Grid({items, {"index", {"random"}}, {"length", {16, 256}}}), .further = all};
 }
 
 Problem ProblemAt(const Point& at, const Device& device) {
@@ -47,7 +54,7 @@ Problem ProblemAt(const Point& at, const Device& device) {
                       Input<uint32_t>("keys", items, Uniform<uint32_t>(0, UINT32_MAX)),
                       Output<uint32_t>("checksums", items)},
           .oracle = oracle,
-          .work = {.items = static_cast<double>(items) * shape.updates},
+          .work = {.items = static_cast<double>(items) * shape.updates, .item_name = "updates"},
           .oracle_bytes = items * sizeof(uint32_t)};
 }
 
@@ -118,31 +125,6 @@ Method Tbb(const Point& at, const Device& device) {
   });
 }
 
-Sentence Placement(const std::string& index) {
-  return [index](const Readings& readings) -> std::string {
-    const auto local = readings.Pair("local", "private", {{"index", index}});
-    if (!local) return "";
-    const auto& [in_local, in_private] = *local;
-    const std::size_t length = in_private.Size("length");
-    std::string text = fmt::format("At {} indices into {} elements, local is {} private", index, length,
-                                   DescribeSpeedup(in_local.Rate() / in_private.Rate()));
-    if (const auto in_global = readings.Last("global", {{"index", index}, {"length", length}})) {
-      text +=
-          fmt::format(", and global is {} private", DescribeSpeedup(in_global->Rate() / in_private.Rate()));
-    }
-    return text + ".";
-  };
-}
-
-std::string Advice(const Readings& readings) {
-  const auto pair = readings.Pair("local", "private", {{"index", "random"}});
-  if (!pair) return "";
-  if (readings.on_cpu()) return "On a CPU all three are ordinary memory, and only their layout differs.";
-  if (pair->first.Rate() < kNoticeable * pair->second.Rate())
-    return "Local memory does not pay for this array.";
-  return "An array that neighbouring work-items index differently belongs in local memory.";
-}
-
 }  // namespace
 
 Family Describe() {
@@ -174,7 +156,26 @@ Family Describe() {
                     "vector has one.",
                     Tuned},
                    {"tbb", "Each thread runs 32 items at once, in vectors where their indices agree.", Tbb}},
-      .finding = {Placement("random"), Placement("uniform"), Advice},
+      .techniques = {{.id = "local_array",
+                      .advice = "keep an array that each work-item indexes differently in local memory",
+                      .cure = "local",
+                      .slow = "private",
+                      .where = {{"index", "random"}},
+                      .on = Devices::kGpus},
+                     {.id = "register_array",
+                      .advice = "unroll the loops over a short private array, so that it stays in registers",
+                      .cure = "unrolled",
+                      .slow = "private",
+                      .where = {{"index", "random"}},
+                      .on = Devices::kGpus},
+                     {.id = "vectors",
+                      .advice = "give each work-item several items, one in each lane of a vector type",
+                      .cure = "tuned",
+                      .slow = "private",
+                      .where = {{"index", "uniform"}},
+                      .on = Devices::kCpus}},
+      .facts = {Versus("local", "private", {{"index", "uniform"}}),
+                Versus("global", "private", {{"index", "random"}}), Standing("tuned", {{"index", "random"}})},
   };
 }
 

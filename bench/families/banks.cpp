@@ -44,7 +44,7 @@ Problem ProblemAt(const Point& at, const Device& device) {
   return {.buffers = {Input<uint32_t>("entries", kEntries, Uniform<uint32_t>(0, UINT32_MAX)),
                       Output<uint32_t>("out", n)},
           .oracle = oracle,
-          .work = {.items = static_cast<double>(n * Rounds(device) * kRun)}};
+          .work = {.items = static_cast<double>(n * Rounds(device) * kRun), .item_name = "reads"}};
 }
 
 Method AtPitch(std::size_t pitch, const Point& at, const Device& device) {
@@ -82,6 +82,11 @@ Family Describe() {
       .problem = ProblemAt,
       .variants = {{"conflicting", "The table's entries lie exactly a stride apart.", Conflicting},
                    {"padded", "One unused word after each entry makes an even stride odd.", Padded}},
+      .techniques = {{.id = "banks",
+                      .advice = "pad the rows of a local array to an odd length",
+                      .cure = "padded",
+                      .slow = "conflicting",
+                      .where = {{"stride", 32}}}},
   };
 }
 

@@ -18,9 +18,9 @@ constexpr std::size_t kBytesPerOption = 5 * sizeof(float);
 constexpr std::size_t kMillion = 1'000'000;
 
 DefaultPoints PointsFor(const Device& device) {
-  DefaultPoints points{.key = Grid({{"n", {4096, kMillion, 10 * kMillion}}})};
+  DefaultPoints points{.key = Grid({{"n", {kMillion}}}), .further = Grid({{"n", {4096, 10 * kMillion}}})};
   const std::size_t beyond_cache = LargeCount(device) / 4;
-  if (!device.is_cpu() && beyond_cache > 10 * kMillion) points.further = {{{"n", beyond_cache}}};
+  if (!device.is_cpu() && beyond_cache > 10 * kMillion) points.further.push_back({{"n", beyond_cache}});
   return points;
 }
 
@@ -41,7 +41,7 @@ std::vector<Check> Checks(const Arrays& inputs) {
   return {check("calls", &host::Prices<double>::call), check("puts", &host::Prices<double>::put)};
 }
 
-std::size_t WidthOn(const Device& device) { return device.is_cpu() ? kLineFloats : 4; }
+std::size_t WidthOn(const Device& device) { return device.is_cpu() ? kLineFloats : kGpuWidth; }
 
 Program ProgramFor(const Device& device, bool streaming) {
   return {.options = fmt::format("-DRATE={}f -DVOLATILITY={}f", host::kRate, host::kVolatility) +
@@ -70,15 +70,10 @@ bool UpToAMillionOnCpus(const Point& at, const Device& device) {
   return !device.is_cpu() || UpToAMillion(at, device);
 }
 
-std::string PayOff(const Readings& readings) {
-  std::vector<std::string> steps;
-  for (const Reading& row : readings.Series("tuned")) {
-    if (const auto base = readings.Last("tbb", {{"n", row.Size("n")}})) {
-      steps.push_back(fmt::format("{} tbb at {}", DescribeSpeedup(base->seconds / row.seconds), row.Where()));
-    }
-  }
-  if (steps.size() < 2) return {};
-  return fmt::format("Without transfers, tuned is {}.", fmt::join(steps, "; "));
+std::optional<Fact> SmallestBatch(const Readings& readings) {
+  const std::vector<Reading> series = readings.Series("tuned");
+  if (series.size() < 2) return std::nullopt;
+  return Versus("tuned", "tbb", series.front().id.point)(readings);
 }
 
 }  // namespace
@@ -92,6 +87,7 @@ Problem ProblemAt(const Point& at, const Device& /*device*/) {
           .oracle = Checks,
           .work = {.bytes = static_cast<double>(n * kBytesPerOption),
                    .items = static_cast<double>(n),
+                   .item_name = "options",
                    .shown = Rate::kItems,
                    .traffic = Traffic::kCopy},
           .oracle_bytes = n * sizeof(host::Prices<double>)};
@@ -115,7 +111,7 @@ Method Tbb(const Point& at, const Device& /*device*/) {
 Family Describe() {
   return {
       .name = "black_scholes",
-      .question = "How many options does it take to pay off?",
+      .question = "How much work does a launch need before it runs at full speed?",
       .reading =
           "An item is one option, priced as a call and as a put: 12 bytes read and 8 written. A few "
           "thousand take less time than a launch, so small sizes measure the launch, and the largest "
@@ -130,8 +126,18 @@ Family Describe() {
             Tuned},
            {"serial", "The textbook formula on one thread.", Serial, {}, UpToAMillion},
            {"tbb", "The arithmetic of tuned, in vectors on all cores.", Tbb}},
-      .finding = {PayOff, Contrast("tuned", "naive", "it spends far fewer instructions on each option"),
-                  Standing("tuned")},
+      .techniques = {{.id = "vectors",
+                      .advice =
+                          "compute in vector types such as float16, with short polynomials for exp and log",
+                      .cure = "tuned",
+                      .slow = "naive",
+                      .on = Devices::kCpus},
+                     {.id = "less_arithmetic",
+                      .advice = "share what several results need, and use short polynomials for exp and log",
+                      .cure = "tuned",
+                      .slow = "naive",
+                      .on = Devices::kGpus}},
+      .facts = {SmallestBatch, Standing("tuned")},
   };
 }
 

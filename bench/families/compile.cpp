@@ -1,3 +1,7 @@
+#include "families/compile.h"
+
+#include <algorithm>
+
 #include "families/matmul.h"
 #include "model/family.h"
 #include "support/units.h"
@@ -36,25 +40,63 @@ auto From(Scope scope, Origin origin = Origin::kSource) {
   };
 }
 
-std::string Costs(const Readings& readings) {
+std::optional<Fact> FirstResult(const Readings& readings) {
+  const auto pair = readings.Pair("cold", "in_memory");
+  if (!pair) return std::nullopt;
+  const auto& [cold, built] = *pair;
+  return Fact{
+      "first_result",
+      "The " + cold.id.point.Word("program") +
+          " program takes {cold} from source to its first result, and {built} once it is built. Starting "
+          "the compiler adds {start} to a process's first build.",
+      {{"cold", Figure::Seconds(cold.seconds)},
+       {"built", Figure::Seconds(built.seconds)},
+       {"start", Figure::Seconds(cold.measurement->remarks.figures.at("compiler_start_seconds"))}}};
+}
+
+std::optional<Fact> BestCache(const Readings& readings) {
   const std::optional<Reading> cold = readings.Last("cold");
-  if (!cold) return "";
-  const std::string program = cold->id.point.Word("program");
-  std::string text =
-      fmt::format("The {} program's first result takes {} from source", program, cold->RateText());
-  for (const auto& [variant, how] : {std::pair("driver_cache", "with the driver's cache"),
-                                     {"binary_cache", "from a saved binary"},
-                                     {"in_memory", "once built"}}) {
-    if (const auto row = readings.Last(variant, {{"program", program}})) {
-      text += fmt::format(", {} {}", row->RateText(), how);
-    }
-  }
-  const double start = cold->measurement->remarks.figures.at("compiler_start_seconds");
-  return fmt::format("{}. A process's first build from source adds up to {}, to start the compiler.", text,
-                     FormatSeconds(start));
+  return cold ? WhichCache(readings, "binary_cache", cold->id.point) : std::nullopt;
+}
+
+// Some drivers finish compiling at the first launch.
+double BuildAndLaunchSeconds(const Reading& reading) {
+  const PhaseSeconds& phases = reading.repetition.phases;
+  return phases.at(Phase::kBuild) + phases.at(Phase::kKernel);
 }
 
 }  // namespace
+
+std::optional<Fact> WhichCache(const Readings& readings, std::string_view saved_binary, const Point& where) {
+  const auto pair = readings.Pair("cold", saved_binary, where);
+  if (!pair) return std::nullopt;
+  const double cold = BuildAndLaunchSeconds(pair->first);
+  const double binary = BuildAndLaunchSeconds(pair->second);
+  Fact fact{.wording = "The build and first launch take {cold} from source",
+            .figures = {{"cold", Figure::Seconds(cold)}, {"binary", Figure::Seconds(binary)}}};
+  double second_run = cold;
+  if (const std::optional<Reading> driver = readings.Last("driver_cache", pair->first.id.point)) {
+    second_run = BuildAndLaunchSeconds(*driver);
+    fact.figures["driver"] = Figure::Seconds(second_run);
+    fact.wording += ", {driver} from the driver's own cache";
+  } else if (!readings.WasSkipped("driver_cache")) {
+    return std::nullopt;  // a filter has left out what a second run gets anyway
+  }
+  fact.wording += " and {binary} from a saved binary, so ";
+
+  constexpr double kLeastSaving = 0.005;  // seconds; less is not worth a cache's code
+  if (second_run >= std::max(kNoticeable * binary, binary + kLeastSaving)) {
+    fact.id = "binary_cache_pays";
+    fact.wording += "saving the binary pays here.";
+  } else if (cold >= kNoticeable * second_run) {
+    fact.id = "driver_cache_suffices";
+    fact.wording += "the driver's cache is all that you need here.";
+  } else {
+    fact.id = "no_cache_pays";
+    fact.wording += "no cache is worth having here.";
+  }
+  return fact;
+}
 
 Family Describe() {
   return {
@@ -62,12 +104,11 @@ Family Describe() {
       .question = "What does a kernel cost before its first result, and what does a cache save?",
       .reading =
           "Each row is the wall time from source text to the first verified result, since some drivers "
-          "finish "
-          "compiling only at the first launch. All but in_memory take a new process for each sample, with a "
-          "private driver cache, so that no cache helps another. Starting the compiler is left out, and "
-          "given "
-          "as compiler_start_seconds. A saved binary can lose to the driver's cache where it holds "
-          "intermediate code, as NVIDIA's PTX is.",
+          "finish compiling only at the first launch. All but in_memory take a new process for each sample. "
+          "Most drivers keep what they have compiled, so a program's second run gets driver_cache for "
+          "nothing, and saving the binary yourself pays only if it beats that. driver_cache is skipped where "
+          "the driver has no cache. Starting the compiler is left out of cold, and given as "
+          "compiler_start_seconds.",
       .axes = {{.name = "program",
                 .meaning = "one line, or the kernels of matmul/tuned",
                 .words = {"small", "large"}}},
@@ -80,10 +121,11 @@ Family Describe() {
                    {"driver_cache", "Builds source that an earlier process left in the driver's cache.",
                     From(Scope::kFirstResult, Origin::kDriverCache)},
                    {"binary_cache",
-                    "Loads a binary saved under $XDG_CACHE_HOME/clgauge; the driver's cache is empty.",
+                    "Loads a binary that an earlier process saved under $XDG_CACHE_HOME/clgauge.",
                     From(Scope::kFirstResult, Origin::kBinaryCache)},
                    {"in_memory", "Keeps the built kernel, and only launches it.", From(Scope::kStepsByWall)}},
-      .finding = {Costs},
+
+      .facts = {BestCache, FirstResult},
   };
 }
 

@@ -21,7 +21,7 @@ constexpr std::size_t kFloatValuesOnGpu = 1 << 13;
 DefaultPoints PointsFor(const Device& device) {
   Sweep n{"n", {kFloatValuesOnGpu, kMostValues}};
   if (device.is_cpu()) n.values = {1 << 20};
-  return {.key = Grid({n, {"slots", {1, 4096}}}), .further = Grid({n, {"slots", {64}}})};
+  return {.key = Grid({n, {"slots", {1}}}), .further = Grid({n, {"slots", {64, 4096}}})};
 }
 
 bool FloatsFinish(const Point& at, const Device& device) {
@@ -48,7 +48,7 @@ Problem ProblemAt(const Point& at, const Device& /*device*/) {
   return {.buffers = {Input<float>("values", n, Uniform<std::size_t>(1, kLargestValue + 1)),
                       Totals<float>("totals", at.Size("slots"))},
           .oracle = ExactTotals<float>("totals", at.Size("slots")),
-          .work = {.items = static_cast<double>(n)}};
+          .work = {.items = static_cast<double>(n), .item_name = "values"}};
 }
 
 constexpr std::size_t kWidestStrip = 2048;  // whose sums stay in a CPU's first cache
@@ -139,23 +139,17 @@ Method Tbb(const Point& /*at*/, const Device& /*device*/) {
   });
 }
 
-std::string CostOfSharing(const Readings& readings) {
-  const auto most = readings.Last("global_int");
-  if (!most) return "";
+std::optional<Fact> CostOfSharing(const Readings& readings) {
+  const std::optional<Reading> most = readings.Last("global_int");
+  if (!most) return std::nullopt;
   const Reading fewest = readings.Series("global_int", {{"n", most->Size("n")}}).front();
-  if (fewest.Size("slots") == most->Size("slots")) return "";
-  return fmt::format("Integer atomics run at {} on {} slots, which is {} on {}.", most->RateText(),
-                     most->Size("slots"), DescribeSpeedup(most->Rate() / fewest.Rate()),
-                     fewest.Size("slots"));
-}
-
-// Contrast() at the fewest slots that ran, where contention is worst.
-Sentence WhereWorst(const std::string& cure, const std::string& slow, const std::string& why) {
-  return [=](const Readings& readings) -> std::string {
-    const std::vector<Reading> series = readings.Series(slow);
-    if (series.empty()) return "";
-    return Contrast(cure, slow, why, {{"slots", series.front().Size("slots")}})(readings);
-  };
+  if (fewest.Size("slots") == most->Size("slots")) return std::nullopt;
+  return Fact{"sharing",
+              "Integer atomics reach {spread} when spread over {most} slots, and {shared} on {fewest}.",
+              {{"spread", Figure::RateOf(*most)},
+               {"most", Figure::Count(most->Size("slots"))},
+               {"shared", Figure::RateOf(fewest)},
+               {"fewest", Figure::Count(fewest.Size("slots"))}}};
 }
 
 }  // namespace
@@ -187,11 +181,13 @@ Family Describe() {
                    {"tuned", "Sums in vectors, and adds those few sums to the totals in the same launch.",
                     Tuned},
                    {"tbb", "Each thread sums its share in vectors, and adds to the totals once.", Tbb}},
-      .finding = {CostOfSharing,
-                  WhereWorst("global_int", "global_float",
-                             "a float add starts again whenever the sum has changed"),
-                  WhereWorst("reduce_first", "global_int",
-                             "work-items that keep their own sums need not take turns")},
+      .techniques = {{.id = "sum_first",
+                      .advice = "sum within each group first, in place of an atomic add for every value",
+                      .cure = "tuned",
+                      .slow = "global_int",
+                      .where = {{"slots", 1}}}},
+      .facts = {CostOfSharing, Versus("global_float", "global_int", {{"slots", 1}}),
+                Standing("tuned", {{"slots", 1}})},
   };
 }
 

@@ -145,8 +145,14 @@ Family Describe() {
                    {"serial", "Four plain loops on one thread.", Serial, {}, IsSmall},
                    {"tbb", "Vectors on all cores, with one load of each row for all of the mask's columns.",
                     Tbb}},
-      .finding = {Standing("tuned", small_mask),
-                  Contrast("tuned", "naive", "neighbouring pixels share their loads", small_mask)},
+      .techniques =
+          {{.id = "register_blocks",
+            .advice =
+                "compute several neighbouring results in each work-item, so that they share their loads",
+            .cure = "tuned",
+            .slow = "naive",
+            .where = small_mask}},
+      .facts = {Standing("tuned", small_mask)},
   };
 }
 

@@ -4,7 +4,6 @@
 
 #include "families/launch_shapes.h"
 #include "model/family.h"
-#include "support/units.h"
 
 namespace clgauge::families::divergence {
 namespace {
@@ -17,8 +16,8 @@ constexpr double kDiverged = 1.4;
 std::size_t Steps(const Device& device) { return device.is_simulator ? 8 : 2048; }
 
 DefaultPoints PointsFor(const Device& device) {
-  return {.key =
-              Grid({{"n", {device.is_cpu() ? 1 << 13 : 1 << 20}}, {"run", {1, 2, 4, 8, 16, 32, 64, 128}}})};
+  const Sweep n{"n", {device.is_cpu() ? 1 << 13 : 1 << 20}};
+  return {.key = Grid({n, {"run", {1}}}), .further = Grid({n, {"run", {2, 4, 8, 16, 32, 64, 128}}})};
 }
 
 Problem ProblemAt(const Point& at, const Device& device) {
@@ -47,35 +46,28 @@ Method Sorted(const Point& at, const Device& device) {
   return InRunsOf(RoundUp(DivideUp(at.Size("n"), 2), GroupSize(device)), at, device);
 }
 
-std::string CostOfShortestRun(const Readings& readings) {
+std::optional<Fact> Width(const Readings& readings) {
   const auto pair = readings.Pair("divergent", "uniform");
-  if (!pair) return "";
-  const Reading shortest = readings.Series("divergent", {{"n", pair->second.Size("n")}}).front();
-  return fmt::format("With neighbours that branch alike in runs of {}, the kernel is {} uniform.",
-                     shortest.Size("run"), DescribeSpeedup(pair->second.seconds / shortest.seconds));
-}
-
-std::string Width(const Readings& readings) {
-  const auto pair = readings.Pair("divergent", "uniform");
-  if (!pair) return "";
+  if (!pair) return std::nullopt;
   const std::vector<Reading> series = readings.Series("divergent", {{"n", pair->second.Size("n")}});
   const auto is_costly = [&](const Reading& row) { return row.seconds >= kDiverged * pair->second.seconds; };
-  if (std::ranges::none_of(series, is_costly)) {
-    return "No run comes near twice its time, as lanes that take both sides would.";
-  }
-  if (!std::ranges::is_partitioned(series, is_costly))
-    return "The times have no single step to show a width.";
-
+  if (series.size() < 2 || !std::ranges::is_partitioned(series, is_costly)) return std::nullopt;
   const auto first_free = std::ranges::partition_point(series, is_costly);
+  if (first_free == series.begin() || first_free == series.end()) return std::nullopt;
+
   const std::size_t costly_run = std::prev(first_free)->Size("run");
-  if (first_free == series.end()) return fmt::format("The branch still costs in runs of {}.", costly_run);
   const std::size_t free_run = first_free->Size("run");
   // One slow row may be noise, and runs other than powers of two only bound the width.
   if (first_free - series.begin() < 2 || !std::has_single_bit(free_run) || free_run != 2 * costly_run) {
-    return fmt::format("The cost is gone in runs of {}, but not yet in runs of {}.", free_run, costly_run);
+    return Fact{"width_bounds",
+                "A branch costs nothing once {free} neighbouring work-items take the same side, but still "
+                "does with {costly}.",
+                {{"free", Figure::Count(free_run)}, {"costly", Figure::Count(costly_run)}}};
   }
-  return fmt::format("The branch stops costing in runs of {0}: this device runs {0} work-items in step.",
-                     free_run);
+  return Fact{"width",
+              "This device runs {width} work-items in step: a branch costs nothing if that many neighbours "
+              "take the same side.",
+              {{"width", Figure::Count(free_run)}}};
 }
 
 }  // namespace
@@ -83,22 +75,31 @@ std::string Width(const Readings& readings) {
 Family Describe() {
   return {
       .name = "divergence",
-      .question = "What does a branch cost, and how many work-items run in step?",
+      .question = "What does it cost when neighbouring work-items take different sides of a branch?",
       .reading =
           "Every row does the same work: half of the elements take one side of a branch, and half the other. "
-          "Only their order among the work-items differs. Where work-items run in step, as in a warp or a "
-          "wavefront, short runs take twice the time of uniform, and the first power of two that does not is "
-          "that width. A driver that runs work-items one after another shows no step.",
+          "Only their order differs. A GPU runs neighbouring work-items in step, in sets called warps or "
+          "wavefronts, and a set whose members disagree goes through both sides. So divergent takes twice "
+          "the time of uniform until `run` reaches the size of such a set. A driver that runs work-items one "
+          "after another shows no difference.",
       .axes = {{.name = "n", .meaning = "elements, with a work-item for each", .most = 1 << 30, .growth = 1},
                {.name = "run",
-                .meaning = "neighbouring work-items that branch alike",
+                .meaning = "neighbouring work-items that take the same side",
                 .most = 4096,
                 .method_only = true}},
       .points = PointsFor,
       .problem = ProblemAt,
-      .variants = {{"divergent", "Runs of work-items take the two sides in turns.", Divergent},
+      .variants = {{"divergent",
+                    "The first `run` work-items take one side, the next as many the other, and so on.",
+                    Divergent},
                    {"uniform", "All work-items of a group take the same side.", Sorted, {"run"}}},
-      .finding = {CostOfShortestRun, Width},
+      .techniques = {{.id = "divergence",
+                      .advice =
+                          "order the work so that neighbouring work-items take the same side of a branch",
+                      .cure = "uniform",
+                      .slow = "divergent",
+                      .where = {{"run", 1}}}},
+      .facts = {Width},
   };
 }
 

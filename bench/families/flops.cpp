@@ -64,16 +64,13 @@ Method Tbb(const Point& at, const Device& /*device*/) {
   });
 }
 
-std::string Peak(const Readings& readings) {
-  const auto singles = readings.Last("tuned", {{"type", "f32"}});
-  const auto doubles = readings.Last("tuned", {{"type", "f64"}});
-  if (!singles && !doubles) return "";
-  if (singles && doubles) {
-    return fmt::format("The device reaches {} in f32 and {} in f64.", singles->RateText(),
-                       doubles->RateText());
-  }
-  return fmt::format("The device reaches {} in {}.", (singles ? singles : doubles)->RateText(),
-                     singles ? "f32" : "f64");
+FactFinder Peak(const std::string& type) {
+  return [type](const Readings& readings) -> std::optional<Fact> {
+    const std::optional<Reading> row = readings.Last("tuned", {{"type", type}});
+    if (!row) return std::nullopt;
+    return Fact{
+        "peak_" + type, "In " + type + " the device reaches {rate}.", {{"rate", Figure::RateOf(*row)}}};
+  };
 }
 
 }  // namespace
@@ -97,9 +94,12 @@ Family Describe() {
       .variants = {{"scalar", "One seed for each work-item, in scalar code.", InScalars},
                    {"tuned", "A vector of seeds for each work-item, as wide as the device's own.", Tuned},
                    {"tbb", "The same chains on all threads, in the host's widest vectors.", Tbb}},
-      .finding = {Peak,
-                  Contrast("tuned", "scalar", "explicit vectors fill lanes that the driver leaves empty",
-                           {{"type", "f32"}})},
+      .techniques = {{.id = "vectors",
+                      .advice = "compute in vector types as wide as the device's own",
+                      .cure = "tuned",
+                      .slow = "scalar",
+                      .where = {{"type", "f32"}}}},
+      .facts = {Peak("f32"), Peak("f64")},
   };
 }
 

@@ -1,7 +1,7 @@
 #include "families/launch_shapes.h"
 #include "model/family.h"
+#include "opencl/api.h"
 #include "reference/congruence.h"
-#include "support/units.h"
 
 namespace clgauge::families::launch {
 namespace {
@@ -10,9 +10,10 @@ using reference::kRandomStep;
 using std::uint32_t;
 
 constexpr std::size_t kItems = 32;
+constexpr std::size_t kLongestBatch = 1000;
 
 DefaultPoints PointsFor(const Device& /*device*/) {
-  return {.key = Grid({{"launches", {1000}}}), .further = Grid({{"launches", {1, 10}}})};
+  return {.key = Grid({{"launches", {kLongestBatch}}}), .further = Grid({{"launches", {1, 10}}})};
 }
 
 Problem ProblemAt(const Point& at, const Device& /*device*/) {
@@ -24,18 +25,21 @@ Problem ProblemAt(const Point& at, const Device& /*device*/) {
   };
   return {.buffers = {InOut<uint32_t>("states", kItems, Uniform<uint32_t>(0, UINT32_MAX))},
           .oracle = oracle,
-          .work = {.items = static_cast<double>(launches)}};
+          .work = {.items = static_cast<double>(launches), .item_name = "launches"}};
+}
+
+Launch Advance(const Device& device) {
+  return {"advance",
+          {kItems},
+          {GroupSize(device, kItems)},
+          {"states", Int(kRandomStep.multiplier), Int(kRandomStep.increment)}};
 }
 
 Method Launching(bool wait_for_each, const Point& at, const Device& device) {
-  const Launch advance{"advance",
-                       {kItems},
-                       {GroupSize(device, kItems)},
-                       {"states", Int(kRandomStep.multiplier), Int(kRandomStep.increment)}};
   Method method{.scope = Scope::kStepsByWall};
   for (std::size_t i = 0; i < at.Size("launches"); ++i) {
     if (wait_for_each && i > 0) method.steps.emplace_back(Wait());
-    method.steps.emplace_back(advance);
+    method.steps.emplace_back(Advance(device));
   }
   return method;
 }
@@ -44,16 +48,30 @@ Method FinishEach(const Point& at, const Device& device) { return Launching(true
 
 Method Batched(const Point& at, const Device& device) { return Launching(false, at, device); }
 
-std::string CostOfOne(const Readings& readings) {
+Method NewKernel(const Point& at, const Device& device) {
+  const auto prepare = [launches = at.Size("launches"),
+                        advance = Advance(device)](const DriverObjects& objects) {
+    return [=, queue = cl::CommandQueue(objects.queue, true), bind = objects.bind] {
+      for (std::size_t i = 0; i < launches; ++i) {
+        const cl::Kernel kernel(bind(advance));
+        queue.enqueueNDRangeKernel(kernel, cl::NullRange, cl::NDRange(kItems), cl::NDRange(advance.local[0]));
+      }
+    };
+  };
+  return {.steps = {DriverCalls{.prepare = prepare, .uses_program = true}}, .scope = Scope::kStepsByWall};
+}
+
+bool IsLongest(const Point& at, const Device& /*device*/) { return at.Size("launches") == kLongestBatch; }
+
+std::optional<Fact> CostOfOne(const Readings& readings) {
   const auto pair = readings.Pair("finish_each", "batched");
-  if (!pair) return "";
+  if (!pair) return std::nullopt;
   const auto& [waited, batched] = *pair;
-  const std::string alone =
-      fmt::format("A launch costs {} if the host waits for it", FormatSeconds(1 / waited.Rate()));
-  if (batched.Size("launches") == 1) return alone + ".";
-  return fmt::format("{}, and {} in a batch of {}: batched is {} finish_each.", alone,
-                     FormatSeconds(1 / batched.Rate()), batched.Size("launches"),
-                     DescribeSpeedup(batched.Rate() / waited.Rate()));
+  return Fact{"one_launch",
+              "A launch costs {waited} if the host waits for it, and {batched} in a batch of {launches}.",
+              {{"waited", Figure::Seconds(1 / waited.Rate())},
+               {"batched", Figure::Seconds(1 / batched.Rate())},
+               {"launches", Figure::Count(batched.Size("launches"))}}};
 }
 
 }  // namespace
@@ -70,8 +88,23 @@ Family Describe() {
       .points = PointsFor,
       .problem = ProblemAt,
       .variants = {{"finish_each", "The host calls clFinish after each launch.", FinishEach},
+                   {"new_kernel",
+                    "As batched, but it creates the kernel object anew for each launch.",
+                    NewKernel,
+                    {},
+                    IsLongest},
                    {"batched", "The host enqueues them all, and waits once.", Batched}},
-      .finding = {CostOfOne},
+      .techniques = {{.id = "batch",
+                      .advice = "enqueue many launches, and wait only once",
+                      .cure = "batched",
+                      .slow = "finish_each",
+                      .host_code = "bench/families/launch.cpp"},
+                     {.id = "keep_kernels",
+                      .advice = "create each kernel object once, and keep it",
+                      .cure = "batched",
+                      .slow = "new_kernel",
+                      .host_code = "bench/families/launch.cpp"}},
+      .facts = {CostOfOne},
   };
 }
 

@@ -24,6 +24,11 @@ std::size_t Multiprocessors(const Device& device) {
   return is_intel_gpu ? DivideUp(device.compute_units, kExecutionUnits) : device.compute_units;
 }
 
+bool IsSmallGpu(const Device& device) {
+  return !device.is_cpu() &&
+         (device.shares_host_memory || device.global_memory_bytes <= std::size_t{4} << 30);
+}
+
 Launch Cover(std::string kernel, const Extent& items, const Extent& group, std::vector<Argument> arguments) {
   Extent global(items.size());
   std::transform(items.begin(), items.end(), group.begin(), global.begin(), RoundUp);

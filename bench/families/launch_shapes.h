@@ -19,6 +19,10 @@ std::size_t SquareGroupSide(const Device& device);
 // eight or more of them share a group.
 std::size_t Multiprocessors(const Device& device);
 
+// A GPU that may be a hundred times slower than the largest: one inside a CPU's package, or with little
+// memory. The longest launches are shortened for it, since a desktop resets a GPU that is busy for too long.
+bool IsSmallGpu(const Device& device);
+
 // A launch of at least `items` work-items, in whole groups.
 Launch Cover(std::string kernel, const Extent& items, const Extent& group, std::vector<Argument> arguments);
 

@@ -100,6 +100,11 @@ Family Describe() {
                    {"tuned", "Separate arrays, in 16-byte accesses on a GPU and whole cache lines on a CPU.",
                     Tuned},
                    {"tbb", "Each thread streams through its share of separate arrays, in vectors.", Tbb}},
+      .techniques = {{.id = "layout",
+                      .advice = "keep each field in an array of its own, not in an array of structs",
+                      .cure = "arrays",
+                      .slow = "structs"}},
+      .facts = {Standing("tuned")},
   };
 }
 

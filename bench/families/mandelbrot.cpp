@@ -1,10 +1,10 @@
 #include "families/mandelbrot.h"
 
+#include "families/launch_shapes.h"
 #include "families/reals.h"
 #include "model/family.h"
 #include "reference/mandelbrot.h"
 #include "reference/mandelbrot_oracle.h"
-#include "support/units.h"
 
 namespace clgauge::families::mandelbrot {
 namespace {
@@ -12,9 +12,9 @@ namespace {
 namespace host = reference::mandelbrot;
 
 DefaultPoints PointsFor(const Device& device) {
-  const auto at_size = [](std::size_t n) { return Grid({{"n", {n}}, {"type", {"f32", "f64"}}}); };
-  if (device.is_cpu()) return {.key = at_size(1024)};
-  return {.key = at_size(4096), .further = at_size(1024)};
+  const std::size_t largest = device.is_cpu() ? 1024 : 4096;
+  return {.key = {{{"n", largest}, {"type", "f32"}}},
+          .further = Grid({{"n", {1024, largest}}, {"type", {"f32", "f64"}}})};
 }
 
 template <typename Real>
@@ -30,10 +30,11 @@ Method Draw(const std::string& kernel, std::size_t n, const Device& device, std:
                        {"counts", Int(n), ScalarOf(view.left), ScalarOf(view.top), ScalarOf(view.pitch)}}}};
 }
 
-// One work-item for each pixel, in groups that are `columns` wide.
-Method ByPixel(const std::string& kernel, std::size_t columns, const Point& at, const Device& device) {
+// One work-item for each pixel, in groups of this width.
+Method ByPixel(const std::string& kernel, std::size_t wanted_columns, const Point& at, const Device& device) {
   const std::size_t n = at.Size("n");
-  const std::size_t rows = DivideUp(std::min<std::size_t>(256, device.max_group_size), columns);
+  const std::size_t columns = GroupSize(device, wanted_columns);
+  const std::size_t rows = GroupSize(device) / columns;
   return WithReal(at, [&]<typename Real>(Real) {
     return Draw<Real>(kernel, n, device, 1, {RoundUp(n, columns), RoundUp(n, rows)}, {columns, rows});
   });
@@ -51,14 +52,14 @@ Method Serial(const Point& at, const Device& /*device*/) {
 
 bool IsSmall(const Point& at, const Device& /*device*/) { return at.Size("n") <= 1024; }
 
-std::string CostOfDoubles(const Readings& readings) {
-  const auto doubles = readings.Last("tuned", {{"type", "f64"}});
-  if (!doubles) return "";
-  const std::size_t n = doubles->Size("n");
-  const auto singles = readings.Last("tuned", {{"n", n}, {"type", "f32"}});
-  if (!singles) return "";
-  return fmt::format("f64 takes {} the time of f32 (tuned, n = {}).",
-                     FormatRatio(doubles->seconds / singles->seconds), n);
+std::optional<Fact> CostOfDoubles(const Readings& readings) {
+  const std::optional<Reading> doubles = readings.Last("tuned", {{"type", "f64"}});
+  if (!doubles) return std::nullopt;
+  const std::optional<Reading> singles = readings.Last("tuned", doubles->id.point.With("type", "f32"));
+  if (!singles) return std::nullopt;
+  return Fact{"doubles",
+              "Double precision is {speedup} single precision.",
+              {{"speedup", Figure::Speedup(*doubles, *singles)}}};
 }
 
 }  // namespace
@@ -74,7 +75,7 @@ Problem ProblemAt(const Point& at, const Device& /*device*/) {
   };
   return {.buffers = {Output<std::uint32_t>("counts", n * n)},
           .oracle = oracle,
-          .work = {.items = static_cast<double>(n * n)},
+          .work = {.items = static_cast<double>(n * n), .item_name = "pixels"},
           .oracle_bytes = sizeof(host::CountRange) * n * n};
 }
 
@@ -119,10 +120,19 @@ Family Describe() {
                     Tuned},
                    {"serial", "The naive loop on one thread.", Serial, {}, IsSmall},
                    {"tbb", "Threads steal bands of rows, and draw them in vectors.", Tbb}},
-      .finding = {CostOfDoubles,
-                  Contrast("tuned", "naive", "it keeps more lanes busy, and tests for escape less often",
-                           {{"type", "f32"}}),
-                  Standing("tuned", {{"type", "f32"}})},
+      .techniques = {{.id = "vectors",
+                      .advice = "run several pixels through the loop together, in vector types",
+                      .cure = "tuned",
+                      .slow = "naive",
+                      .where = {{"type", "f32"}},
+                      .on = Devices::kCpus},
+                     {.id = "fewer_tests",
+                      .advice = "test a loop's end only once in several steps, in groups whose work is alike",
+                      .cure = "tuned",
+                      .slow = "naive",
+                      .where = {{"type", "f32"}},
+                      .on = Devices::kGpus}},
+      .facts = {CostOfDoubles, Standing("tuned", {{"type", "f32"}})},
   };
 }
 

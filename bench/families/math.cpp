@@ -1,8 +1,10 @@
 #include "reference/math.h"
 
+#include <algorithm>
+#include <iterator>
+
 #include "families/launch_shapes.h"
 #include "model/family.h"
-#include "support/text.h"
 #include "support/units.h"
 
 namespace clgauge::families::math {
@@ -12,7 +14,7 @@ using reference::math::Function;
 using reference::math::Functions;
 using reference::math::Ulp;
 
-constexpr std::string_view kErrorKey = "error_ulp";
+constexpr const char* kErrorKey = "error_ulp";
 
 // Arguments are multiples of 2^-22 from 0.5 to 3.125, so floats hold them exactly however they are computed.
 constexpr double kSpacing = 0x1p-12;
@@ -57,7 +59,7 @@ Check CheckValues(const Function& function, Accuracy accuracy, std::span<const f
       if (exact != 0) worst = std::max(worst, std::abs(values[i] - exact) / Ulp(exact));
     }
     return Remarks{.label = fmt::format("error {} ULP", FormatNumber(worst)),
-                   .figures = {{std::string(kErrorKey), worst}}};
+                   .figures = {{kErrorKey, worst}}};
   };
   return {.buffer = "values", .judge = judge};
 }
@@ -85,14 +87,17 @@ Oracle Within(Accuracy accuracy, const Point& at, const Device& device) {
 
 DefaultPoints PointsFor(const Device& device) {
   const std::vector<std::string> names = FunctionNames();
-  return {.key = Grid({{"n", {device.is_cpu() ? 1 << 13 : 1 << 21}}, {"fn", {names.begin(), names.end()}}})};
+  const Sweep n{"n", {device.is_cpu() ? 1 << 13 : 1 << 21}};
+  return {.key = Grid({n, {"fn", {"sin"}}}), .further = Grid({n, {"fn", {names.begin(), names.end()}}})};
 }
 
 Problem ProblemAt(const Point& at, const Device& device) {
   const std::size_t n = at.Size("n");
+  const Function& function = FunctionAt(at);
   return {.buffers = {Input<float>("in", n, Argument), Output<float>("values", n), Output<float>("sums", n)},
-          .oracle = Within({.ulp = FunctionAt(at).allowed_ulp}, at, device),
-          .work = {.items = static_cast<double>(n * Calls(device))}};
+          .oracle =
+              Within({.ulp = device.is_embedded ? function.embedded_ulp : function.allowed_ulp}, at, device),
+          .work = {.items = static_cast<double>(n * Calls(device)), .item_name = "calls"}};
 }
 
 Method Calling(std::string_view prefix, const Point& at, const Device& device) {
@@ -122,31 +127,32 @@ Method Native(const Point& at, const Device& device) {
   return method;
 }
 
-// "native speeds up exp 2.10× (error 3.10 ULP, from 1.20), but not sqrt, div."
-Sentence Trade(const std::string& variant) {
-  return [variant](const Readings& readings) -> std::string {
+// The faster of the two inexact forms of a function, and what it gives up.
+FactFinder Trade(const std::string& function) {
+  return [function](const Readings& readings) -> std::optional<Fact> {
+    auto best = readings.Pair("native", "precise", {{"fn", function}});
+    const auto relaxed = readings.Pair("relaxed", "precise", {{"fn", function}});
+    if (!best || (relaxed && relaxed->first.Rate() > kNoticeable * best->first.Rate())) best = relaxed;
+    if (!best) return std::nullopt;
+    const auto& [fast, precise] = *best;
     const auto error = [](const Reading& row) {
-      return FormatNumber(row.measurement->remarks.figures.at(std::string(kErrorKey)));
+      return Figure::Number(row.measurement->remarks.figures.at(kErrorKey));
     };
-    std::vector<std::string> faster;
-    std::vector<std::string> others;
-    for (const std::string& name : FunctionNames()) {
-      const auto pair = readings.Pair(variant, "precise", {{"fn", name}});
-      if (!pair) continue;
-      const auto& [fast, precise] = *pair;
-      const double gain = fast.Rate() / precise.Rate();
-      if (gain < kNoticeable) {
-        others.push_back(name);
-      } else {
-        faster.push_back(fmt::format("{} {} (error {} ULP, from {})", name, FormatRatio(gain), error(fast),
-                                     error(precise)));
-      }
-    }
-    if (faster.empty())
-      return others.empty() ? "" : fmt::format("{} gains nothing for {}.", variant, Join(others, ", "));
-    return fmt::format("{} speeds up {}{}{}.", variant, Join(faster, ", "),
-                       others.empty() ? "" : "; it gains nothing for ", Join(others, ", "));
+    return Fact{
+        fmt::format("{}_{}", fast.id.variant, function),
+        fmt::format(
+            "For {}, {} is {{speedup}} precise, with an error of {{error}} ULP against {{precise_error}}.",
+            function, fast.id.variant),
+        {{"speedup", Figure::Speedup(fast, precise)},
+         {"error", error(fast)},
+         {"precise_error", error(precise)}}};
   };
+}
+
+std::vector<FactFinder> Trades() {
+  std::vector<FactFinder> trades;
+  std::ranges::transform(FunctionNames(), std::back_inserter(trades), Trade);
+  return trades;
 }
 
 }  // namespace
@@ -168,7 +174,12 @@ Family Describe() {
       .variants = {{"precise", "The ordinary built-in, or the / operator.", Precise},
                    {"relaxed", "The same source, built with -cl-fast-relaxed-math.", Relaxed},
                    {"native", "The native_ function, whose accuracy is the device's choice.", Native}},
-      .finding = {Trade("native"), Trade("relaxed")},
+      .techniques = {{.id = "native_math",
+                      .advice = "call native_ functions where ten right bits are enough",
+                      .cure = "native",
+                      .slow = "precise",
+                      .where = {{"fn", "sin"}}}},
+      .facts = Trades(),
   };
 }
 

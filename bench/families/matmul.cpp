@@ -56,17 +56,6 @@ Method OnTheHost(const Point& at, const Device& /*device*/) {
   });
 }
 
-// "tuned is 1.10× as fast as openblas (n = 2048)."
-Sentence Versus(const std::string& variant, const std::string& other) {
-  return [=](const Readings& readings) -> std::string {
-    const auto pair = readings.Pair(variant, other);
-    if (!pair) return "";
-    return fmt::format("{} is {} {} ({}).", variant,
-                       DescribeSpeedup(pair->second.seconds / pair->first.seconds), other,
-                       pair->first.Where());
-  };
-}
-
 std::vector<Variant> Variants() {
   std::vector<Variant> variants = {
       {"naive",
@@ -120,12 +109,18 @@ Family Describe() {
       .points = PointsFor,
       .problem = ProblemAt,
       .variants = Variants(),
-      .finding = {Versus("naive", "serial"),
-                  Contrast("tiled", "naive", "a group reads each value from global memory only once"),
-                  Contrast("tuned", "tiled",
-                           "with the sums in registers, each load feeds many multiply-adds"),
-                  Standing("tuned"), Versus("matrix_unit", "tuned"), Versus("tuned", "clblast"),
-                  Versus("tbb", "openblas")},
+      .techniques =
+          {{.id = "tiles",
+            .advice = "load tiles into local memory, so that a group reads each value only once",
+            .cure = "tiled",
+            .slow = "naive"},
+           {.id = "register_blocks",
+            .advice =
+                "compute a block of results in each work-item, so that each load feeds many multiply-adds",
+            .cure = "tuned",
+            .slow = "tiled"}},
+      .facts = {Versus("naive", "serial"), Standing("tuned"), Versus("matrix_unit", "tuned"),
+                Versus("tuned", "clblast"), Versus("tbb", "openblas")},
   };
 }
 

@@ -1,7 +1,6 @@
 #include "families/launch_shapes.h"
 #include "model/family.h"
 #include "reference/congruence.h"
-#include "support/units.h"
 
 namespace clgauge::families::occupancy {
 namespace {
@@ -15,18 +14,20 @@ constexpr double kNearlyFull = 0.8;  // of the best rate
 
 // On a GPU, enough that one work-item outlasts the launch. A CPU's compiler spreads work-items over vector
 // lanes only if no loop is left in the kernel.
-std::size_t Steps(const Device& device) { return device.is_cpu() || device.is_simulator ? 32 : 8192; }
+std::size_t Steps(const Device& device) {
+  if (device.is_cpu() || device.is_simulator) return 32;
+  return IsSmallGpu(device) ? 512 : 8192;
+}
 
 DefaultPoints PointsFor(const Device& device) {
   const auto points = [](std::vector<AxisValue> items, std::vector<AxisValue> locals) {
     return Union({Grid({{"items", std::move(items)}, {"local", {kRoundSize}}}),
                   Grid({{"items", {kPrime}}, {"local", std::move(locals)}})});
   };
-  if (device.is_cpu()) {
-    return {.key = points({256, 65536}, {1, 64, 256}), .further = points({1, 4096}, {8, 1024})};
-  }
-  return {.key = points({256, 4096, 65536}, {1, 32, 256}),
-          .further = points({1, 1024, 16384, 262144}, {8, 16, 48, 64, 1024})};
+  return {.key = points({kRoundSize}, {kRoundSize}),
+          .further = device.is_cpu()
+                         ? points({1, 4096, 65536}, {1, 8, 64, 1024})
+                         : points({1, 1024, 4096, 16384, 65536, 262144}, {1, 8, 16, 32, 48, 64, 1024})};
 }
 
 bool AtFullSize(const Point& at, const Device& /*device*/) { return at.Size("items") == kPrime; }
@@ -68,49 +69,22 @@ Method AwkwardSize(const Point& at, const Device& device) { return Launching(1, 
 
 Method PaddedSize(const Point& at, const Device& device) { return Launching(kRoundSize, {}, at, device); }
 
-// The first reading of a series that comes near its best rate, and that rate.
-std::pair<Reading, double> FirstNearBest(const std::vector<Reading>& series) {
-  const double best = std::ranges::max(series, {}, &Reading::Rate).Rate();
-  const auto is_near = [best](const Reading& reading) { return reading.Rate() >= kNearlyFull * best; };
-  return {*std::ranges::find_if(series, is_near), best};
-}
-
-std::string ItemsToFill(const Readings& readings) {
-  const std::vector<Reading> series = readings.Series("work_items");
-  if (series.size() < 2) return "";
-  const auto [enough, best] = FirstNearBest(series);
-  const std::size_t items = enough.Size("items");
-  const Reading* fewer = nullptr;
-  for (const Reading& reading : series) {
-    if (reading.Size("items") < items) fewer = &reading;
-  }
-  if (fewer == nullptr) return fmt::format("More than {} work-items gain little.", items);
-  return fmt::format("{} work-items reach {} of the best rate, and {} only {}.", items,
-                     FormatPercent(enough.Rate() / best), fewer->Size("items"),
-                     FormatPercent(fewer->Rate() / best));
-}
-
-std::string GroupSizes(const Readings& readings) {
-  const auto last = readings.Last("local_size");
-  if (!last) return "";
-  const std::vector<Reading> series = readings.Series("local_size", {{"items", last->Size("items")}});
-  if (series.size() < 2) return "";
-  const auto [enough, best] = FirstNearBest(series);
-  const Reading worst = std::ranges::min(series, {}, &Reading::Rate);
-  if (worst.Rate() >= kNearlyFull * best) {
-    return fmt::format("The group size matters little from {} to {}.", series.front().Size("local"),
-                       series.back().Size("local"));
-  }
-  return fmt::format("Groups of {} are {} the best size, and groups of {} already reach {} of its rate.",
-                     worst.Size("local"), DescribeSpeedup(worst.Rate() / best), enough.Size("local"),
-                     FormatPercent(enough.Rate() / best));
-}
-
-std::string Padding(const Readings& readings) {
-  const auto awkward = readings.Last("awkward_size");
-  if (!awkward || awkward->Size("items") % kRoundSize == 0) return "";  // the two launches are then the same
-  return Contrast("padded_size", "awkward_size",
-                  "the driver can only choose a group size that divides the global size")(readings);
+// The first reading of a series that comes near its best rate, as the figures `enough` and `share`.
+FactFinder Enough(const std::string& variant, const std::string& axis, const std::string& wording) {
+  return [=](const Readings& readings) -> std::optional<Fact> {
+    const std::optional<Reading> last = readings.Last(variant);
+    if (!last) return std::nullopt;
+    const std::vector<Reading> series =
+        readings.Series(variant, axis == "items" ? Point() : Point{{"items", last->Size("items")}});
+    if (series.size() < 2) return std::nullopt;
+    const double best = std::ranges::max(series, {}, &Reading::Rate).Rate();
+    const Reading& enough = *std::ranges::find_if(
+        series, [best](const Reading& row) { return row.Rate() >= kNearlyFull * best; });
+    return Fact{
+        "enough_" + axis,
+        wording,
+        {{"enough", Figure::Count(enough.Size(axis))}, {"share", Figure::Share(enough.Rate() / best)}}};
+  };
 }
 
 }  // namespace
@@ -141,7 +115,23 @@ Family Describe() {
                     PaddedSize,
                     {"local"},
                     AtFullSize}},
-      .finding = {ItemsToFill, GroupSizes, Padding},
+      .techniques = {{.id = "many_work_items",
+                      .advice = "launch many thousands of work-items",
+                      .cure = "work_items",
+                      .slow = "work_items",
+                      .where = {{"items", kPrime}},
+                      .slow_where = Point{{"items", kRoundSize}}},
+                     {.id = "round_size",
+                      .advice =
+                          "round the global size up to a multiple of 256, and let spare work-items return",
+                      .cure = "padded_size",
+                      .slow = "awkward_size",
+                      .where = {{"items", kPrime}}}},
+      .facts = {Enough("work_items", "items",
+                       "Of the launches tried, {enough} work-items are the fewest that fill the device, at "
+                       "{share} of the best rate."),
+                Enough("local_size", "local",
+                       "Groups of {enough} are large enough, at {share} of the best rate.")},
   };
 }
 

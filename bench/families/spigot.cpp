@@ -5,7 +5,6 @@
 #include "families/launch_shapes.h"
 #include "families/reals.h"
 #include "model/family.h"
-#include "support/units.h"
 
 namespace clgauge::families::spigot {
 namespace {
@@ -20,8 +19,8 @@ constexpr std::size_t kChains = 4;
 std::size_t Passes(const Device& device) { return device.is_simulator ? 3 : 200; }
 
 DefaultPoints PointsFor(const Device& device) {
-  if (device.is_cpu()) return {.key = Grid({{"items", {1, 64}}}), .further = Grid({{"items", {8}}})};
-  return {.key = Grid({{"items", {1, 16384}}}), .further = Grid({{"items", {32, 1024}}})};
+  if (device.is_cpu()) return {.key = Grid({{"items", {64}}}), .further = Grid({{"items", {1, 8}}})};
+  return {.key = Grid({{"items", {1}}}), .further = Grid({{"items", {32, 1024, 16384}}})};
 }
 
 Problem ProblemAt(const Point& at, const Device& device) {
@@ -37,7 +36,7 @@ Problem ProblemAt(const Point& at, const Device& device) {
   };
   return {.buffers = {Input<int32_t>("first", items, first), Output<int32_t>("digits", items * passes)},
           .oracle = oracle,
-          .work = {.items = static_cast<double>(items)}};
+          .work = {.items = static_cast<double>(items), .item_name = "runs"}};
 }
 
 bool UsesVectors(const Device& device) { return device.is_cpu() && device.has_fp64; }
@@ -97,47 +96,13 @@ Method Tbb(const Point& /*at*/, const Device& /*device*/) {
   });
 }
 
-std::string OneWorkItem(const Readings& readings) {
+std::optional<Fact> OneWorkItem(const Readings& readings) {
   const auto pair = readings.Pair("private", "tbb", {{"items", 1}});
-  if (!pair) return "";
-  return fmt::format("One work-item takes {}, which is {} one CPU thread.",
-                     FormatSeconds(pair->first.seconds),
-                     DescribeSpeedup(pair->second.seconds / pair->first.seconds));
-}
-
-std::string CostOfFewItems(const Readings& readings) {
-  const std::vector<Reading> series = readings.Series("private");
-  if (series.size() < 2) return "";
-  const double gain = series.back().Rate() / series.front().Rate();
-  const std::size_t few = series.front().Size("items");
-  const std::size_t many = series.back().Size("items");
-  if (gain < kNoticeable) return fmt::format("{} work-items make digits no faster than {}.", many, few);
-  return fmt::format("Too few work-items cost {}, the gain in rate from {} of them to {}.", FormatRatio(gain),
-                     few, many);
-}
-
-// At the fewest work-items, where the room in local memory does not yet limit how many run at once.
-std::string CostOfArray(const Readings& readings) {
-  const std::vector<Reading> series = readings.Series("local");
-  if (series.empty()) return "";
-  const auto pair = readings.Pair("local", "private", {{"items", series.front().Size("items")}});
-  if (!pair) return "";
-  const double gain = pair->first.Rate() / pair->second.Rate();
-  if (gain < kNoticeable) {
-    return fmt::format("The private array is not the cause: local is {} private ({}).", DescribeSpeedup(gain),
-                       pair->first.Where());
-  }
-  return fmt::format("The private array costs {}, the gain from moving it to local memory ({}).",
-                     FormatRatio(gain), pair->first.Where());
-}
-
-std::string CostOfLocalMemory(const Readings& readings) {
-  const auto pair = readings.Pair("local", "private");
-  if (!pair || readings.on_cpu() || pair->first.Size("items") == 1) return "";
-  const double gain = pair->first.Rate() / pair->second.Rate();
-  if (gain * kNoticeable > 1) return "";
-  return fmt::format("With {} work-items local is {} private, since it has room for few arrays at a time.",
-                     pair->first.Size("items"), DescribeSpeedup(gain));
+  if (!pair) return std::nullopt;
+  return Fact{"one_work_item",
+              "One work-item takes {seconds}, which is {speedup} one CPU thread.",
+              {{"seconds", Figure::Seconds(pair->first.seconds)},
+               {"speedup", Figure::Speedup(pair->first, pair->second)}}};
 }
 
 }  // namespace
@@ -145,14 +110,15 @@ std::string CostOfLocalMemory(const Readings& readings) {
 Family Describe() {
   return {
       .name = "spigot",
-      .question = "Why is a serial program no faster on a GPU?",
+      .question = "How fast is a serial program as a kernel, and what makes it faster?",
       .reading =
-          "Each work-item computes 800 digits of pi in an int[2801], in 281,400 steps that each wait for the "
-          "one before. The rates count whole runs. Go down one variant's rows for the cost of too few "
-          "work-items: the time stays level until the device is full. Go across, from private to local, for "
-          "the cost of the array.",
+          "A run computes 800 digits of pi in an int[2801], in 281,400 steps that each wait for the one "
+          "before. private and local give each run to one work-item, so their time stays level until there "
+          "are enough runs to fill the device. The usual advice, to move the array to local memory, gains "
+          "little. On a GPU the cure is to find the work inside one run that can be done at once. tbb, and "
+          "tuned on a CPU, keep each run serial, and do several side by side.",
       .axes = {{.name = "items",
-                .meaning = "work-items, each of which computes all of the digits",
+                .meaning = "runs, each of which computes all of the digits",
                 .most = 1 << 22,
                 .growth = 1,
                 .test_values = {1, 3, 67}}},
@@ -165,7 +131,18 @@ Family Describe() {
             "On a GPU, a group runs the passes as a pipeline; on a CPU, each lane of a vector does one run.",
             Tuned},
            {"tbb", "Each lane of each thread's vectors does one run.", Tbb}},
-      .finding = {OneWorkItem, CostOfFewItems, CostOfArray, CostOfLocalMemory},
+      .techniques = {{.id = "many_work_items",
+                      .advice = "spread a long serial computation over many work-items",
+                      .cure = "tuned",
+                      .slow = "private",
+                      .where = {{"items", 1}},
+                      .on = Devices::kGpus},
+                     {.id = "vectors",
+                      .advice = "give each work-item several runs, one in each lane of a vector type",
+                      .cure = "tuned",
+                      .slow = "private",
+                      .on = Devices::kCpus}},
+      .facts = {OneWorkItem, Versus("local", "private", {{"items", 1}}), Standing("tuned")},
   };
 }
 

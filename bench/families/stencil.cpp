@@ -162,9 +162,16 @@ Family Describe() {
                     IsManySteps},
                    {"serial", "Two plain loops on one thread.", Serial, {}, IsSmall},
                    {"tbb", "Vectors on all cores, and several steps in each pass.", Tbb}},
-      .finding = {Standing("tuned", one_step),
-                  Contrast("tiled", "naive", "each cell is loaded once for its group", one_step),
-                  Contrast("temporal", "tuned", "it takes several steps in each pass over memory")},
+      .techniques = {{.id = "tiles",
+                      .advice = "load each group's tile into local memory",
+                      .cure = "tiled",
+                      .slow = "naive",
+                      .where = one_step},
+                     {.id = "fuse_steps",
+                      .advice = "take several steps in each pass over memory",
+                      .cure = "temporal",
+                      .slow = "tuned"}},
+      .facts = {Standing("tuned", one_step)},
   };
 }
 

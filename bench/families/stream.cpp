@@ -1,14 +1,15 @@
 #include "reference/stream.h"
 
 #include <algorithm>
+#include <bit>
 #include <cstdint>
 #include <numeric>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "families/memory_bound.h"
 #include "model/family.h"
-#include "support/units.h"
 
 namespace clgauge::families::stream {
 namespace {
@@ -21,6 +22,14 @@ constexpr std::size_t kQuadsInFlight = 4;
 // A read has one array, so it takes twice the size to leave a CPU's cache.
 std::size_t BeyondCache(const Device& device) { return LargeCount(device) * (device.is_cpu() ? 2 : 1); }
 
+// Where memory is short, the one array of a read or a write may still be made large enough to set a ceiling.
+std::size_t LargestCount(std::string_view op, const Device& device) {
+  const std::size_t least_bytes = std::bit_ceil(BeyondCacheBytes(device));
+  const bool has_room = least_bytes < std::min(device.max_buffer_bytes, device.global_memory_bytes / 3);
+  const bool has_one_array = op == "read" || op == "write";
+  return std::max(BeyondCache(device), has_one_array && has_room ? least_bytes / sizeof(Word) : 0);
+}
+
 // A read repeats a small array until the launch no longer matters. An odd count loses no bits of the sum.
 std::size_t Passes(std::size_t n, const Device& device) {
   const std::size_t most = device.is_simulator ? 3 : 65535;  // which any launch's second dimension can hold
@@ -28,8 +37,10 @@ std::size_t Passes(std::size_t n, const Device& device) {
 }
 
 DefaultPoints PointsFor(const Device& device) {
-  DefaultPoints points{.key =
-                           Grid({{"op", {"read", "write", "copy", "triad"}}, {"n", {BeyondCache(device)}}})};
+  DefaultPoints points;
+  for (const char* op : {"read", "write", "copy", "triad"}) {
+    points.key.push_back({{"op", op}, {"n", LargestCount(op, device)}});
+  }
   for (const std::size_t n : {1 << 12, 1 << 16, 1 << 20, 1 << 22, 1 << 24}) {
     if (n < BeyondCache(device)) points.further.push_back({{"op", "read"}, {"n", n}});
   }
@@ -152,30 +163,32 @@ Method Tbb(const Point& at, const Device& device) {
   });
 }
 
-bool IsBeyondCache(const Point& at, const Device& device) { return at.Size("n") == BeyondCache(device); }
-
-std::string Bandwidths(const Readings& readings) {
-  std::vector<std::string> rates;
-  std::size_t n = 0;
-  for (const char* op : {"read", "write", "copy", "triad"}) {
-    if (const auto row = readings.Last("tuned", {{"op", op}})) {
-      rates.push_back(fmt::format("{} at {}", op, row->RateText()));
-      n = row->Size("n");
-    }
-  }
-  if (rates.empty()) return {};
-  return fmt::format("Over arrays of {}, tuned runs {}.", FormatBytes(static_cast<double>(n * sizeof(float))),
-                     fmt::join(rates, ", "));
+bool IsBeyondCache(const Point& at, const Device& device) {
+  return at.Size("n") == LargestCount(at.Word("op"), device);
 }
 
-std::string CacheGain(const Readings& readings) {
+std::optional<Fact> Bandwidths(const Readings& readings) {
+  Fact fact{"bandwidths"};
+  std::vector<std::string> parts;
+  for (const char* op : {"read", "write", "copy", "triad"}) {
+    if (const std::optional<Reading> row = readings.Last("tuned", {{"op", op}})) {
+      parts.push_back(fmt::format("{{{0}}} for {0}", op));
+      fact.figures[op] = Figure::RateOf(*row);
+    }
+  }
+  if (parts.empty()) return std::nullopt;
+  fact.wording = fmt::format("On the largest arrays, the device reaches {}.", fmt::join(parts, ", "));
+  return fact;
+}
+
+std::optional<Fact> CacheGain(const Readings& readings) {
   const std::vector<Reading> reads = readings.Series("tuned", {{"op", "read"}});
-  if (reads.size() < 2) return {};
-  const auto bytes = [](const Reading& row) {
-    return FormatBytes(static_cast<double>(row.Size("n") * sizeof(Word)));
-  };
-  return fmt::format("Reading {} again and again is {} reading {}.", bytes(reads.front()),
-                     DescribeSpeedup(reads.front().Rate() / reads.back().Rate()), bytes(reads.back()));
+  if (reads.size() < 2) return std::nullopt;
+  return Fact{"cache_gain",
+              "Reading {small} again and again is {speedup} reading {large}.",
+              {{"small", Figure::Bytes(reads.front().Size("n") * sizeof(Word))},
+               {"large", Figure::Bytes(reads.back().Size("n") * sizeof(Word))},
+               {"speedup", Figure::Speedup(reads.front(), reads.back())}}};
 }
 
 }  // namespace
@@ -191,7 +204,10 @@ Family Describe() {
       .axes = {{.name = "op",
                 .meaning = "sum an array, fill one, copy one, or compute a = b + scale * c",
                 .words = {"read", "write", "copy", "triad"}},
-               {.name = "n", .meaning = "4-byte elements in each array", .test_values = {1, 3, 131, 9001}}},
+               {.name = "n",
+                .meaning = "4-byte elements in each array",
+                .growth = 1,
+                .test_values = {1, 3, 131, 9001}}},
       .points = PointsFor,
       .problem = ProblemAt,
       .variants =
@@ -200,9 +216,12 @@ Family Describe() {
             "16-byte accesses on a GPU; on a CPU, long runs of whole cache lines and streaming stores.",
             Tuned},
            {"tbb", "Each thread walks four streams in vectors, with streaming stores.", Tbb}},
-      .finding = {Bandwidths, CacheGain,
-                  Contrast("tuned", "plain", "wide accesses keep more bytes on their way at once",
-                           {{"op", "copy"}})},
+      .techniques = {{.id = "wide_accesses",
+                      .advice = "move 16 bytes or more in each access",
+                      .cure = "tuned",
+                      .slow = "plain",
+                      .where = {{"op", "copy"}}}},
+      .facts = {Bandwidths, CacheGain},
   };
 }
 

@@ -1,6 +1,8 @@
+#include <algorithm>
+#include <memory>
+
 #include "model/family.h"
-#include "support/text.h"
-#include "support/units.h"
+#include "opencl/api.h"
 
 namespace clgauge::families::transfer {
 namespace {
@@ -8,10 +10,11 @@ namespace {
 using std::uint8_t;
 
 DefaultPoints PointsFor(const Device& device) {
-  const Sweep direction{"direction", {"upload", "download"}};
-  DefaultPoints points{.key = Grid({direction, {"bytes", {4096, device.is_cpu() ? 1 << 26 : 1 << 28}}})};
-  if (!device.is_cpu()) points.further = Grid({direction, {"bytes", {1 << 16, 1 << 20, 1 << 24}}});
-  return points;
+  const std::size_t largest = device.is_cpu() ? 1 << 26 : 1 << 28;
+  Sweep bytes{"bytes", {4096, largest}};
+  if (!device.is_cpu()) bytes.values.insert(bytes.values.end(), {1 << 16, 1 << 20, 1 << 24});
+  return {.key = {{{"direction", "upload"}, {"bytes", largest}}},
+          .further = Grid({{"direction", {"upload", "download"}}, bytes})};
 }
 
 Problem ProblemAt(const Point& at, const Device& /*device*/) {
@@ -49,35 +52,62 @@ Method Mapped(const Point& at, const Device& device) {
   return method;
 }
 
-Sentence Largest(const std::string& direction) {
-  return [direction](const Readings& readings) -> std::string {
-    const auto pageable = readings.Last("pageable", {{"direction", direction}});
-    if (!pageable) return "";
-    const std::size_t bytes = pageable->Size("bytes");
-    std::vector<std::string> rates;
-    for (const char* variant : {"pageable", "mapped", "pinned"}) {
-      if (const auto reading = readings.Last(variant, {{"direction", direction}, {"bytes", bytes}})) {
-        rates.push_back(fmt::format("{} {}", reading->RateText(), variant));
+// The bytes pass through a buffer that replaces the last iteration's. A copy on the device connects it to the
+// problem's: untimed after an upload, but timed before a download, where it is the new buffer's first use.
+Method NewBuffer(const Point& at, const Device& /*device*/) {
+  const std::size_t bytes = at.Size("bytes");
+  const bool uploads = at.Word("direction") == "upload";
+  const auto fresh = std::make_shared<std::weak_ptr<cl::Buffer>>();
+  const auto move = [=](const DriverObjects& objects) {
+    const cl::CommandQueue queue(objects.queue, true);
+    const auto buffer = std::make_shared<cl::Buffer>();
+    *fresh = buffer;
+    return [=, context = queue.getInfo<CL_QUEUE_CONTEXT>(),
+            host = objects.on_host.At(uploads ? "source" : "target"), handles = objects.buffers] {
+      *buffer = cl::Buffer();
+      *buffer = cl::Buffer(context, CL_MEM_READ_WRITE, bytes);
+      if (uploads) {
+        queue.enqueueWriteBuffer(*buffer, CL_FALSE, 0, bytes, host.bytes().data());
+      } else {
+        queue.enqueueCopyBuffer(cl::Buffer(handles.at("source"), true), *buffer, 0, 0, bytes);
+        queue.enqueueReadBuffer(*buffer, CL_FALSE, 0, bytes, host.bytes().data());
       }
-    }
-    return fmt::format("One {} of {} runs at {}.", direction, FormatBytes(static_cast<double>(bytes)),
-                       Join(rates, ", "));
+    };
+  };
+  const auto deliver = [=](const DriverObjects& objects) {
+    return [bytes, buffer = fresh->lock(), queue = cl::CommandQueue(objects.queue, true),
+            target = cl::Buffer(objects.buffers.at("target"), true)] {
+      queue.enqueueCopyBuffer(*buffer, target, 0, 0, bytes);
+    };
+  };
+  Method method = Moving(HostMemory::kPageable, false, at);
+  method.steps = {DriverCalls{move}};
+  if (uploads) method.steps.emplace_back(DriverCalls{.prepare = deliver, .timed = false});
+  return method;
+}
+
+bool IsUpload(const Point& at, const Device& /*device*/) { return at.Word("direction") == "upload"; }
+
+FactFinder Largest(const std::string& direction) {
+  return [direction](const Readings& readings) -> std::optional<Fact> {
+    const auto pair = readings.Pair("pageable", "pinned", {{"direction", direction}});
+    if (!pair) return std::nullopt;
+    return Fact{direction,
+                "One " + direction +
+                    " of {bytes} runs at {pageable} with ordinary host memory, and at {pinned} with pinned.",
+                {{"bytes", Figure::Bytes(pair->first.Size("bytes"))},
+                 {"pageable", Figure::RateOf(pair->first)},
+                 {"pinned", Figure::RateOf(pair->second)}}};
   };
 }
 
-std::string Smallest(const Readings& readings) {
+std::optional<Fact> Smallest(const Readings& readings) {
   const std::vector<Reading> series = readings.Series("pageable", {{"direction", "upload"}});
-  if (series.size() < 2) return "";
-  const Reading& smallest = series.front();
-  return fmt::format("A pageable upload of {} takes {}, at {} of the largest one's rate.",
-                     FormatBytes(static_cast<double>(smallest.Size("bytes"))),
-                     FormatSeconds(smallest.seconds), FormatPercent(smallest.Rate() / series.back().Rate()));
-}
-
-std::string Pinning(const Readings& readings) {
-  if (readings.on_cpu()) return "This device uses the host's memory, so each of these is a plain copy.";
-  return Contrast("pinned", "pageable", "the device can read pinned memory itself, with no copy in between",
-                  {{"direction", "upload"}})(readings);
+  if (series.size() < 2) return std::nullopt;
+  return Fact{"smallest",
+              "Even an upload of {bytes} takes {seconds}.",
+              {{"bytes", Figure::Bytes(series.front().Size("bytes"))},
+               {"seconds", Figure::Seconds(series.front().seconds)}}};
 }
 
 }  // namespace
@@ -92,15 +122,33 @@ Family Describe() {
           "memory through a pinned buffer of its own. Where device and host share memory a map copies "
           "nothing, and its row is labelled zero-copy: what it times is the program's own memcpy.",
       .axes = {{.name = "direction", .meaning = "to the device, or from it", .words = {"upload", "download"}},
-               {.name = "bytes", .meaning = "the size of the one transfer"}},
+               {.name = "bytes", .meaning = "the size of the one transfer", .growth = 1}},
       .points = PointsFor,
       .problem = ProblemAt,
-      .variants = {{"pageable", "A read or write command, with ordinary host memory.", Pageable},
+      .variants = {{"new_buffer",
+                    "As pageable, but it creates the device's buffer anew each time.",
+                    NewBuffer,
+                    {},
+                    IsUpload},
+                   {"pageable", "A read or write command, with ordinary host memory.", Pageable},
                    {"mapped", "The host maps the device's buffer, copies with memcpy, and unmaps it.",
                     Mapped},
                    {"pinned", "A read or write command, with host memory from CL_MEM_ALLOC_HOST_PTR.",
                     Pinned}},
-      .finding = {Largest("upload"), Largest("download"), Pinning, Smallest},
+      .techniques = {{.id = "transfers",
+                      .advice = "keep the host's data in pinned memory, from CL_MEM_ALLOC_HOST_PTR",
+                      .cure = "pinned",
+                      .slow = "pageable",
+                      .where = {{"direction", "upload"}},
+                      .on = Devices::kWithOwnMemory,
+                      .host_code = "bench/execute/host_memory.cpp"},
+                     {.id = "keep_buffers",
+                      .advice = "create each buffer once, and use it again",
+                      .cure = "pageable",
+                      .slow = "new_buffer",
+                      .where = {{"direction", "upload"}},
+                      .host_code = "bench/families/transfer.cpp"}},
+      .facts = {Largest("upload"), Largest("download"), Smallest},
   };
 }
 

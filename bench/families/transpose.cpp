@@ -3,11 +3,8 @@
 #include <algorithm>
 #include <bit>
 
-#include <fmt/format.h>
-
 #include "families/memory_bound.h"
 #include "model/family.h"
-#include "support/text.h"
 
 namespace clgauge::families::transpose {
 namespace {
@@ -19,7 +16,7 @@ constexpr std::size_t kStageRows = 32;
 constexpr std::size_t kWidestStrip = 1280;
 
 DefaultPoints PointsFor(const Device& device) {
-  return {.key = Grid({{"n", {RoundSide(device), RoundSide(device) + 1}}})};
+  return {.key = {{{"n", RoundSide(device)}}}, .further = {{{"n", RoundSide(device) + 1}}}};
 }
 
 // A few columns at a time, or this would take far longer than the rows that it checks.
@@ -102,35 +99,16 @@ Method Tbb(const Point& at, const Device& /*device*/) {
   });
 }
 
-// A tile can help at one pitch and not at another, and then both are worth saying.
-std::string Tiling(const Readings& readings) {
-  std::vector<std::string> sentences;
-  std::optional<bool> helped;
-  for (const Reading& naive : readings.Series("naive")) {
-    const Point at{{"n", naive.Size("n")}};
-    const std::optional<Reading> tiled = readings.Last("tiled", at);
-    if (!tiled) continue;
-    const bool helps = naive.seconds / tiled->seconds > kNoticeable;
-    if (helps == helped) sentences.pop_back();
-    sentences.push_back(
-        Contrast("tiled", "naive", "a tile keeps both the reads and the writes contiguous", at)(readings));
-    helped = helps;
+std::optional<Fact> Pitch(const Readings& readings) {
+  for (const Reading& round : readings.Series("naive")) {
+    const std::size_t n = round.Size("n");
+    const std::optional<Reading> next = readings.Last("naive", {{"n", n + 1}});
+    if (!std::has_single_bit(n) || !next) continue;
+    return Fact{"pitch",
+                "With rows of {n} elements, a power of two, naive is {speedup} with one more.",
+                {{"n", Figure::Count(n)}, {"speedup", Figure::Speedup(round, *next)}}};
   }
-  return Join(sentences, " ");
-}
-
-std::string Pitch(const Readings& readings) {
-  const std::vector<Reading> rows = readings.Series("naive");
-  for (std::size_t i = rows.size(); i-- > 1;) {
-    const std::size_t n = rows[i - 1].Size("n");
-    if (!std::has_single_bit(n) || rows[i].Size("n") != n + 1) continue;
-    const double speedup = rows[i].Rate() / rows[i - 1].Rate();
-    return fmt::format("naive at n = {} is {} at {}: {}.", n + 1, DescribeSpeedup(speedup), n,
-                       speedup > kNoticeable
-                           ? "a power-of-two pitch sends a whole column to the same few cache sets"
-                           : "a power-of-two pitch does not hurt it here");
-  }
-  return {};
+  return std::nullopt;
 }
 
 }  // namespace
@@ -138,7 +116,7 @@ std::string Pitch(const Readings& readings) {
 Family Describe() {
   return {
       .name = "transpose",
-      .question = "Does local memory help a transpose, and does a power-of-two pitch hurt?",
+      .question = "Does local memory help a transpose, and do rows whose length is a power of two hurt?",
       .reading =
           "Rates count one read and one write of every element, so a perfect transpose equals stream's "
           "copy. Compare the two sizes: at a power of two, a column's elements compete for the same cache "
@@ -157,7 +135,18 @@ Family Describe() {
                     "Larger tiles on a GPU, blocks in vector registers on a CPU; aligned writes at any n.",
                     Tuned},
                    {"tbb", "Blocks in vector registers on all cores, with streaming stores.", Tbb}},
-      .finding = {Tiling, Pitch, Standing("tuned")},
+      .techniques =
+          {{.id = "transpose",
+            .advice = "transpose through a tile in local memory, so that both reads and writes go along rows",
+            .cure = "tiled",
+            .slow = "naive",
+            .on = Devices::kGpus},
+           {.id = "transpose",
+            .advice = "transpose in blocks, so that both reads and writes take whole cache lines",
+            .cure = "tuned",
+            .slow = "naive",
+            .on = Devices::kCpus}},
+      .facts = {Pitch, Standing("tuned")},
   };
 }
 

@@ -51,6 +51,7 @@ struct Work {
   double bytes = 0;
   double flops = 0;
   double items = 0;
+  std::string item_name = "items";  // in the plural
   std::optional<Rate> shown;  // the rate that people see; by default the first of those three with a count
   // The ceilings that bound it. The memory's applies once its buffers reach BeyondCacheBytes().
   std::optional<Traffic> traffic;
@@ -59,7 +60,7 @@ struct Work {
 
   double Count(Rate rate) const;
   std::optional<Rate> Shown() const;  // nothing if it claims no rate
-  CLGAUGE_SERIALIZABLE(bytes, flops, items, shown, traffic, precision, sets_ceiling)
+  CLGAUGE_SERIALIZABLE(bytes, flops, items, item_name, shown, traffic, precision, sets_ceiling)
 };
 
 // Buffers of this many bytes in all do not stay in the device's caches.
@@ -105,6 +106,7 @@ struct DriverObjects {
 struct DriverCalls {
   std::function<std::function<void()>(const DriverObjects& objects)> prepare;
   bool uses_program = false;
+  bool timed = true;
 };
 
 using Step = std::variant<Launch, FillBuffer, CopyBuffer, Upload, Download, RepeatWhile, Wait, Transfer,

@@ -25,7 +25,7 @@ struct Variant {
 
 // They depend on the device's type and memory limits alone, so that two runs list the same rows.
 struct DefaultPoints {
-  Points key;      // what the findings need, and all that --quick runs
+  Points key;      // what the lessons and the ceilings need, and all that --quick runs
   Points further;  // the rest
 };
 
@@ -37,11 +37,12 @@ struct Family {
   std::function<DefaultPoints(const Device&)> points;
   std::function<Problem(const Point&, const Device&)> problem;  // gets no method_only axis
   std::vector<Variant> variants;                                // slowest first
-  std::vector<Sentence> finding;
+  std::vector<Technique> techniques;
+  std::vector<FactFinder> facts;
   std::string baseline = "tbb";  // the variant on the CPU that the others are set against
 };
 
-// One finding for each family whose rows in the run are enough for a sentence.
-std::vector<Finding> FindingsOf(const std::vector<Family>& families, const Run& run);
+// Of each family whose rows in this run are enough for any.
+std::vector<FamilyFindings> FindingsOf(const std::vector<Family>& families, const Run& run);
 
 }  // namespace clgauge

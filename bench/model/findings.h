@@ -1,52 +1,88 @@
 #pragma once
 
-#include <cstddef>
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
-#include <string_view>
-#include <utility>
 #include <vector>
 
-#include "model/run.h"
+#include "model/readings.h"
+#include "support/units.h"
 
+// What a family concludes from its rows, as data. output/lessons puts it into words.
 namespace clgauge {
 
-// What a run measured of one family. A filter can leave any row out.
-class Readings {
- public:
-  Readings(const Run& run, std::string_view family);
+// --- Lessons: what a technique is worth
 
-  bool empty() const { return readings_.empty(); }
-  bool on_cpu() const { return on_cpu_; }
+enum class Devices { kAll, kCpus, kGpus, kWithHostMemory, kWithOwnMemory };
 
-  // A variant's rows that agree with `where` on the axes that they have, from small to large.
-  std::vector<Reading> Series(std::string_view variant, const Point& where = {}) const;
-  std::optional<Reading> Last(std::string_view variant, const Point& where = {}) const;
+// Something that a programmer can do, and the two rows that show its effect.
+struct Technique {
+  std::string id;      // families that teach the same thing share it
+  std::string advice;  // an imperative in lower case, without a full stop
+  std::string cure;    // the variant that follows it
+  std::string slow;    // the one that does not
+  Point where;         // they are compared at the largest point that has these values
+  Devices on = Devices::kAll;
+  std::optional<Point> slow_where;  // where the slow row is at another point than the cure
+  std::string host_code;            // the file to read, where that is not the cure's kernel
 
-  // The two variants at the last point where both ran.
-  std::optional<std::pair<Reading, Reading>> Pair(std::string_view first, std::string_view second,
-                                                  const Point& where = {}) const;
-
- private:
-  std::vector<Reading> readings_;
-  bool on_cpu_ = false;
+  bool AppliesTo(const Device& device) const;
 };
 
-// A sentence of a family's finding, made from the numbers. Empty when its rows did not run.
-using Sentence = std::function<std::string(const Readings&)>;
+// --- Facts: what else the rows tell of the device
 
-// Speeds within this factor of each other are called about equal.
-inline constexpr double kNoticeable = 1.15;
+struct Figure {
+  enum class Unit {
+    kBytesPerSecond,  // these three are in the order of Rate
+    kFlopsPerSecond,
+    kItemsPerSecond,
+    kCount,
+    kNumber,
+    kBytes,
+    kSeconds,
+    kShare,
+    kSpeedup,  // reads as "3.20× faster than"
+  };
 
-// "3.20× as fast as", "about as fast as" or "1.50× slower than"
-std::string DescribeSpeedup(double speedup);
+  Unit unit = Unit::kCount;
+  double value = 0;
+  std::string items;  // what kItemsPerSecond counts
 
-// "tiled is 3.20× as fast as naive (n = 4096): WHY." Where the cure does not help, it says that in place of
-// `why`, which is a clause in lower case without a full stop.
-Sentence Contrast(std::string cure, std::string slow, std::string why, Point where = {});
+  static Figure Count(std::size_t count) { return {Unit::kCount, static_cast<double>(count)}; }
+  static Figure Number(double number) { return {Unit::kNumber, number}; }
+  static Figure Bytes(std::size_t bytes) { return {Unit::kBytes, static_cast<double>(bytes)}; }
+  static Figure Seconds(double seconds) { return {Unit::kSeconds, seconds}; }
+  static Figure Share(double fraction) { return {Unit::kShare, fraction}; }
+  static Figure Speedup(const Reading& of, const Reading& over) {
+    return {Unit::kSpeedup, of.Rate() / over.Rate()};
+  }
+  static Figure RateOf(const Reading& reading);  // which must have one
+};
 
-// "tuned reaches 4.02 TB/s (n = 16384), 94% of the ceiling, and is 21.3× as fast as tbb."
-Sentence Standing(std::string variant, Point where = {});
+struct Fact {
+  std::string id;
+  std::string wording;  // a sentence, with {NAME} for each figure
+  std::map<std::string, Figure> figures;
+};
+
+// Finds nothing where its rows did not run.
+using FactFinder = std::function<std::optional<Fact>(const Readings&)>;
+
+// The id is "standing": a variant's `rate`, with its `share` of the ceiling and `speedup` over the baseline
+// where those are known.
+FactFinder Standing(std::string variant, Point where = {});
+
+// The id is "VARIANT_versus_OTHER": the `speedup` of the first over the second.
+FactFinder Versus(std::string variant, std::string other, Point where = {});
+
+struct FamilyFindings {
+  std::string family;
+  std::vector<Lesson> lessons;
+  std::vector<Fact> facts;
+};
+
+// The techniques that gain noticeably, the largest gain first. Each id stands once, where it gained most.
+std::vector<Lesson> RankLessons(const std::vector<FamilyFindings>& findings);
 
 }  // namespace clgauge

@@ -66,6 +66,11 @@ const AxisValue& Point::At(std::string_view axis) const {
   return found->second;
 }
 
+bool Point::Agrees(const Point& other) const {
+  return std::ranges::all_of(
+      other, [&](const Coordinate& axis) { return !Has(axis.first) || At(axis.first) == axis.second; });
+}
+
 Point Point::With(std::string_view axis, const AxisValue& value) const {
   Point changed = *this;
   const auto found = std::ranges::find(changed.coordinates_, axis, &Coordinate::first);
@@ -86,6 +91,13 @@ std::string Point::Text() const {
   std::string text;
   for (const auto& [axis, value] : coordinates_)
     text += (text.empty() ? "" : " ") + axis + ':' + value.Text();
+  return text;
+}
+
+std::string Point::Prose() const {
+  std::string text;
+  for (const auto& [axis, value] : coordinates_)
+    text += (text.empty() ? "" : ", ") + axis + " = " + value.Text();
   return text;
 }
 

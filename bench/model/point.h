@@ -80,13 +80,17 @@ class Point {
   std::size_t Size(std::string_view axis) const { return static_cast<std::size_t>(At(axis).Number()); }
   std::string Word(std::string_view axis) const { return At(axis).Text(); }
 
+  // Whether it has the same values on the axes that both have.
+  bool Agrees(const Point& other) const;
+
   // A copy with this axis added or changed.
   Point With(std::string_view axis, const AxisValue& value) const;
 
   // Whether it has each of the other's axes, at the same value.
   bool Includes(const Point& other) const;
 
-  std::string Text() const;  // "n:1024 mask:3"
+  std::string Text() const;   // "n:1024 mask:3"
+  std::string Prose() const;  // "n = 1024, mask = 3"
 
   auto begin() const { return coordinates_.begin(); }
   auto end() const { return coordinates_.end(); }

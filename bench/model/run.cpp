@@ -20,15 +20,10 @@ double Reading::Rate() const {
 }
 
 std::string Reading::RateText() const {
-  constexpr std::array kUnits{"B/s", "FLOP/s", "items/s"};
   if (!has_rate()) return FormatSeconds(seconds);
-  return FormatScaled(Rate(), kUnits.at(static_cast<std::size_t>(*measurement->work.Shown())));
-}
-
-std::string Reading::Where() const {
-  std::string text;
-  for (const auto& [axis, value] : id.point) text += (text.empty() ? "" : ", ") + axis + " = " + value.Text();
-  return text;
+  const Work& work = measurement->work;
+  const std::array<std::string, 3> units{"B", "FLOP", work.item_name};
+  return FormatScaled(Rate(), units.at(static_cast<std::size_t>(*work.Shown())) + "/s");
 }
 
 const Reading* Fastest(const std::vector<Reading>& readings) {

@@ -45,7 +45,6 @@ struct Reading {
   std::size_t Size(std::string_view axis) const { return id.point.Size(axis); }
   double Rate() const;           // the shown one; without any, iterations a second
   std::string RateText() const;  // "4.23 TB/s"; without a rate, the time
-  std::string Where() const;     // "n = 1024, mask = 3"
 };
 
 // Null unless at least two are timed.
@@ -55,6 +54,17 @@ const Reading* Fastest(const std::vector<Reading>& readings);
 struct Finding {
   std::string family;
   std::string text;
+};
+
+// What one of the suite's techniques is worth on this device.
+struct Lesson {
+  std::string id;
+  std::string advice;
+  RowId cure;
+  RowId slow;
+  double gain = 0;     // the cure's rate over the slow row's; below 1 where the technique does harm
+  std::string file;    // to read, from the project's root
+  std::string kernel;  // in that file; empty for host code
 };
 
 struct Run {
@@ -67,6 +77,7 @@ struct Run {
   std::vector<RunRow> rows;                      // all that are planned
   std::map<Ceiling, double> ceilings;            // the best rates seen
   std::vector<std::string> warnings;             // why the timings may be off
+  std::vector<Lesson> lessons;                   // that gain noticeably, the largest first
   std::vector<Finding> findings;
   bool is_complete = false;
 

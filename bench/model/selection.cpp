@@ -88,15 +88,30 @@ std::vector<double> SortKey(const PlannedRow& row) {
   return key;
 }
 
+// Whether a lesson on this device compares the variant, or a ceiling comes from it.
+bool IsEssential(const PlannedRow& row, const Device& device) {
+  const std::string& variant = row.variant->name;
+  const auto compares = [&](const Technique& technique) {
+    return technique.AppliesTo(device) &&
+           ((technique.cure == variant && row.point.Agrees(technique.where)) ||
+            (technique.slow == variant && row.point.Agrees(technique.slow_where.value_or(technique.where))));
+  };
+  return std::ranges::any_of(row.family->techniques, compares) ||
+         ((variant == "tuned" || row.is_baseline()) && row.DescribeProblem(device).work.sets_ceiling);
+}
+
 std::vector<PlannedRow> PlanFamily(const Family& family, const Device& device, const AxisSettings& settings,
-                                   const Filter& filter, bool quick) {
+                                   const Filter& filter, const Selection& selection) {
   const FamilySettings own(family, settings);
   const DefaultPoints defaults = family.points(device);
   std::vector<PlannedRow> rows;
   std::set<std::string> names;
-  for (const Point& original : quick ? defaults.key : Union({defaults.key, defaults.further})) {
+  for (const Point& original : selection.quick ? defaults.key : Union({defaults.key, defaults.further})) {
     for (const Variant& variant : family.variants) {
       if (variant.covers && !variant.covers(original, device)) continue;
+      // A filter says itself which variants are wanted.
+      if (selection.quick && selection.filter.empty() && !IsEssential({family, variant, original}, device))
+        continue;
       for (const Point& point : own.Apply(original)) {
         PlannedRow row(family, variant, point);
         row.has_default_point = point == original;
@@ -151,7 +166,7 @@ std::vector<PlannedRow> PlanRows(const std::vector<Family>& families, const Devi
   std::vector<PlannedRow> rows;
   std::set<const Family*> selected;
   for (const Family& family : families) {
-    for (PlannedRow& row : PlanFamily(family, device, settings, filter, selection.quick)) {
+    for (PlannedRow& row : PlanFamily(family, device, settings, filter, selection)) {
       selected.insert(&family);
       rows.push_back(std::move(row));
     }

@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "output/lessons.h"
 #include "support/table.h"
 #include "support/text.h"
 #include "support/units.h"
@@ -46,6 +47,16 @@ std::string CeilingsOf(const Run& run, Side side, std::string_view name) {
                                 FormatScaled(rate, ceiling.is_memory() ? "B/s" : "FLOP/s")));
   }
   return parts.empty() ? "" : fmt::format("  {:<8}{}\n", name, Join(parts, ", "));
+}
+
+std::string FindingsText(const std::vector<Finding>& findings) {
+  if (findings.empty()) return "";
+  std::size_t width = 0;
+  for (const Finding& finding : findings) width = std::max(width, finding.family.size());
+  std::string text = fmt::format("\n{}\n", Styled("Findings", Style::kBold));
+  for (const Finding& finding : findings)
+    text += Wrap(finding.text, fmt::format("  {:<{}}  ", finding.family, width));
+  return text;
 }
 
 std::string Tally(const Run& run) {
@@ -137,7 +148,7 @@ std::string Console::Heading(std::size_t first_row) {
 }
 
 std::string Console::Columns(const std::vector<std::string>& cells) const {
-  constexpr std::array<std::size_t, 5> kFigureWidths{9, 9, 18, 9, 9};
+  constexpr std::array<std::size_t, 5> kFigureWidths{9, 9, 18, 9, 14};
   std::string line = fmt::format("  {:<{}}  {:<{}}", cells[0], point_width_, cells[1], variant_width_);
   for (std::size_t i = 2; i < cells.size(); ++i)
     line += fmt::format("{:>{}}", cells[i], kFigureWidths[i - 2]);
@@ -151,10 +162,10 @@ std::string Console::Line(const Reading& reading, bool is_fastest) const {
                        error->is_skip() ? Styled("skipped:", Style::kDim) : Styled("FAILED:", Style::kBad),
                        Indented(error->message));
   }
-  std::string text =
-      Columns({id.point.Text(), id.variant, FormatSeconds(reading.seconds),
-               FormatSeconds(reading.repetition.wall_seconds), reading.has_rate() ? reading.RateText() : "",
-               Formatted(reading.ceiling_fraction, FormatPercent), Formatted(reading.speedup, FormatRatio)});
+  std::string text = Columns(
+      {id.point.Text(), id.variant, FormatSeconds(reading.seconds),
+       FormatSeconds(reading.repetition.wall_seconds), reading.has_rate() ? reading.RateText() : "",
+       Formatted(reading.ceiling_fraction, FormatPercent), Formatted(reading.speedup, FormatSpeedup)});
   text += "  " + RemarksOn(reading, is_fastest);
   text.erase(text.find_last_not_of(' ') + 1) += '\n';
   for (const KernelTime& kernel : reading.measurement->kernels) {
@@ -167,17 +178,20 @@ std::string Console::Line(const Reading& reading, bool is_fastest) const {
   return text;
 }
 
-std::string Console::Closing() const {
+std::string Console::Closing(bool with_findings) const {
   std::string text;
   const std::string ceilings = run_->machine.device.is_cpu() ? CeilingsOf(*run_, Side::kDevice, "CPU")
                                                              : CeilingsOf(*run_, Side::kDevice, "device") +
                                                                    CeilingsOf(*run_, Side::kHost, "host");
   if (!ceilings.empty()) text += fmt::format("\n{}\n{}", Styled("Ceilings", Style::kBold), ceilings);
-  if (!run_->findings.empty()) text += fmt::format("\n{}\n", Styled("Findings", Style::kBold));
-  std::size_t width = 0;
-  for (const Finding& finding : run_->findings) width = std::max(width, finding.family.size());
-  for (const Finding& finding : run_->findings)
-    text += Wrap(finding.text, fmt::format("  {:<{}}  ", finding.family, width));
+  const bool has_lessons = !run_->lessons.empty() && run_->findings.size() > 1;
+  if (with_findings || !has_lessons) text += FindingsText(run_->findings);
+  if (has_lessons) {
+    text += fmt::format("\n{}\n{}", Styled("What gains most on this device", Style::kBold),
+                        LargestLessons(run_->lessons));
+    if (!with_findings)
+      text += "\n--findings prints all that the run has found; a result file holds it too.\n";
+  }
   return fmt::format("{}\n{}\n", text, Tally(*run_));
 }
 

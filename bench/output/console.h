@@ -22,8 +22,9 @@ class Console {
   // The same at the end, with the problems that will stay incomplete.
   std::string Rest() { return Lines(true); }
 
-  // The ceilings, the findings, and how many rows ended how.
-  std::string Closing() const;
+  // The ceilings, the largest lessons, and how many rows ended how. The findings stand in place of the
+  // lessons where there are none, or only one family's; `with_findings` asks for them in any case.
+  std::string Closing(bool with_findings) const;
 
  private:
   std::string Lines(bool at_end);

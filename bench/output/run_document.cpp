@@ -74,6 +74,7 @@ Fields SharedFields(const Measurement& measurement) {
   if (const std::optional<Rate> shown = measurement.work.Shown()) {
     fields.Set(key::kRate, std::string(kRateKeys.at(static_cast<std::size_t>(*shown))));
   }
+  if (measurement.work.items > 0) fields.Set("item_name", measurement.work.item_name);
   for (const Demand& demand : measurement.demands) AddDemand(demand, measurement.work, fields);
   if (const std::optional<LaunchFacts>& launch = measurement.launch) {
     fields.Set(key::kSourceHash, launch->source_hash);

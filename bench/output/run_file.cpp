@@ -11,7 +11,7 @@ namespace clgauge {
 std::string Render(const Run& run, RunFormat format, const DocumentOptions& options) {
   if (format == RunFormat::kConsole) {
     Console console(run);
-    return WithoutColour(console.Opening() + console.Rest() + console.Closing());
+    return WithoutColour(console.Opening() + console.Rest() + console.Closing(/*with_findings=*/true));
   }
   const results::Document document = DocumentOf(run, options);
   return format == RunFormat::kJson ? results::ToJson(document) : results::ToCsv(document);

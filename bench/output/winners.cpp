@@ -16,7 +16,7 @@ std::string Margins(const Reading& winner, const std::vector<Reading>& all) {
   for (const Reading& other : all) {
     if (&other == &winner || !other.is_timed()) continue;
     margins.push_back(
-        fmt::format("{} as fast as {}", FormatRatio(other.seconds / winner.seconds), other.id.variant));
+        fmt::format("{} than {}", FormatSpeedup(other.seconds / winner.seconds), other.id.variant));
   }
   return Join(margins, ", ");
 }
@@ -24,7 +24,7 @@ std::string Margins(const Reading& winner, const std::vector<Reading>& all) {
 // The points are in the planned order, so the last is the largest.
 std::string NameWinner(const std::vector<std::vector<Reading>>& contests) {
   const Reading& winner = *Fastest(contests.back());
-  const std::string at = contests.size() > 1 ? " at " + winner.Where() : "";
+  const std::string at = contests.size() > 1 ? " at " + winner.id.point.Prose() : "";
   std::string text =
       fmt::format("{} is the fastest{}: {}.", winner.id.variant, at, Margins(winner, contests.back()));
   if (contests.size() == 1) return text;

@@ -47,6 +47,14 @@ std::string FormatBytes(double bytes) {
 
 std::string FormatRatio(double ratio) { return FormatNumber(ratio) + "×"; }
 
+std::string FormatSpeedup(double speedup) {
+  return speedup >= 1 ? FormatRatio(speedup) + " faster" : FormatRatio(1 / speedup) + " slower";
+}
+
+std::string DescribeSpeedup(double speedup) {
+  return std::max(speedup, 1 / speedup) < kNoticeable ? "about as fast as" : FormatSpeedup(speedup) + " than";
+}
+
 std::string FormatPercent(double fraction) {
   const double percent = 100 * fraction;
   if (percent > 0 && percent < 0.05) return "<0.1%";

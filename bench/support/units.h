@@ -13,4 +13,11 @@ std::string FormatBytes(double bytes);                          // 268 MB
 std::string FormatRatio(double ratio);                          // 3.50×
 std::string FormatPercent(double fraction);                     // 94%, 0.3%
 
+// Speeds within this factor of each other are called about equal.
+inline constexpr double kNoticeable = 1.15;
+
+// One speed against another. The number is never below 1.
+std::string FormatSpeedup(double speedup);    // 3.50× faster, 66.2× slower
+std::string DescribeSpeedup(double speedup);  // 3.50× faster than, about as fast as
+
 }  // namespace clgauge

@@ -42,5 +42,22 @@ TEST_F(MemoryShapes, NoStepIsLeftForAPassOfItsOwn) {
   }
 }
 
+TEST_F(MemoryShapes, OverlappedPartsJoinWhenAQueueTakesSeveral) {
+  for (const char* work : {"black_scholes", "mandelbrot"}) {
+    EXPECT_EQ(FaultOf(Describe("end_to_end", "overlapped", {{"work", work}, {"n", 600001}}, Gpu())), "")
+        << work;
+  }
+}
+
+TEST_F(MemoryShapes, KernelsShrinkToSmallGroups) {
+  const Device device = Gpu(16 << 10, 32);
+  EXPECT_EQ(FaultOf(Describe("spigot", "tuned", {{"items", 2}}, device)), "");
+  EXPECT_EQ(FaultOf(Describe("contention", "tuned", {{"n", 8209}, {"slots", 131}}, device)), "");
+  EXPECT_EQ(FaultOf(Describe("transpose", "tuned", {{"n", 131}}, device)), "");
+  EXPECT_EQ(
+      FaultOf(Describe("arrays", "tuned", {{"items", 35}, {"index", "random"}, {"length", 256}}, device)),
+      "");
+}
+
 }  // namespace
 }  // namespace clgauge::families

@@ -30,6 +30,7 @@ class OtherDevices : public testing::Test {
   Device Gpu(std::size_t local_memory_bytes = 32 << 10, std::size_t max_group_size = 256) const {
     Device device = context_.device();
     device.type = DeviceType::kGpu;
+    device.shares_host_memory = false;
     device.extensions.clear();
     device.nvidia_compute_capability = 0;
     device.compute_units = 2;

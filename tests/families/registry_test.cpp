@@ -36,7 +36,7 @@ TEST_P(EveryVariant, IsRightAtSmallAndOddSizes) {
       if (!described) continue;
       // What has no kernels of ours has one shape, and nothing for a simulator to check.
       const bool is_repeat = context.device().is_simulator || type == DeviceType::kGpu;
-      if (described->method.Launches().empty() && is_repeat) continue;
+      if (!described->method.UsesProgram() && is_repeat) continue;
       const std::optional<RowError> mishap = Attempt([&] { RunTwiceAndVerify(context, *described); });
       EXPECT_FALSE(mishap) << mishap->message;
     }

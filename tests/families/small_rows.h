@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "families/families.h"
@@ -38,15 +39,26 @@ inline Device Posing(Device device, DeviceType type) {
   device.compute_units = std::min<std::size_t>(device.compute_units, 2);
   if (type == DeviceType::kGpu) {
     device.float_vector_width = 1;
+    device.shares_host_memory = false;
     device.local_memory_bytes = std::min<std::size_t>(device.local_memory_bytes, 48 << 10);
     device.max_group_size = std::min<std::size_t>(device.max_group_size, 1024);
   }
   return device;
 }
 
+// The only excuses for a row that a family refuses to describe.
+inline bool MayBeUnsupported(const PlannedRow& row, const Device& device) {
+  const std::string& variant = row.variant->name;
+  if (variant == "clblast" || variant == "openblas") return true;  // optional libraries
+  if (variant == "matrix_unit") return device.nvidia_compute_capability < 80;
+  return !device.has_fp64 && row.point.Has("type") && row.point.Word("type") == "f64";
+}
+
+// Throws Unsupported if the row has no such excuse.
 inline std::optional<Case> DescribeIfSupported(const PlannedRow& row, const Device& device) try {
   return row.Describe(device);
 } catch (const Unsupported&) {
+  if (!MayBeUnsupported(row, device)) throw;
   return std::nullopt;
 }
 

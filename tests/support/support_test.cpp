@@ -24,6 +24,9 @@ TEST(Units, HaveThreeDigitsInBaseTen) {
   EXPECT_EQ(FormatScaled(4.231e12, "B/s"), "4.23 TB/s");
   EXPECT_EQ(FormatScaled(585e9, "items/s"), "585 G items/s");
   EXPECT_EQ(FormatRatio(9.996), "10.0×");
+  EXPECT_EQ(FormatSpeedup(3.5), "3.50× faster");
+  EXPECT_EQ(FormatSpeedup(1.0 / 340), "340× slower");
+  EXPECT_EQ(DescribeSpeedup(0.9), "about as fast as");
   EXPECT_EQ(FormatPercent(0.003), "0.3%");
 }
 

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "model/findings.h"
+
+// The suite's findings in words.
+namespace clgauge {
+
+// A paragraph for each family.
+std::vector<Finding> InWords(const std::vector<FamilyFindings>& findings);
+
+// The first five, in two lines each: the gain and what to do, then the rows that show it and the code to
+// read.
+std::string LargestLessons(const std::vector<Lesson>& ranked);
+
+}  // namespace clgauge
