@@ -46,6 +46,7 @@ clgauge_tests(execute clgauge_execute)
 clgauge_tests(measure clgauge_measure)
 clgauge_tests(output clgauge_output)
 clgauge_tests(cli clgauge_results)
+clgauge_tests(released clgauge_families clgauge_results)
 
 # The same walk under Oclgrind, which reports races and stray accesses but exits with 0.
 find_program(OCLGRIND oclgrind)
