@@ -1,5 +1,6 @@
 #include "source/instrument/blocks.h"
 
+#include <initializer_list>
 #include <map>
 #include <utility>
 
@@ -43,7 +44,7 @@ class BodyInstrumenter {
   std::string OpenBlock(Position& at) {
     at.block = shared_.result.blocks.size();
     shared_.result.blocks.emplace_back();
-    return fmt::format("cg_enter(cg, {}, {})", at.block, at.Pass());
+    return fmt::format("clg_enter(clg, {}, {})", at.block, at.Pass());
   }
 
   LineWork& WorkAt(clang::SourceLocation location, const Position& at) {
@@ -52,7 +53,7 @@ class BodyInstrumenter {
 
   // A new pass below the current one, for a loop or a call.
   std::string Descend(const clang::Stmt& node, const Position& at) const {
-    return fmt::format("cg_descend({}, {})", at.Pass(), unit_.TokenAt(node.getBeginLoc()));
+    return fmt::format("clg_descend({}, {})", at.Pass(), unit_.TokenAt(node.getBeginLoc()));
   }
 
   void Statement(const clang::Stmt& statement, Position at) {
@@ -114,7 +115,7 @@ class BodyInstrumenter {
 
   void Simple(const clang::Stmt& statement, const Position& at) {
     if (isa<clang::ReturnStmt>(statement) && &function_ == &shared_.kernel) {
-      editor_.Wrap(unit_.StatementSpan(statement), "{ ", " cg_end(cg); return; }");
+      editor_.Wrap(unit_.StatementSpan(statement), "{ ", " clg_end(clg); return; }");
       editor_.Replace(unit_.SpanOf(statement.getBeginLoc()), "");
     }
     if (isa<clang::AsmStmt>(statement))
@@ -141,23 +142,24 @@ class BodyInstrumenter {
 
   // An expression that may run more or less often than what is around it.
   void Conditional(const clang::Expr& expression, Position at) {
-    if (unit_.IsConstant(expression) ||
-        (VariableOf(expression) != nullptr && !accesses_.contains(expression.IgnoreParenImpCasts())))
-      return;
-    editor_.Wrap(expression, '(' + OpenBlock(at) + ", ", ")");
-    WorkAt(expression.getBeginLoc(), at);
+    const bool is_variable =
+        VariableOf(expression) != nullptr && !accesses_.contains(expression.IgnoreParenImpCasts());
+    if (!is_variable && !unit_.IsConstant(expression)) {
+      editor_.Wrap(expression, '(' + OpenBlock(at) + ", ", ")");
+      WorkAt(expression.getBeginLoc(), at);
+    }
     Expression(expression, at);
   }
 
   void Expression(const clang::Expr& expression, const Position& at) {
     if (isa<clang::UnaryExprOrTypeTraitExpr>(expression) ||
-        (expression.isPRValue() && unit_.IsConstant(expression)))
+        (expression.isPRValue() && unit_.IsConstant(expression))) {
+      // Nothing here runs, but a call, as in `0 && f()`, must still compile.
+      for (const auto* call : FindAll<clang::CallExpr>(expression)) PassState(*call, at);
       return;
-    Count(expression, at);
-    if (const auto* call = dyn_cast<clang::CallExpr>(&expression);
-        call != nullptr && HelperOf(*call) != nullptr) {
-      PassState(*call, at);
     }
+    Count(expression, at);
+    if (const auto* call = dyn_cast<clang::CallExpr>(&expression)) PassState(*call, at);
     // On vectors, these operators evaluate all of their operands.
     const auto* choice = dyn_cast<clang::ConditionalOperator>(&expression);
     const auto* logic = dyn_cast<clang::BinaryOperator>(&expression);
@@ -187,7 +189,8 @@ class BodyInstrumenter {
   }
 
   void PassState(const clang::CallExpr& call, const Position& at) {
-    std::string arguments = "cg, " + Descend(call, at);
+    if (HelperOf(call) == nullptr) return;
+    std::string arguments = "clg, " + Descend(call, at);
     for (const clang::ParmVarDecl* parameter : HelperOf(call)->parameters()) {
       if (!IsHandle(parameter->getType())) continue;
       const clang::Expr& argument = *call.getArg(parameter->getFunctionScopeIndex());

@@ -48,24 +48,24 @@ std::string Constants(const Instrumented& result, const std::vector<Space>& spac
       {"PRIVATE", code(Space::kPrivate)},
       {"READ", code(Use::kRead)},
       {"WRITE", code(Use::kWrite)}};
-  std::string text = "#define CG_OBJECT_SPACES ";
+  std::string text = "#define CLG_OBJECT_SPACES ";
   for (const Space space : spaces) text += fmt::format("{}, ", code(space));
   text += "0\n";
-  for (const auto& [name, value] : constants) text += fmt::format("#define CG_{} {}\n", name, value);
+  for (const auto& [name, value] : constants) text += fmt::format("#define CLG_{} {}\n", name, value);
   return text;
 }
 
 std::string KernelOpening(const Sites& sites) {
-  std::string text = " cg_State cg[1] = {{0}}; const uint cg_pass0 = 0;";
+  std::string text = " clg_State clg[1] = {{0}}; const uint clg_pass0 = 0;";
   for (const auto& [space, name] :
        {std::pair(Space::kLocal, "local"), std::pair(Space::kPrivate, "private")}) {
     const std::size_t bytes = sites.SpareBytes(space);
     if (bytes == 0) continue;
     text += fmt::format(
-        " {0} uchar cg_{0}_spare[{1}] __attribute__((aligned({2}))); cg->{0}_spare = cg_{0}_spare;", name,
+        " {0} uchar clg_{0}_spare[{1}] __attribute__((aligned({2}))); clg->{0}_spare = clg_{0}_spare;", name,
         bytes, std::min(std::bit_ceil(bytes), kLargestAlignment));
   }
-  return text + " cg_begin(cg, cg_counters, cg_marks, cg_chosen, cg_first_item);";
+  return text + " clg_begin(clg, clg_counters, clg_marks, clg_chosen, clg_first_item);";
 }
 
 // Makes a kernel that is called a plain function. And a function that is only `inline` has no body to call,
@@ -100,13 +100,13 @@ Instrumented InstrumentExpanded(const Unit& unit, const clang::FunctionDecl& ker
       continue;
     }
     std::string opening = objects.Declarations(function) + ' ' + openings.at(function);
-    std::string parameters = "cg_State* cg, uint cg_pass0";
+    std::string parameters = "clg_State* clg, uint clg_pass0";
     if (function == &kernel) {
       parameters =
-          "global uchar* cg_counters, global uint* cg_marks, global const ulong2* cg_chosen, ulong "
-          "cg_first_item";
+          "global uchar* clg_counters, global uint* clg_marks, global const ulong2* clg_chosen, ulong "
+          "clg_first_item";
       opening.insert(0, KernelOpening(sites));
-      editor.InsertBefore(unit.SpanOf(body.getEndLoc()), "cg_end(cg); ");
+      editor.InsertBefore(unit.SpanOf(body.getEndLoc()), "clg_end(clg); ");
     } else {
       MakeCallable(unit, editor, *function);
     }
@@ -121,7 +121,7 @@ Instrumented InstrumentExpanded(const Unit& unit, const clang::FunctionDecl& ker
       kLargestAlignment);
   result.program = Edited(unit.program(), editor.Finish());
   std::string& text = result.program.texts.begin()->second;
-  text = fmt::format("{}{}{}static void cg_declare_constants(cg_State* cg) {{{} }}\n",
+  text = fmt::format("{}{}{}static void clg_declare_constants(clg_State* clg) {{{} }}\n",
                      Constants(result, objects.Spaces()), FrontEndFiles().at("runtime.cl"), text,
                      objects.Declarations(nullptr));
   return result;

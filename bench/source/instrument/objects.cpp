@@ -11,11 +11,11 @@ namespace {
 
 using llvm::dyn_cast;
 
-constexpr const char* kUnknown = "CG_OBJECTS";
+constexpr const char* kUnknown = "CLG_OBJECTS";
 
 // The extra parameter that goes with one of a function's own.
 std::string CompanionOf(const clang::ParmVarDecl& parameter) {
-  return fmt::format("cg_about{}", parameter.getFunctionScopeIndex());
+  return fmt::format("clg_about{}", parameter.getFunctionScopeIndex());
 }
 
 const clang::FunctionDecl* FunctionOf(const clang::VarDecl& variable) {
@@ -90,17 +90,17 @@ std::string Objects::Declaration(std::size_t number) const {
   const std::string name = object.getNameAsString();
   const std::uint64_t array_address = counters::kFirstArray + number * counters::kArraySpacing;
   if (!IsHandle(object.getType())) {
-    return fmt::format(" cg_declare(cg, {0}, (size_t)&{1}, sizeof({1}), {2}ul);", number, name,
+    return fmt::format(" clg_declare(clg, {0}, (size_t)&{1}, sizeof({1}), {2}ul);", number, name,
                        array_address);
   }
   const std::string extent = CompanionOf(llvm::cast<clang::ParmVarDecl>(object));
   if (object.getType()->isImageType()) {
     return fmt::format(
-        " cg_declare(cg, {0}, {2}.x / get_image_width({1}) / get_image_height({1}), {2}.x, {2}.y);", number,
+        " clg_declare(clg, {0}, {2}.x / get_image_width({1}) / get_image_height({1}), {2}.x, {2}.y);", number,
         name, extent);
   }
   const bool is_local = SpaceOf(object.getType()->getPointeeType()) == Space::kLocal;
-  return fmt::format(" cg_declare(cg, {}, (size_t){}, {}.x, {});", number, name, extent,
+  return fmt::format(" clg_declare(clg, {}, (size_t){}, {}.x, {});", number, name, extent,
                      is_local ? fmt::format("{}ul", array_address) : extent + ".y");
 }
 

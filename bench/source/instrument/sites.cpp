@@ -94,7 +94,7 @@ struct Sites::Check {
   std::string object;
 
   const clang::CallExpr& Call() const { return *llvm::cast<clang::CallExpr>(access.node); }
-  std::string Arguments() const { return fmt::format("cg, {}, {}, {}", number, pass, object); }
+  std::string Arguments() const { return fmt::format("clg, {}, {}, {}", number, pass, object); }
 };
 
 Sites::Sites(const Unit& unit, Editor& editor, Objects& objects, Instrumented& result)
@@ -143,7 +143,7 @@ std::string Sites::OpenCheck(const Check& check, clang::QualType type, std::size
                              std::size_t whole_bytes) {
   const Space space = check.access.space;
   spare_bytes_[space] = std::max(spare_bytes_[space], whole_bytes);
-  return fmt::format("({}{} {}*)cg_{}({}, {}, {}, {}, ", type.isVolatileQualified() ? "volatile " : "",
+  return fmt::format("({}{} {}*)clg_{}({}, {}, {}, {}, ", type.isVolatileQualified() ? "volatile " : "",
                      Qualifier(space), TypeName(type).value(), Qualifier(space), check.Arguments(),
                      static_cast<int>(check.access.use), first, check.site.bytes);
 }
@@ -197,7 +197,7 @@ bool Sites::WrapCopy(const Check& check) {
   if (access.pointer->HasSideEffects(unit_->context(), /*IncludePossibleEffects=*/false)) return false;
   editor_->Wrap(
       *call.getArg(2),
-      fmt::format("cg_copy(cg, {}, {}, {}, {}, (size_t)({}), {}, {}, ", check.number, check.object,
+      fmt::format("clg_copy(clg, {}, {}, {}, {}, (size_t)({}), {}, {}, ", check.number, check.object,
                   static_cast<int>(access.space), static_cast<int>(access.use), repeated(*access.pointer),
                   access.bytes, is_strided ? repeated(*call.getArg(3)) : "1"),
       ")");
@@ -209,7 +209,7 @@ bool Sites::WrapImage(const Check& check) {
   const clang::QualType image = check.access.pointer->getType();
   if (check.access.use == Use::kWrite) {
     if (!image->isOCLImage2dWOType() || BuiltInOf(call) == "write_imageh") return false;
-    editor_->InsertBefore(unit_->SpanOf(*call.getCallee()), "cg_");
+    editor_->InsertBefore(unit_->SpanOf(*call.getCallee()), "clg_");
     editor_->AppendArguments(call, check.Arguments());
     return true;
   }
@@ -218,13 +218,13 @@ bool Sites::WrapImage(const Check& check) {
   const std::string arguments = fmt::format("{}, get_image_dim({})", check.Arguments(),
                                             VariableOf(*check.access.pointer)->getNameAsString());
   if (call.getNumArgs() == 2) {
-    editor_->Wrap(coordinates, fmt::format("cg_read({}, ", arguments), ")");
+    editor_->Wrap(coordinates, fmt::format("clg_read({}, ", arguments), ")");
   } else if (LaneType(coordinates.getType())->isFloatingType()) {
-    editor_->Wrap(coordinates,
-                  fmt::format("cg_sample_float({}, {}, ", arguments, objects_->IsNormalized(*call.getArg(1))),
-                  ")");
+    editor_->Wrap(
+        coordinates,
+        fmt::format("clg_sample_float({}, {}, ", arguments, objects_->IsNormalized(*call.getArg(1))), ")");
   } else {
-    editor_->Wrap(coordinates, fmt::format("cg_sample_int({}, ", arguments), ")");
+    editor_->Wrap(coordinates, fmt::format("clg_sample_int({}, ", arguments), ")");
   }
   return true;
 }

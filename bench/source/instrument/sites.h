@@ -16,7 +16,7 @@ struct Position {
   std::size_t block = 0;
   std::size_t loops = 0;  // around it, in its function
 
-  std::string Pass() const { return fmt::format("cg_pass{}", loops); }  // the variable that names the pass
+  std::string Pass() const { return fmt::format("clg_pass{}", loops); }  // the variable that names the pass
 };
 
 // Sends accesses to memory through the runtime's checks, and lists them in the result.
