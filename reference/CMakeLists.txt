@@ -1,4 +1,5 @@
 clgauge_layer(reference PRIVATE PkgConfig::highway TBB::tbb)
+set_target_properties(clgauge_reference PROPERTIES UNITY_BUILD OFF)  # Highway has each file include itself
 # Highway compiles each baseline once per instruction set. The first two suit no current CPU; the rest have
 # vectors without a size, of which there can be no arrays.
 target_compile_definitions(clgauge_reference PRIVATE "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")

@@ -5,7 +5,8 @@ cd "$(dirname "$0")/.."
 source scripts/dependencies.sh
 
 install_packages "${build_packages[@]}" "${test_packages[@]}" "${lint_packages[@]}"
-configure build -DCLGAUGE_TESTS=ON
+# Only configured, never built. Each file is checked on its own, which also shows a missing include.
+configure build-lint -DCLGAUGE_TESTS=ON -DCMAKE_UNITY_BUILD=OFF
 
 files=("$@")
 ((${#files[@]})) || mapfile -t files < <(git ls-files)
@@ -16,9 +17,9 @@ on_files() {
 }
 
 # Debian 12 has no ruff, so Python's tools come from PyPI.
-tools=build/python-tools/bin
+tools=build-lint/python-tools/bin
 if [[ " ${files[*]} " == *'.py '* && ! -x $tools/ruff ]]; then
-  python3 -m venv build/python-tools
+  python3 -m venv build-lint/python-tools
   $tools/pip install --quiet --disable-pip-version-check mypy==1.13.0 ruff==0.8.4
 fi
 
@@ -27,5 +28,5 @@ on_files '\.py$' $tools/ruff check
 on_files '\.py$' $tools/mypy --config-file scripts/peers/pyproject.toml
 on_files '\.(h|cpp|cl|cu)$' clang-format-16 --dry-run --Werror
 on_files '\.sh$|^\.ci/run$' shellcheck --external-sources
-on_files '\.cpp$' -n 1 -P "$(nproc)" clang-tidy-16 -p build --quiet --extra-arg=-Wno-unknown-warning-option \
+on_files '\.cpp$' -n 1 -P "$(nproc)" clang-tidy-16 -p build-lint --quiet --extra-arg=-Wno-unknown-warning-option \
   --extra-arg=-fno-caret-diagnostics

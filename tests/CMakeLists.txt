@@ -22,6 +22,7 @@ endfunction()
 
 clgauge_tests(support)
 clgauge_tests(reference clgauge_reference PkgConfig::highway)
+set_target_properties(reference_tests PROPERTIES UNITY_BUILD OFF)
 clgauge_tests(stats clgauge_stats)
 clgauge_tests(results clgauge_results)
 

@@ -16,6 +16,7 @@ endif()
 
 file(GLOB front_end_sources CONFIGURE_DEPENDS */*.cpp)
 add_executable(clgauge-source ${front_end_sources})
+clgauge_unite_folders(clgauge-source)
 target_link_libraries(clgauge-source PRIVATE clgauge_source clang_libraries)
 # Clang's headers are slow to optimise, and the time goes to its library. That has no sanitizer, so inline
 # code that poisons its allocator would see false faults.
