@@ -12,7 +12,7 @@ namespace clgauge {
 namespace {
 
 // No word is zero, but the compiler cannot know.
-constexpr const char* kSource = R"(
+constexpr const char* kSweepSource = R"(
 kernel void sweep(global uint4* words) {
   if (all(words[get_global_id(0)] == 0)) words[0] = 1;
 })";
@@ -27,7 +27,7 @@ void CacheFlusher::FlushDevice() {
   if (sweep_() == nullptr) {
     on_device_ = cl::Buffer(session.context(), CL_MEM_READ_WRITE, bytes);
     session.queue().enqueueFillBuffer(on_device_, kPoisons[0], 0, bytes);
-    sweep_ = cl::Kernel(session.Build({.text = kSource}), "sweep");
+    sweep_ = cl::Kernel(session.Build({.text = kSweepSource}), "sweep");
     sweep_.setArg(0, on_device_);
   }
   session.queue().enqueueNDRangeKernel(sweep_, cl::NullRange, {bytes / sizeof(cl_uint4)});

@@ -13,7 +13,7 @@ namespace clgauge {
 namespace {
 
 // Each step is one-to-one in the state and in the word, so no change to a single word goes unseen.
-constexpr const char* kSource = R"(
+constexpr const char* kFingerprintSource = R"(
 kernel void fingerprint(global const uint* words, uint rows, uint rest, global uint2* states) {
   const size_t column = get_global_id(0);
   uint2 state = (uint2)(1, 2);
@@ -46,7 +46,7 @@ std::uint64_t FingerprintOnDevice(opencl::Session& session, const cl::Buffer& bu
   std::vector<std::uint64_t> states(kColumns);
   const std::size_t state_bytes = std::span(states).size_bytes();
   const cl::Buffer on_device(session.context(), CL_MEM_COPY_HOST_PTR, state_bytes, states.data());
-  cl::Kernel kernel(session.Build({.text = kSource}), "fingerprint");
+  cl::Kernel kernel(session.Build({.text = kFingerprintSource}), "fingerprint");
   kernel.setArg(0, buffer);
   kernel.setArg(1, static_cast<cl_uint>(bytes / sizeof(cl_uint) / kColumns));
   kernel.setArg(2, static_cast<cl_uint>(bytes / sizeof(cl_uint) % kColumns));

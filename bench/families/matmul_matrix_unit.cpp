@@ -14,7 +14,7 @@ constexpr std::size_t kWarps = 4;
 constexpr std::size_t kSide = 16;
 constexpr std::size_t kBlockBytes = kSide * kSide * sizeof(float);
 
-struct Shape {
+struct UnitShape {
   std::size_t down;  // blocks of each warp
   std::size_t across;
   // Steps that the matrix unit sums by itself. A run of several needs registers for a second set of sums, and
@@ -26,13 +26,14 @@ struct Shape {
   std::size_t tile_columns() const { return 2 * across * kSide; }
 };
 
-constexpr std::array kShapes = {Shape{4, 4, 1, 1.0}, Shape{4, 3, 2, 0.99}, Shape{3, 3, 4, 0.96},
-                                Shape{2, 4, 4, 0.93}, Shape{2, 2, 4, 0.85}};
+constexpr std::array kUnitShapes = {UnitShape{4, 4, 1, 1.0}, UnitShape{4, 3, 2, 0.99},
+                                    UnitShape{3, 3, 4, 0.96}, UnitShape{2, 4, 4, 0.93},
+                                    UnitShape{2, 2, 4, 0.85}};
 
 // The shape with which the busiest multiprocessor finishes first.
-const Shape& BestShape(std::size_t n, const Device& device) {
+const UnitShape& BestShape(std::size_t n, const Device& device) {
   constexpr double kSpeedAlone = 0.8;  // a single group cannot hide its own waits
-  return *std::ranges::min_element(kShapes, {}, [&](const Shape& shape) {
+  return *std::ranges::min_element(kUnitShapes, {}, [&](const UnitShape& shape) {
     const std::size_t tiles = DivideUp(n, shape.tile_rows()) * DivideUp(n, shape.tile_columns());
     const std::size_t each = DivideUp(tiles, Multiprocessors(device));
     return static_cast<double>(each * shape.down * shape.across) / shape.speed /
@@ -47,7 +48,7 @@ Method MatrixUnit(const Point& at, const Device& device) {
     throw Unsupported("needs an NVIDIA GPU of compute capability 8.0 or later");
   }
   const std::size_t n = at.Size("n");
-  const Shape& shape = BestShape(n, device);
+  const UnitShape& shape = BestShape(n, device);
   const std::size_t rows = RoundUp(n, shape.tile_rows());
   const std::size_t columns = RoundUp(n, shape.tile_columns());
   const std::size_t depth = RoundUp(n, shape.run * kSide);

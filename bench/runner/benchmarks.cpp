@@ -20,9 +20,9 @@ constexpr const char* kCallCounter = "call";
 
 // Holds one row prepared at a time, so that one problem is in memory at a time, and reports each row when the
 // library has done with it.
-class Rows : public benchmark::BenchmarkReporter {
+class PreparedRows : public benchmark::BenchmarkReporter {
  public:
-  Rows(SamplingContext& context, const std::vector<BenchmarkRow>& rows, const RowListener& listener)
+  PreparedRows(SamplingContext& context, const std::vector<BenchmarkRow>& rows, const RowListener& listener)
       : context_(context), rows_(rows), listener_(listener), measurements_(rows.size()) {}
 
   Sampler& SetUp(std::size_t row) {
@@ -70,14 +70,14 @@ class Rows : public benchmark::BenchmarkReporter {
 };
 
 // A failure is thrown through the library, which would abort on one failed repetition among good ones.
-void TimeRow(benchmark::State& state, Rows* rows, std::size_t row) {
+void TimeRow(benchmark::State& state, PreparedRows* rows, std::size_t row) {
   Sampler& sampler = rows->SetUp(row);
   for ([[maybe_unused]] auto iteration : state) state.SetIterationTime(sampler.Iterate());
   state.counters[kCallCounter] = rows->Keep(sampler.EndRepetition());
 }
 
 // The library's arguments are integers, so it gets a word or a fraction as part of the name.
-auto* Register(const RowId& id, Rows& rows, std::size_t row) {
+auto* Register(const RowId& id, PreparedRows& rows, std::size_t row) {
   std::string name = id.family + '/' + id.variant;
   std::vector<std::string> axes;
   std::vector<std::int64_t> arguments;
@@ -127,7 +127,7 @@ void InitializeBenchmarks(const BenchmarkFlags& flags) {
 
 void RunBenchmarks(SamplingContext& context, const std::vector<BenchmarkRow>& rows,
                    const BenchmarkFlags& flags, const RowListener& listener) {
-  Rows prepared(context, rows, listener);
+  PreparedRows prepared(context, rows, listener);
   benchmark::ClearRegisteredBenchmarks();
   bool has_any = false;
   for (std::size_t row = 0; row < rows.size(); ++row) {
