@@ -11,8 +11,9 @@ namespace {
 ExitStatus Main(const std::vector<std::string>& arguments) try {
   const std::vector<cli::Subcommand> subcommands{
       // In the order of the help.
-      cli::Worker(), cli::Devices(), cli::Explain(), cli::Profile(), cli::Compare(), cli::Ab(),
-      cli::Record(), cli::History(), cli::Bisect(),  cli::Report(),  cli::Init(),    cli::Diagnose(),
+      cli::Worker(), cli::Devices(),  cli::Explain(), cli::Profile(), cli::Compare(),
+      cli::Ab(),     cli::Record(),   cli::History(), cli::Bisect(),  cli::Report(),
+      cli::Init(),   cli::Diagnose(), cli::Tune(),
   };
   return cli::Dispatch(arguments, cli::Run(), subcommands);
 } catch (const Interrupted&) {

@@ -18,5 +18,6 @@ Subcommand Report();
 Subcommand Profile();
 Subcommand Init();
 Subcommand Diagnose();
+Subcommand Tune();
 
 }  // namespace clgauge::cli

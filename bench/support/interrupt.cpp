@@ -31,4 +31,6 @@ void ThrowIfInterrupted() {
   if (interrupted) throw Interrupted();
 }
 
+void ResumeAfterInterrupt() { interrupted = false; }
+
 }  // namespace clgauge
