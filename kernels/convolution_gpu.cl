@@ -10,11 +10,11 @@
 
 INLINE void add_source_row(const Window* window, int source, const float* weights, float4 sums[ROWS]) {
 #pragma unroll
-  for (int row = 0; row < ROWS; ++row) {
-    const int mask_row = source - row + REACH;
-    if (mask_row < 0 || mask_row >= MASK) continue;
+  for (int column = 0; column < MASK; ++column) {
 #pragma unroll
-    for (int column = 0; column < MASK; ++column) {
+    for (int row = 0; row < ROWS; ++row) {
+      const int mask_row = source - row + REACH;
+      if (mask_row < 0 || mask_row >= MASK) continue;
       sums[row] +=
           weights[mask_row * MASK + column] * four_from(window, source, quad_start(row) + column - REACH);
     }

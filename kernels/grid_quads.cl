@@ -54,8 +54,9 @@ INLINE void load_window(Window* window, global const float* grid, int n, int y, 
   x += quad_start(row);
 #pragma unroll
   for (int quad = -SIDE_QUADS; quad <= SIDE_QUADS; ++quad) {
-    const float4 cells =
-        interior ? ((global const float4*)(grid + (y * n + x)))[quad] : load_quad(grid, n, y, x + 4 * quad);
+    const bool is_whole = interior || (SKEW == 0 && is_inside(n, y, x + 4 * quad));
+    const float4 border = SKEW == 0 ? 0.0f : load_four(grid, n, y, x + 4 * quad);
+    const float4 cells = is_whole ? ((global const float4*)(grid + (y * n + x)))[quad] : border;
     vstore4(cells, SIDE_QUADS + quad, window->cells);
   }
 }

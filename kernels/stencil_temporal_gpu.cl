@@ -42,9 +42,10 @@ INLINE float4 flow(float4 below, float4* above, float4* centre, float left, floa
   return sum;
 }
 
-kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void pipeline_quads(global const float* restrict in,
-                                                                              global float* restrict out,
-                                                                              int n, int strip_rows) {
+// With `restrict`, the compiler could move the early loads past the barriers, down to where they are used.
+kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void pipeline_quads(global const float* in,
+                                                                              global float* out, int n,
+                                                                              int strip_rows) {
   // Work-item i writes place i + 1. Those outside the grid write nothing, and so leave zeros.
   local float4 firsts[2][BUNDLES][GROUP + 2];
   local float4 lasts[2][BUNDLES][GROUP + 2];

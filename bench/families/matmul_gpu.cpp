@@ -35,13 +35,14 @@ struct Shape {
 constexpr std::array kShapes = {
     Shape{16, 8, 8, 16, 1, 8, 2, 0.85},  // a tile of 128 by 128
     Shape{12, 12, 8, 8, 2, 8, 2, 0.82},  // 96 by 96
+    Shape{16, 8, 8, 8, 4, 4, 1, 0.76},   // 128 by 64
     Shape{20, 8, 4, 8, 8, 4, 1, 0.72},   // 80 by 64
     Shape{12, 12, 8, 4, 8, 4, 1, 0.73},  // 96 by 48
     Shape{8, 8, 8, 8, 2, 8, 4, 0.74},    // 64 by 64
     Shape{8, 8, 8, 8, 4, 4, 2, 0.70},    // the same, for a group that runs alone
     Shape{12, 8, 4, 8, 8, 4, 1, 0.67},   // 48 by 64
-    Shape{8, 8, 8, 4, 4, 8, 3, 0.66},    // 64 by 32
-    Shape{8, 8, 8, 4, 8, 4, 2, 0.65},    // the same, for a group that runs alone
+    Shape{8, 8, 4, 8, 4, 4, 4, 0.69},    // 32 by 64
+    Shape{8, 8, 8, 4, 8, 4, 2, 0.65},    // 64 by 32, for a group that runs alone
     Shape{8, 4, 4, 8, 8, 4, 3, 0.49},    // 32 by 32
     Shape{8, 8, 8, 8, 1, 8, 4, 0.3},     // last resorts, not measured: for groups of 64,
     Shape{4, 4, 4, 4, 1, 4, 8, 0.01}};   // and of 16

@@ -50,27 +50,26 @@ std::vector<Buffer> SpareFor(std::size_t n, std::size_t passes) {
   return {Scratch<float>("spare", n * n)};
 }
 
-// It includes `naive` and `tiled`, so that one build serves three variants.
-Program SweepProgram(std::size_t n, const Device& device) {
-  const std::string tile = Defines({{"TILE", SquareGroupSide(device)}});
-  if (!device.is_cpu()) return {tile + Defines({{"ROWS", kBlockRows}, {"SKEW", n % 4}}), {"stencil_gpu.cl"}};
-  // More streams pay on a CPU only when they come from memory.
-  const bool streaming = WantsStreamingStores(device, GridCopyBytes(n));
-  return {tile + Defines({{"ROWS", streaming ? kBlockRows : 1}, {"STREAMING_STORES", streaming}}),
-          {"stencil_cpu.cl"}};
-}
-
-Method Repeat(const Launch& sweep, const Point& at, const Device& device) {
-  const std::size_t n = at.Size("n");
-  return Chain(SweepProgram(n, device), n, std::vector(at.Size("steps"), sweep));
-}
+std::string TileOption(const Device& device) { return Defines({{"TILE", SquareGroupSide(device)}}); }
 
 auto CellPerItem(const std::string& kernel) {
   return [kernel](const Point& at, const Device& device) {
     const std::size_t n = at.Size("n");
     const std::size_t side = SquareGroupSide(device);
-    return Repeat(Cover(kernel, {n, n}, {side, side}, {Int(n)}), at, device);
+    return Chain({TileOption(device)}, n,
+                 std::vector(at.Size("steps"), Cover(kernel, {n, n}, {side, side}, {Int(n)})));
   };
+}
+
+Program TunedProgram(std::size_t n, const Device& device) {
+  if (!device.is_cpu()) {
+    return {TileOption(device) + Defines({{"ROWS", kBlockRows}, {"SKEW", n % 4}}), {"stencil_gpu.cl"}};
+  }
+  // More streams pay on a CPU only when they come from memory.
+  const bool streaming = WantsStreamingStores(device, GridCopyBytes(n));
+  return {
+      TileOption(device) + Defines({{"ROWS", streaming ? kBlockRows : 1}, {"STREAMING_STORES", streaming}}),
+      {"stencil_cpu.cl"}};
 }
 
 Launch TunedSweep(std::size_t n, const Device& device) {
@@ -119,7 +118,8 @@ Method Chain(Program program, std::size_t n, std::vector<Launch> passes) {
 }
 
 Method Tuned(const Point& at, const Device& device) {
-  return Repeat(TunedSweep(at.Size("n"), device), at, device);
+  const std::size_t n = at.Size("n");
+  return Chain(TunedProgram(n, device), n, std::vector(at.Size("steps"), TunedSweep(n, device)));
 }
 
 Family Describe() {
