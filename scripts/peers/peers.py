@@ -151,7 +151,7 @@ def main() -> None:
     parser.add_argument("--family", action="append", choices=families, help="run only these sweeps")
     options, flags = parser.parse_known_args()
 
-    clgauge = Clgauge(options.exe, flags)
+    clgauge = Clgauge(options.exe.resolve(), flags)
     flops = clgauge.run("^flops/tuned/type:f32")  # which also tells what the device is
     device, platform = clgauge.context("cl_device"), clgauge.context("cl_platform")
     outside_peers: PeerFinder
