@@ -46,7 +46,7 @@ TEST(Totals, CountArithmeticByPrecisionAndLane) {
       float4 v = a[get_global_id(0)];
       v = scale(SQUARE(v), 2.0f * 3.0f);
       v.x = v.y * 0.5 / by;
-      v.y = dot(v, v) + sqrt(fabs(by));
+      v.y = dot(v, v) + sqrt(fabs(by + (0 && scale(v, by).x)));
       a[get_global_id(0)] = v;
     })",
                                        R"(params.by = 2
@@ -58,7 +58,7 @@ TEST(Totals, CountArithmeticByPrecisionAndLane) {
   EXPECT_EQ(LineOf(kernel, 6).arithmetic.f64, 64 * 2);
   EXPECT_EQ(LineOf(kernel, 6).arithmetic.divisions, 64);
   EXPECT_EQ(LineOf(kernel, 7).built_ins.at("sqrt"), 64);
-  EXPECT_EQ(kernel.TotalArithmetic().flops(), 64 * (8 + 4 + 2 + 7 + 2));
+  EXPECT_EQ(kernel.TotalArithmetic().flops(), 64 * (8 + 4 + 2 + 7 + 3));
 }
 
 TEST(Totals, CountEachByteOnceHoweverItIsReached) {
