@@ -24,7 +24,7 @@ INLINE int2 first_owned(uint tile, int n) {
 
 // The first that it computes.
 INLINE int2 corner_of(uint tile, int n) {
-  return max(min(first_owned(tile, n), n - (int2)(TILE_COLUMNS, TILE_ROWS)), 0);
+  return max(min(first_owned(tile, n), n - (int2)(TILE_COLUMNS, TILE_ROWS)), (int2)0);
 }
 
 // Reads the quad at `from`, which lies at this row and column. If `checked`, floats outside are zeros.

@@ -54,8 +54,8 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void pipeline_quads(gl
   const bool is_unspoiled = 4 * item >= HALO && 4 * item < 4 * GROUP - HALO;
   const int top = get_group_id(1) * strip_rows;
   const int bottom = min(top + strip_rows, n);
-  for (int i = item; i < 2 * BUNDLES * (GROUP + 2); i += GROUP) {
-    ((local float4*)firsts)[i] = ((local float4*)lasts)[i] = 0;
+  for (int place = item; place < GROUP + 2; place += GROUP) {
+    for (int i = 0; i < 2 * BUNDLES; ++i) firsts[i % 2][i / 2][place] = lasts[i % 2][i / 2][place] = 0;
   }
 
   float4 above[DEPTH] = {0};
