@@ -166,19 +166,21 @@ TEST_F(Resolving, AFilesLengthGivesSizesAndWork) {
 
 TEST_F(Resolving, HostCodeTakesTheKernelsArgumentsOrItsOwn) {
   project_.Write("step.h", "inline int Add(int a, int b) { return a + b; }");
+  project_.Write("more.cpp", "int More() { return 0; }");
   project_.Write("cpu.cpp", R"(#include "step.h"
     void add(const int* x, int* y, int step, unsigned long n) { while (n-- > 0) y[n] = Add(x[n], step); }
     namespace mine { void count(int n, int* y, double from) { while (n-- > 0) y[n] = from + n; } }
     void floats(const float*, int*, int) {})");
   const Description description = project_.Describe(kAdd + R"(variant = [
-    { name = 'same', host = 'cpu.cpp', flags = '-O0' },
+    { name = 'same', host = 'cpu.cpp', flags = '-O0 more.cpp' },
     { name = 'own', host = 'cpu.cpp', flags = '-O0', function = 'mine::count', args = ['n', 'y', 1] },
     { name = 'wrong', host = 'cpu.cpp', flags = '-O0', function = 'mine::count', args = ['n', 'y', 2.5] },
     { name = 'mistyped', host = 'cpu.cpp', function = 'floats' }])");
   EXPECT_EQ(description.Baseline(), "same");
   const Workload same = ResolveFirst(description, "same");
   EXPECT_TRUE(Verify(same).is_checked);
-  EXPECT_THAT(InputFiles(same), Contains(project_.folder() / "step.h"));
+  EXPECT_THAT(InputFiles(same),
+              testing::IsSupersetOf({project_.folder() / "step.h", project_.folder() / "more.cpp"}));
   EXPECT_TRUE(Verify(ResolveFirst(description, "own")).is_checked);
   EXPECT_THROW(Verify(ResolveFirst(description, "wrong")), WrongResult);
   EXPECT_THAT([&] { ResolveFirst(description, "mistyped"); },

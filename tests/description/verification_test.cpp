@@ -79,6 +79,14 @@ TEST_F(Verification, WithoutACheckBothSidesWriteTheSameElementsAndAtLeastOne) {
   }
 }
 
+TEST_F(Verification, AMinimumDoesNotPassOverPoison) {
+  for (const char* kernel : {"on_uchar", "on_int", "on_ulong", "on_float"}) {
+    const std::string check = "buffers.y.count = 8\ncheck = { buffer = 'y', expect = 'i', reduce = 'min' }\n";
+    EXPECT_TRUE(project_.Verifies(check + Launch(kernel, kRight)));
+    EXPECT_THROW(project_.Verifies(check + Launch(kernel, kWritesOne)), WrongResult) << kernel;
+  }
+}
+
 TEST_F(Verification, TheOriginalDoesNotVerifyItself) {
   EXPECT_FALSE(project_.Verifies("buffers.y.count = 8\n" + Launch("on_int", kRight)));
 }

@@ -73,7 +73,7 @@ std::vector<std::size_t> ShapeFrom(const Literal& literal) {
   double product = 1;
   for (const Literal& size : literal.items) {
     product *= static_cast<double>(shape.emplace_back(SizeFrom(size.text)));
-    if (product > static_cast<double>(kLargestExact / kMostItemBytes)) RefuseDamaged();
+    if (product > static_cast<double>(kLargestExact) / kMostItemBytes) RefuseDamaged();
   }
   return shape;
 }

@@ -78,17 +78,17 @@ std::string Expression(const HostArgument& argument, std::size_t index) {
   return fmt::format("clgauge_host::Aggregate<{}>{{at[{}]}}", type.bytes, index);
 }
 
-// From the rule that -MMD writes for make.
-std::vector<fs::path> Prerequisites(std::string rule, const fs::path& folder) {
+// From the rules that -MMD writes for make.
+std::vector<fs::path> Prerequisites(std::string rules, const fs::path& folder) {
   constexpr std::string_view kOwnSpace = "\x01";
   for (const auto& [from, to] : std::vector<std::pair<std::string, std::string_view>>{
            {"\\\n", " "}, {"\n", " "}, {"\\ ", kOwnSpace}, {"\\#", "#"}, {"$$", "$"}}) {
-    boost::replace_all(rule, from, to);
+    boost::replace_all(rules, from, to);
   }
   std::vector<fs::path> files;
-  for (const std::string& word : Split(rule.substr(rule.find(": ") + 1), ' ')) {
-    if (!word.empty())
-      files.push_back((folder / boost::replace_all_copy(word, kOwnSpace, " ")).lexically_normal());
+  for (const std::string& word : Split(rules, ' ')) {
+    if (word.empty() || word.ends_with(':')) continue;
+    files.push_back((folder / boost::replace_all_copy(word, kOwnSpace, " ")).lexically_normal());
   }
   return files;
 }
@@ -96,22 +96,21 @@ std::vector<fs::path> Prerequisites(std::string rule, const fs::path& folder) {
 HostLibrary RunCompiler(const std::string& compiler, const std::string& source, const std::string& flags,
                         const std::string& wrappers, const fs::path& folder) {
   const ScratchDirectory scratch;
-  const auto in_scratch = [&](const char* name) { return ShellQuote((scratch.path() / name).string()); };
-  ReplaceFile(scratch.path() / "calls.cpp", wrappers);
+  const fs::path calls = scratch.path() / "clgauge-calls.cpp";
+  const fs::path binary = scratch.path() / "host.so";
+  ReplaceFile(calls, fmt::format("#include \"{}\"\n{}", source, wrappers));
   // The flags come last, as libraries must. A shell splits them, as it would in a makefile.
   const std::string line = fmt::format(
-      "{} -shared -fPIC -fno-semantic-interposition -Wl,--no-undefined -MMD -MF {} -o {} -include {} {} {}",
-      compiler, in_scratch("calls.d"), in_scratch("calls.so"), ShellQuote(source), in_scratch("calls.cpp"),
-      flags);
+      "{} -shared -fPIC -fno-semantic-interposition -Wl,--no-undefined -MMD -MF - -iquote . -o {} {} {}",
+      compiler, ShellQuote(binary.string()), ShellQuote(calls.string()), flags);
   const Completed compiled = RunCommand({.words = {"sh", "-c", line}, .directory = folder});
   if (!compiled.exit.ok()) {
     const std::string message =
         boost::replace_all_copy(ValidUtf8(compiled.err), scratch.path().string() + "/", "");
     throw opencl::BuildFailure("{}: {} {}\n{}", source, compiler, compiled.exit.Describe(), Trim(message));
   }
-  HostLibrary library{ReadFile(scratch.path() / "calls.so"),
-                      Prerequisites(ReadFile(scratch.path() / "calls.d"), folder)};
-  std::erase(library.sources, scratch.path() / "calls.cpp");
+  HostLibrary library{ReadFile(binary), Prerequisites(compiled.out, folder)};
+  std::erase(library.sources, calls.lexically_normal());
   return library;
 }
 

@@ -7,6 +7,8 @@
 #include <cmath>
 #include <cstdint>
 #include <limits>
+#include <set>
+#include <string_view>
 
 #include <fmt/format.h>
 
@@ -103,6 +105,20 @@ class Judge {
                      });
   }
 
+  // A minimum or a maximum would pass over poison. The same bits are a result if they are among the wanted
+  // numbers.
+  void RequireWritten(const Numbers& got) const {
+    std::set<ExactNumber> wanted_poison;
+    for (std::size_t i = 0; i < got.size(); ++i) {
+      if (!HoldsAnyPoison(got, i)) continue;
+      const ExactNumber number = got.GetExact(i);
+      if (!std::isnan(number) && !wanted_poison.insert(number).second) continue;
+      if (FirstWhere([&](std::size_t k) { return Agree(number, wanted_.GetExact(k)); })) continue;
+      throw WrongResult("wrong result: {}[{}] is poison: nothing wrote it, or {}", comparison_.label, i,
+                        kRemedy);
+    }
+  }
+
   [[noreturn]] void Refuse(const Numbers& got, std::size_t i) const {
     const std::string number = fmt::format("wrong result: {}[{}]", comparison_.label, i);
     const std::string is = Text(got.GetExact(i), got.type());
@@ -181,6 +197,7 @@ void Comparison::Require(const Numbers& got, Reduction reduction) const {
     if (bad) judge.Refuse(got, *bad);
     return;
   }
+  if (reduction != Reduction::kSum) judge.RequireWritten(got);
   const Reduced reduced(got, got.size(), reduction);
   const Reduced expected(wanted, count, reduction);
   if (judge.Agrees(reduced, expected)) return;
