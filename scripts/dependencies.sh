@@ -13,7 +13,7 @@ test_packages=(libgtest-dev libgmock-dev librapidcheck-dev pocl-opencl-icd patch
 sanitizer_packages=(clang-16 libclang-rt-16-dev)
 lint_packages=(clang-format-16 clang-tidy-16 shellcheck python3-venv)
 
-# Optional: init, diagnose and tune need Clang 16 or later, and Debian 12's default is 14.
+# Optional: init, diagnose and tune need Clang 16 to 20, and Debian 12's default is 14.
 if grep -qsx VERSION_CODENAME=bookworm /etc/os-release; then
   build_packages+=(libclang-16-dev libclang-cpp16-dev llvm-16-dev)
 else

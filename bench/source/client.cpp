@@ -22,7 +22,7 @@ fs::path FindFrontEnd(const fs::path& program) {
   }
   throw UsageError(
       "this command reads the kernel's source with clgauge-source, which is not in {}.\nIt is built with "
-      "clgauge where the libraries of Clang 16 or later are installed; scripts/run.sh installs them.",
+      "clgauge where the libraries of Clang 16 to 20 are installed; scripts/run.sh installs them.",
       own_folder.string());
 }
 
