@@ -78,8 +78,8 @@ void SweepRows(const float* in, float* out, Index n, Index top, Index bottom, St
   sweep({in, out, n, stores}, top, bottom);
 }
 
-// Several steps in one pass, as kernels/stencil_temporal.cl explains: rows flow down a strip, through a stage
-// for each step. Two rows of every stage fit in the nearest cache.
+// Several steps in one pass, as kernels/stencil_temporal_gpu.cl explains: rows flow down a strip, through a
+// stage for each step. Two rows of every stage fit in the nearest cache.
 constexpr Index kStripColumns = 256;
 constexpr Index kHalo = (kMostDepth + kLanes - 1) / kLanes * kLanes;
 constexpr Index kRowsAhead = 4;
