@@ -31,7 +31,13 @@ std::vector<fs::path> InputsOf(const std::vector<std::string>& words) {
   return inputs;
 }
 
+// Without the dashes, an -o that was meant for the program would be taken for clgauge's.
+void RefuseWithoutDashes(const std::string& /*word*/) {
+  throw UsageError("put -- before the program: clgauge profile [OPTIONS] -- PROGRAM [ARGUMENT...]");
+}
+
 void Validate(const Arguments& arguments) {
+  if (arguments.words.empty()) RefuseWithoutDashes("");
   if (!arguments.only.empty() && arguments.capture.empty()) throw UsageError("--only needs --capture");
   for (const fs::path& output : {arguments.output, arguments.trace}) {
     if (output.empty()) continue;
@@ -80,10 +86,11 @@ Subcommand Profile() {
           "  clgauge profile -- ./app input.png\n"
           "  clgauge profile -o profile.json --trace trace.json -- python3 solve.py\n"
           "  clgauge profile --capture kernels -- ./app && clgauge diagnose kernels/blur.toml",
-      .options = {{.names = "PROGRAM",
+      .options = {{.names = "MISPLACED", .target = RefuseWithoutDashes, .hidden = true},
+                  {.names = "PROGRAM",
                    .help = "The program and its arguments, after --",
                    .target = &arguments->words,
-                   .required = true},
+                   .follows_dashes = true},
                   {.names = "-o,--output",
                    .help = "Write a result file, for compare, history and report",
                    .target = &arguments->output,

@@ -57,6 +57,18 @@ Advice StartUp(const Finding& finding, const Profile& profile) {
       builds > profile.split.start_up ? "compile" : "end_to_end"};
 }
 
+Advice KernelBound(const Finding& finding) {
+  constexpr double kShortLaunch = 20e-6;
+  const std::string headline = fmt::format("The kernel {} is a large part of the run", finding.kernel);
+  const double each = finding.seconds / static_cast<double>(finding.count);
+  if (each >= kShortLaunch) return {headline, "To find what limits it:"};
+  return {
+      headline,
+      fmt::format("At {} each, much of that is the cost of a launch: do more work in each one. To find what "
+                  "else limits it:",
+                  FormatSeconds(each))};
+}
+
 }  // namespace
 
 Advice AdviseOn(const Finding& finding, const Profile& profile) {
@@ -101,7 +113,7 @@ Advice AdviseOn(const Finding& finding, const Profile& profile) {
           "No faster kernel will save this time. Find it with a CPU profiler such as perf, or enqueue the "
           "device's next work before the host does its own."};
     case Cause::kKernelBound:
-      return {fmt::format("The kernel {} dominates", finding.kernel), "To find what limits it:"};
+      return KernelBound(finding);
   }
   return {};
 }

@@ -12,6 +12,7 @@
 #include <utility>
 
 #include "profile/layer/call.h"
+#include "profile/layer/sampling.h"
 #include "profile/layer/snapshot.h"
 
 namespace clgauge::profile::layer {
@@ -168,6 +169,7 @@ void SaveBeforeLaunch(Snapshot& snapshot, cl_kernel handle, const Kernel& kernel
 void SaveAfterLaunch(std::unique_ptr<Snapshot> snapshot, const Kernel& kernel) {
   const Call call(Operation::kProfiler);
   snapshot->SaveOutputs();
+  CollectEnded();
   snapshot->Complete();
   if (snapshot->is_refused()) return;
   const std::lock_guard lock(capturing->mutex);

@@ -49,7 +49,10 @@ Contents::Past Contents::NoteUpload(std::uint8_t device, Bytes data) {
   if (data.size() <= kSampleBytes) return past;
 
   Audit& audit = was_download ? round_trips_ : sighting.audit;
-  if (sighting.whole) audit.holds = *std::exchange(sighting.whole, std::nullopt) == HashOfWhole(data);
+  if (sighting.whole) {
+    audit.holds = *std::exchange(sighting.whole, std::nullopt) == HashOfWhole(data);
+    audit.hashes_wanted = 0;
+  }
   if (audit.matches++ % kMatchesPerAudit == 0)
     audit.hashes_wanted = was_download ? kHashesPerRoundTripAudit : 1;
   if (TakeOne(sighting.audit.hashes_wanted)) sighting.whole = HashOfWhole(data);

@@ -1,0 +1,19 @@
+# The program that the tests profile, built as a user's would be: with no sanitizer. Then it and the layer once
+# more, with ThreadSanitizer.
+foreach(subject profile_subject profile_subject_tsan)
+  add_executable(${subject} profile/subject.cpp)
+  target_link_libraries(${subject} PRIVATE OpenCL::OpenCL Threads::Threads)
+  target_compile_options(${subject} PRIVATE -fno-sanitize=all -O0)
+  target_link_options(${subject} PRIVATE -fno-sanitize=all)
+endforeach()
+clgauge_opencl_layer(profile_layer_tsan)
+foreach(target profile_subject_tsan profile_layer_tsan)
+  target_compile_options(${target} PRIVATE -fsanitize=thread -O0)
+  target_link_options(${target} PRIVATE -fsanitize=thread)
+endforeach()
+
+target_compile_definitions(profile_tests PRIVATE
+  CLGAUGE_SUBJECT="$<TARGET_FILE:profile_subject>"
+  CLGAUGE_SANITIZED_SUBJECT="$<TARGET_FILE:profile_subject_tsan>"
+  CLGAUGE_SANITIZED_LAYER="$<TARGET_FILE:profile_layer_tsan>")
+add_dependencies(profile_tests profile_subject profile_subject_tsan profile_layer_tsan)
