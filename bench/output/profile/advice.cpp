@@ -9,7 +9,6 @@ namespace clgauge {
 namespace {
 
 using profile::Cause;
-using profile::Finding;
 using profile::Operation;
 using profile::Profile;
 
@@ -30,7 +29,7 @@ Advice Rebuilds(const Profile& profile) {
           "compile"};
 }
 
-Advice PageableTransfers(const Finding& finding) {
+Advice PageableTransfers(const profile::Finding& finding) {
   const std::string moved =
       fmt::format("{} moved {}", Counted(finding.count, "transfer", "transfers"), FormatBytes(finding.bytes));
   if (finding.pinned_rate == 0) {
@@ -47,7 +46,7 @@ Advice PageableTransfers(const Finding& finding) {
           "transfer"};
 }
 
-Advice StartUp(const Finding& finding, const Profile& profile) {
+Advice StartUp(const profile::Finding& finding, const Profile& profile) {
   const double builds = finding.seconds - profile.split.start_up;
   return {
       "Start-up is a large part of the run",
@@ -57,7 +56,7 @@ Advice StartUp(const Finding& finding, const Profile& profile) {
       builds > profile.split.start_up ? "compile" : "end_to_end"};
 }
 
-Advice KernelBound(const Finding& finding) {
+Advice KernelBound(const profile::Finding& finding) {
   constexpr double kShortLaunch = 20e-6;
   const std::string headline = fmt::format("The kernel {} is a large part of the run", finding.kernel);
   const double each = finding.seconds / static_cast<double>(finding.count);
@@ -71,7 +70,7 @@ Advice KernelBound(const Finding& finding) {
 
 }  // namespace
 
-Advice AdviseOn(const Finding& finding, const Profile& profile) {
+Advice AdviseOn(const profile::Finding& finding, const Profile& profile) {
   switch (finding.cause) {
     case Cause::kRebuilds:
       return Rebuilds(profile);

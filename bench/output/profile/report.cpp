@@ -33,7 +33,7 @@ std::string Heading(const Profile& profile, const std::string& program) {
                           profile.exit.ok() ? "" : ", and " + profile.exit.Describe()));
 }
 
-std::string Traffic(const Profile& profile) {
+std::string BytesMoved(const Profile& profile) {
   std::vector<std::string> parts;
   for (const auto& [operation, words] : {std::pair{Operation::kUpload, "uploaded"},
                                          {Operation::kDownload, "downloaded"},
@@ -55,7 +55,7 @@ std::string SplitTable(const Profile& profile) {
   const profile::TimeSplit& split = profile.split;
   add("start-up", split.start_up, "drivers, contexts and queues, and shutting them down");
   add("builds", split.builds, Counted(profile.Builds().count, "build", "builds"));
-  add("transfers", split.transfers, Traffic(profile));
+  add("transfers", split.transfers, BytesMoved(profile));
   add("kernels", split.kernels, Counted(launches, "launch", "launches"));
   add("waiting", split.waiting, "in other OpenCL calls, while the device is idle");
   add("host", split.host, "outside OpenCL, while the device is idle");
