@@ -86,11 +86,10 @@ Subcommand Profile() {
           "  clgauge profile -- ./app input.png\n"
           "  clgauge profile -o profile.json --trace trace.json -- python3 solve.py\n"
           "  clgauge profile --capture kernels -- ./app && clgauge diagnose kernels/blur.toml",
-      .options = {{.names = "MISPLACED", .target = RefuseWithoutDashes, .hidden = true},
-                  {.names = "PROGRAM",
+      .options = {{.names = "PROGRAM",
                    .help = "The program and its arguments, after --",
-                   .target = &arguments->words,
-                   .follows_dashes = true},
+                   .target = RefuseWithoutDashes},
+                  {.names = "--word", .target = &arguments->words, .hidden = true, .follows_dashes = true},
                   {.names = "-o,--output",
                    .help = "Write a result file, for compare, history and report",
                    .target = &arguments->output,
