@@ -30,10 +30,10 @@ clgauge_tests(tracking clgauge_tracking benchmark::benchmark)
 clgauge_tests(report clgauge_report)
 clgauge_tests(description clgauge_description clgauge_results)
 
-# clgauge_tests(analysis clgauge_analysis)
-
 clgauge_tests(families clgauge_families clgauge_measure clgauge_output)
 if(TARGET clgauge-source)
+  clgauge_tests(analysis clgauge_output)
+  add_dependencies(analysis_tests clgauge)
   clgauge_tests(rewrites clgauge_analysis clgauge_opencl)
   clgauge_tests(tune clgauge_analysis)
   add_dependencies(rewrites_tests clgauge-source)

@@ -19,7 +19,7 @@ constexpr double kSmallestShare = 0.1;  // of the time, for a kernel to get expe
 constexpr std::size_t kFirstRepetitions = 3;
 // Of the budget, what may have gone when the last experiment is tried. The rest confirms and measures cold
 // starts.
-constexpr double kScreeningShare = 0.6;
+constexpr double kScreeningShare = 0.5;
 
 Load LoadOf(const KernelCounts& counts) {
   const source::Arithmetic arithmetic = counts.TotalArithmetic();

@@ -6,12 +6,12 @@
 #include <string>
 #include <vector>
 
-#include "analysis/counts/counts.h"
 #include "analysis/finding.h"
 #include "analysis/resources.h"
 #include "analysis/roofline.h"
 #include "analysis/surroundings.h"
 #include "analysis/trials.h"
+#include "counts/counts.h"
 #include "model/device.h"
 
 namespace clgauge::analysis {

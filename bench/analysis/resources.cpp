@@ -21,15 +21,21 @@ std::optional<std::size_t> NumberBefore(std::string_view text, std::string_view 
   return number;
 }
 
+std::string VerboseLog(Worker& worker, Program program) {
+  program.options += " -cl-nv-verbose";
+  // A build that the driver finds in its cache has no log.
+  program.epilogue += fmt::format("\n__kernel void clgauge_new(__global uint* out) {{ *out = {}u; }}\n",
+                                  std::random_device()());
+  const ValueOrError<BuiltProgram> answer = worker.Build(program);
+  const auto* built = std::get_if<BuiltProgram>(&answer);
+  return built != nullptr ? built->log : std::get<RowError>(answer).message;
+}
+
 }  // namespace
 
 Resources ResourcesOf(Worker& worker, const Workload& workload, const std::string& kernel) {
-  Program program = ProgramOf(workload, kernel);
-  if (worker.device().Has("cl_nv_compiler_options")) {
-    program.options += " -cl-nv-verbose";
-    // A build that the driver finds in its cache has no log.
-    program.epilogue += fmt::format("\n__kernel void clgauge_new_{}(void) {{}}\n", std::random_device()());
-  }
+  const Program& program = ProgramOf(workload, kernel);
+
   const ValueOrError<BuiltProgram> answer = worker.Build(program);
   const auto* built = std::get_if<BuiltProgram>(&answer);
   if (built == nullptr || !built->kernels.contains(kernel)) return {};
@@ -41,7 +47,8 @@ Resources ResourcesOf(Worker& worker, const Workload& workload, const std::strin
   }
   // A CPU's driver reports its stack, or one figure for all kernels.
   if (!worker.device().is_cpu()) resources.private_bytes = told.private_bytes;
-  ReadNvidiaLog(built->log, kernel, resources);
+  if (worker.device().Has("cl_nv_compiler_options"))
+    ReadNvidiaLog(VerboseLog(worker, program), kernel, resources);
   return resources;
 }
 

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "analysis/counts/counts.h"
 #include "analysis/experiment.h"
+#include "counts/counts.h"
 
 // What the causes ask of a kernel's counts, to find the signs that make an experiment worth its time.
 namespace clgauge::analysis {

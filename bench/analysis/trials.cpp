@@ -20,6 +20,8 @@ constexpr double kClose = 1.1;
 // Of one kind. Only one that has shown a gain gets more than the fewest.
 constexpr std::size_t kFewestTries = 2;
 constexpr std::size_t kMostTries = 4;
+// A longer wait is for other programs on the device, and must not hide a gain.
+constexpr double kLongestLaunchOverhead = 50e-6;
 
 // The experiments among which only the best matters.
 using Kind = std::tuple<const Cause*, std::string, Effect>;
@@ -123,8 +125,9 @@ void Judge(const Measurement& before, const Measurement& after, double Repetitio
   trial.gain = PairedGain(TimesOf(before, clock), TimesOf(after, clock));
   // A kernel much shorter than its launch can get faster without the use that it is part of doing so.
   const double saved = trial.gain->before_seconds - trial.gain->after_seconds;
-  const bool matters =
-      saved > (kSmallestGain - 1) * std::ranges::min(TimesOf(before, &Repetition::wall_seconds));
+  const double use_seconds = std::min(std::ranges::min(TimesOf(before, &Repetition::wall_seconds)),
+                                      trial.gain->before_seconds + kLongestLaunchOverhead);
+  const bool matters = saved > (kSmallestGain - 1) * use_seconds;
   trial.verdict = matters && trial.gain->IsCertain() ? Verdict::kFaster : Verdict::kWithinNoise;
 }
 

@@ -20,7 +20,7 @@
 namespace clgauge::cli {
 namespace {
 
-struct Arguments {
+struct DiagnoseArguments {
   std::filesystem::path file;
   std::vector<std::string> settings;
   std::string variant{kFirstVariant};
@@ -33,11 +33,12 @@ struct Arguments {
 };
 
 // "blur n:4096"
-std::string NameOf(const Description& description, const std::string& variant, const Point& point) {
-  return Trim((variant == kFirstVariant ? description.name : description.name + '/' + variant) + ' ' + point.Text());
+std::string DiagnosedName(const Description& description, const std::string& variant, const Point& point) {
+  return Trim((variant == kFirstVariant ? description.name : description.name + '/' + variant) + ' ' +
+              point.Text());
 }
 
-void RequireOpenClVariant(const Description& description, const std::string& name) {
+void RequireDiagnosable(const Description& description, const std::string& name) {
   const auto variant = std::ranges::find(description.variants, name, &VariantEntry::name);
   if (variant == description.variants.end()) {
     throw UsageError("--variant {}: the variants are {}", name, Join(description.VariantNames(), ", "));
@@ -46,22 +47,18 @@ void RequireOpenClVariant(const Description& description, const std::string& nam
 }
 
 // A device that cannot run the kernel, or a kernel that does not build, is for the user to mend.
-void RequireRunnable(const std::string& name, const RowError& error) {
+ExitStatus ReportFailure(const std::string& name, const RowError& error) {
   if (error.is_skip()) throw UsageError("this device cannot run {}: {}", name, error.message);
   if (error.kind == RowError::Kind::kBuildFailure) throw UsageError("{}", error.message);
-}
-
-ExitStatus FailsAsWritten(const std::string& name, const RowError& error) {
-  RequireRunnable(name, error);
   Note(fmt::format("clgauge: {} fails as written: {}", name, OneLine(error.message)));
   return ExitStatus::kFailure;
 }
 
-ExitStatus Execute(const Arguments& arguments) {
+ExitStatus RunDiagnose(const DiagnoseArguments& arguments) {
   if (arguments.worker.device == "all") throw UsageError("--device all: diagnose takes one device at a time");
   Description description = ReadDescription(arguments.file);
   description.Set(arguments.settings);
-  RequireOpenClVariant(description, arguments.variant);
+  RequireDiagnosable(description, arguments.variant);
   const bool has_page = !arguments.page.empty();
   if (has_page) {
     RequireDistinct(arguments.page, InputFiles(description));
@@ -70,11 +67,11 @@ ExitStatus Execute(const Arguments& arguments) {
   const std::filesystem::path front_end_path = source::FindFrontEnd();
 
   const Point point = description.AllPoints().front();
-  const std::string name = NameOf(description, arguments.variant, point);
+  const std::string name = DiagnosedName(description, arguments.variant, point);
   ShowProgress(name + ": building");
   clgauge::Worker worker(arguments.worker);
   const ValueOrError<Workload> resolved = worker.Resolve(description, point, arguments.variant);
-  if (const auto* error = std::get_if<RowError>(&resolved)) return FailsAsWritten(name, *error);
+  if (const auto* error = std::get_if<RowError>(&resolved)) return ReportFailure(name, *error);
   if (has_page) RequireDistinct(arguments.page, InputFiles(std::get<Workload>(resolved)));
 
   source::FrontEnd front_end(worker.device(), front_end_path);
@@ -83,7 +80,7 @@ ExitStatus Execute(const Arguments& arguments) {
       {.budget_seconds = arguments.budget_seconds,
        .measures_ceilings = !arguments.no_ceilings,
        .progress = [&](std::string_view activity) { ShowProgress(fmt::format("{}: {}", name, activity)); }});
-  if (diagnosis.error && diagnosis.findings.empty()) return FailsAsWritten(name, *diagnosis.error);
+  if (diagnosis.error && diagnosis.findings.empty()) return ReportFailure(name, *diagnosis.error);
   for (const std::string& warning : diagnosis.warnings) Warn(warning);
   Print(arguments.format == Format::kJson
             ? output::DiagnosisJson(diagnosis)
@@ -95,7 +92,7 @@ ExitStatus Execute(const Arguments& arguments) {
 }  // namespace
 
 Subcommand Diagnose() {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<DiagnoseArguments>();
   return {.name = "diagnose",
           .summary = "Finds why your kernel is slow: the line, the cause, its measured cost and a cure",
           .examples =
@@ -121,7 +118,7 @@ Subcommand Diagnose() {
                       {"--timeout", "Give up a build or a run that takes longer",
                        &arguments->worker.timeout_seconds, "SECONDS"},
                       NoCeilingsOption(&arguments->no_ceilings)},
-          .run = [arguments] { return Execute(*arguments); }};
+          .run = [arguments] { return RunDiagnose(*arguments); }};
 }
 
 }  // namespace clgauge::cli

@@ -2,7 +2,7 @@
 #include "analysis/rewrites.h"
 #include "analysis/signs.h"
 
-namespace clgauge::analysis::causes {
+namespace clgauge::analysis::causes::aliasing {
 namespace {
 
 // With one access to each buffer there is nothing for a compiler to reorder.
@@ -23,7 +23,8 @@ Experiments Propose(const Subject& subject) {
                                                                         : Experiments();
 }
 
-void Explain(const Subject& /*subject*/, const Trial& /*proof*/, Finding& finding) {
+void Explain(const Subject& subject, const Trial& /*proof*/, Finding& finding) {
+  if (const auto line = BusiestLine(subject)) finding.place = line;
   finding.seen =
       "The compiler must assume that a store may change what another pointer reads, so it keeps all accesses "
       "in order.";
@@ -33,7 +34,7 @@ void Explain(const Subject& /*subject*/, const Trial& /*proof*/, Finding& findin
 
 }  // namespace
 
-Cause Aliasing() {
+Cause Describe() {
   return {.id = "aliasing",
           .title = "Pointers that may overlap",
           .family = "aliasing",
@@ -41,4 +42,4 @@ Cause Aliasing() {
           .explain = Explain};
 }
 
-}  // namespace clgauge::analysis::causes
+}  // namespace clgauge::analysis::causes::aliasing

@@ -4,13 +4,27 @@ namespace clgauge::analysis {
 
 const std::vector<Cause>& Causes() {
   static const std::vector<Cause> all{
-      causes::StrayAccess(),    causes::Uncoalesced(),   causes::AtomicContention(),
-      causes::PrivateArray(),   causes::BankConflicts(), causes::GlobalAccumulator(),
-      causes::NotVectorised(),  causes::SlowFunctions(), causes::Divergence(),
-      causes::DoubleLiterals(), causes::AtCeiling(),     causes::TooFewWorkItems(),
-      causes::WorkGroupSize(),  causes::RelaxedMath(),   causes::VariableArguments(),
-      causes::Aliasing(),       causes::LoopOverhead(),  causes::WorkPerItem(),
-      causes::CompileTime(),    causes::Transfers(),     causes::LaunchOverhead(),
+      causes::out_of_bounds::Describe(),
+      causes::uncoalesced::Describe(),
+      causes::atomic_contention::Describe(),
+      causes::private_array::Describe(),
+      causes::bank_conflicts::Describe(),
+      causes::global_accumulator::Describe(),
+      causes::not_vectorised::Describe(),
+      causes::slow_operation::DescribeFunctions(),
+      causes::divergence::Describe(),
+      causes::double_literals::Describe(),
+      causes::at_ceiling::Describe(),
+      causes::too_few_work_items::Describe(),
+      causes::work_group_size::Describe(),
+      causes::relaxed_math::Describe(),
+      causes::slow_operation::DescribeArguments(),
+      causes::aliasing::Describe(),
+      causes::loop_overhead::Describe(),
+      causes::work_per_item::Describe(),
+      causes::compile_time::Describe(),
+      causes::transfers::Describe(),
+      causes::launch_overhead::Describe(),
   };
   return all;
 }

@@ -5,26 +5,27 @@
 // Each is defined in the file of its id.
 namespace clgauge::analysis::causes {
 
-Cause StrayAccess();
-Cause Uncoalesced();
-Cause AtomicContention();
-Cause PrivateArray();
-Cause BankConflicts();
-Cause GlobalAccumulator();
-Cause NotVectorised();
-Cause SlowFunctions();
-Cause Divergence();
-Cause DoubleLiterals();
-Cause AtCeiling();
-Cause TooFewWorkItems();
-Cause WorkGroupSize();
-Cause RelaxedMath();
-Cause VariableArguments();
-Cause Aliasing();
-Cause LoopOverhead();
-Cause WorkPerItem();
-Cause CompileTime();
-Cause Transfers();
-Cause LaunchOverhead();
+// clang-format off
+namespace aliasing { Cause Describe(); }
+namespace at_ceiling { Cause Describe(); }
+namespace atomic_contention { Cause Describe(); }
+namespace bank_conflicts { Cause Describe(); }
+namespace compile_time { Cause Describe(); }
+namespace divergence { Cause Describe(); }
+namespace double_literals { Cause Describe(); }
+namespace global_accumulator { Cause Describe(); }
+namespace launch_overhead { Cause Describe(); }
+namespace loop_overhead { Cause Describe(); }
+namespace not_vectorised { Cause Describe(); }
+namespace out_of_bounds { Cause Describe(); }
+namespace private_array { Cause Describe(); }
+namespace relaxed_math { Cause Describe(); }
+namespace slow_operation { Cause DescribeFunctions(); Cause DescribeArguments(); }
+namespace too_few_work_items { Cause Describe(); }
+namespace transfers { Cause Describe(); }
+namespace uncoalesced { Cause Describe(); }
+namespace work_group_size { Cause Describe(); }
+namespace work_per_item { Cause Describe(); }
+// clang-format on
 
 }  // namespace clgauge::analysis::causes

@@ -4,7 +4,7 @@
 #include "analysis/diagnosis.h"
 #include "support/units.h"
 
-namespace clgauge::analysis::causes {
+namespace clgauge::analysis::causes::at_ceiling {
 namespace {
 
 std::vector<Finding> Observe(const Workload& /*workload*/, const Diagnosis& diagnosis) {
@@ -21,8 +21,8 @@ std::vector<Finding> Observe(const Workload& /*workload*/, const Diagnosis& diag
 
 }  // namespace
 
-Cause AtCeiling() {
+Cause Describe() {
   return {.id = "at_ceiling", .title = "At the device's ceiling", .family = "stream", .observe = Observe};
 }
 
-}  // namespace clgauge::analysis::causes
+}  // namespace clgauge::analysis::causes::at_ceiling

@@ -14,7 +14,7 @@
 #include "support/text.h"
 #include "support/units.h"
 
-namespace clgauge::analysis::causes {
+namespace clgauge::analysis::causes::atomic_contention {
 namespace {
 
 constexpr double kFewAtomics = 256;  // so few cost nothing, wherever they meet
@@ -107,7 +107,7 @@ void Explain(const Subject& subject, const Trial& /*proof*/, Finding& finding) {
 
 }  // namespace
 
-Cause AtomicContention() {
+Cause Describe() {
   return {.id = "atomic_contention",
           .title = "Atomics that contend",
           .family = "atomics",
@@ -115,4 +115,4 @@ Cause AtomicContention() {
           .explain = Explain};
 }
 
-}  // namespace clgauge::analysis::causes
+}  // namespace clgauge::analysis::causes::atomic_contention

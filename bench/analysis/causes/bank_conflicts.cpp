@@ -6,7 +6,7 @@
 #include "analysis/signs.h"
 #include "support/units.h"
 
-namespace clgauge::analysis::causes {
+namespace clgauge::analysis::causes::bank_conflicts {
 namespace {
 
 constexpr double kManyPasses = 1.5;
@@ -43,7 +43,7 @@ void Explain(const Subject& subject, const Trial& /*proof*/, Finding& finding) {
 
 }  // namespace
 
-Cause BankConflicts() {
+Cause Describe() {
   return {.id = "bank_conflicts",
           .title = "Bank conflicts in local memory",
           .family = "banks",
@@ -51,4 +51,4 @@ Cause BankConflicts() {
           .explain = Explain};
 }
 
-}  // namespace clgauge::analysis::causes
+}  // namespace clgauge::analysis::causes::bank_conflicts

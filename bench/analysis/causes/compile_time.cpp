@@ -1,14 +1,17 @@
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "analysis/causes/all.h"
 #include "analysis/diagnosis.h"
 #include "support/units.h"
 
-namespace clgauge::analysis::causes {
+namespace clgauge::analysis::causes::compile_time {
 namespace {
 
 // Each build is timed once, so only a gain that no noise explains counts.
 constexpr double kClearGain = 2;
+constexpr double kClearSeconds = 0.01;
 
 // Most drivers keep what they have built. A cache of the program's own must beat that, and not the first
 // build.
@@ -17,7 +20,7 @@ std::vector<Finding> Observe(const Workload& /*workload*/, const Diagnosis& diag
   if (!around.cached_use) return {};
   const double again = around.second_use->build_seconds;
   const double cached = around.cached_use->build_seconds;
-  if (again < kClearGain * cached || again - cached <= diagnosis.seconds) return {};
+  if (again < kClearGain * cached || again - cached <= std::max(kClearSeconds, diagnosis.seconds)) return {};
   Finding finding{
       .seen = fmt::format("The first build takes {}. In later runs of the program it still takes {}, as long "
                           "as {} runs of the kernel.",
@@ -32,7 +35,7 @@ std::vector<Finding> Observe(const Workload& /*workload*/, const Diagnosis& diag
 
 }  // namespace
 
-Cause CompileTime() {
+Cause Describe() {
   return {.id = "compile_time",
           .title = "The build",
           .family = "compile",
@@ -40,4 +43,4 @@ Cause CompileTime() {
           .observe = Observe};
 }
 
-}  // namespace clgauge::analysis::causes
+}  // namespace clgauge::analysis::causes::compile_time

@@ -8,7 +8,7 @@
 #include "analysis/signs.h"
 #include "support/units.h"
 
-namespace clgauge::analysis::causes {
+namespace clgauge::analysis::causes::divergence {
 namespace {
 
 constexpr double kBusyEnough = 0.8;
@@ -51,7 +51,7 @@ void Explain(const Subject& subject, const Trial& /*proof*/, Finding& finding) {
 
 }  // namespace
 
-Cause Divergence() {
+Cause Describe() {
   return {.id = "divergence",
           .title = "Work-items that wait for each other",
           .family = "divergence",
@@ -59,4 +59,4 @@ Cause Divergence() {
           .explain = Explain};
 }
 
-}  // namespace clgauge::analysis::causes
+}  // namespace clgauge::analysis::causes::divergence

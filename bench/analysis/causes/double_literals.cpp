@@ -10,7 +10,7 @@
 #include "analysis/rewrites.h"
 #include "analysis/signs.h"
 
-namespace clgauge::analysis::causes {
+namespace clgauge::analysis::causes::double_literals {
 namespace {
 
 // The one on the line with most arithmetic in doubles.
@@ -47,7 +47,7 @@ void Explain(const Subject& subject, const Trial& /*proof*/, Finding& finding) {
 
 }  // namespace
 
-Cause DoubleLiterals() {
+Cause Describe() {
   return {.id = "double_literals",
           .title = "Literals that are doubles",
           .family = "flops",
@@ -56,4 +56,4 @@ Cause DoubleLiterals() {
           .explain = Explain};
 }
 
-}  // namespace clgauge::analysis::causes
+}  // namespace clgauge::analysis::causes::double_literals

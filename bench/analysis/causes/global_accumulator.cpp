@@ -5,7 +5,7 @@
 #include "analysis/signs.h"
 #include "support/units.h"
 
-namespace clgauge::analysis::causes {
+namespace clgauge::analysis::causes::global_accumulator {
 namespace {
 
 Experiments Propose(const Subject& subject) {
@@ -31,7 +31,7 @@ void Explain(const Subject& subject, const Trial& /*proof*/, Finding& finding) {
 
 }  // namespace
 
-Cause GlobalAccumulator() {
+Cause Describe() {
   return {.id = "global_accumulator",
           .title = "A sum kept in global memory",
           .family = "aliasing",
@@ -39,4 +39,4 @@ Cause GlobalAccumulator() {
           .explain = Explain};
 }
 
-}  // namespace clgauge::analysis::causes
+}  // namespace clgauge::analysis::causes::global_accumulator

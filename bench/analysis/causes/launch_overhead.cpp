@@ -4,7 +4,7 @@
 #include "analysis/diagnosis.h"
 #include "support/units.h"
 
-namespace clgauge::analysis::causes {
+namespace clgauge::analysis::causes::launch_overhead {
 namespace {
 
 std::vector<Finding> Observe(const Workload& /*workload*/, const Diagnosis& diagnosis) {
@@ -27,7 +27,7 @@ std::vector<Finding> Observe(const Workload& /*workload*/, const Diagnosis& diag
 
 }  // namespace
 
-Cause LaunchOverhead() {
+Cause Describe() {
   return {.id = "launch_overhead",
           .title = "Launches that cost more than their work",
           .family = "launch",
@@ -35,4 +35,4 @@ Cause LaunchOverhead() {
           .observe = Observe};
 }
 
-}  // namespace clgauge::analysis::causes
+}  // namespace clgauge::analysis::causes::launch_overhead

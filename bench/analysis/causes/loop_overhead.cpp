@@ -2,7 +2,7 @@
 #include "analysis/rewrites.h"
 #include "analysis/signs.h"
 
-namespace clgauge::analysis::causes {
+namespace clgauge::analysis::causes::loop_overhead {
 namespace {
 
 Experiments Propose(const Subject& subject) {
@@ -21,7 +21,7 @@ void Explain(const Subject& /*subject*/, const Trial& /*proof*/, Finding& findin
 
 }  // namespace
 
-Cause LoopOverhead() {
+Cause Describe() {
   return {.id = "loop_overhead",
           .title = "A loop that is not unrolled",
           .family = "matmul",
@@ -29,4 +29,4 @@ Cause LoopOverhead() {
           .explain = Explain};
 }
 
-}  // namespace clgauge::analysis::causes
+}  // namespace clgauge::analysis::causes::loop_overhead

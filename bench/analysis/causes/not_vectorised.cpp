@@ -4,7 +4,7 @@
 #include "analysis/rewrites.h"
 #include "analysis/signs.h"
 
-namespace clgauge::analysis::causes {
+namespace clgauge::analysis::causes::not_vectorised {
 namespace {
 
 Experiments Propose(const Subject& subject) {
@@ -26,7 +26,7 @@ void Explain(const Subject& subject, const Trial& /*proof*/, Finding& finding) {
 
 }  // namespace
 
-Cause NotVectorised() {
+Cause Describe() {
   return {.id = "not_vectorised",
           .title = "One work-item at a time",
           .family = "flops",
@@ -34,4 +34,4 @@ Cause NotVectorised() {
           .explain = Explain};
 }
 
-}  // namespace clgauge::analysis::causes
+}  // namespace clgauge::analysis::causes::not_vectorised

@@ -5,14 +5,13 @@
 #include "analysis/causes/all.h"
 #include "analysis/diagnosis.h"
 
-namespace clgauge::analysis::causes {
+namespace clgauge::analysis::causes::out_of_bounds {
 namespace {
 
 std::string Destination(const OutOfBounds& access) {
   const std::string buffer = access.buffer.empty() ? "every buffer" : access.buffer;
   if (!access.offset) return "outside " + buffer;
-  if (access.site.space == source::Space::kImage)
-    return fmt::format("to pixel {} of {}", *access.offset, buffer);
+
   return fmt::format("to byte {} of {}, which has {} bytes", *access.offset, buffer, access.buffer_bytes);
 }
 
@@ -35,8 +34,8 @@ std::vector<Finding> Observe(const Workload& /*workload*/, const Diagnosis& diag
 
 }  // namespace
 
-Cause StrayAccess() {
+Cause Describe() {
   return {.id = "out_of_bounds", .title = "An access out of bounds", .is_fault = true, .observe = Observe};
 }
 
-}  // namespace clgauge::analysis::causes
+}  // namespace clgauge::analysis::causes::out_of_bounds

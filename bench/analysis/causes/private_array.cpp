@@ -9,7 +9,7 @@
 #include "analysis/signs.h"
 #include "support/units.h"
 
-namespace clgauge::analysis::causes {
+namespace clgauge::analysis::causes::private_array {
 namespace {
 
 // The accesses with a varying index to the array that has most of them.
@@ -48,7 +48,7 @@ void Explain(const Subject& subject, const Trial& /*proof*/, Finding& finding) {
 
 }  // namespace
 
-Cause PrivateArray() {
+Cause Describe() {
   return {.id = "private_array",
           .title = "A private array outside the registers",
           .family = "arrays",
@@ -56,4 +56,4 @@ Cause PrivateArray() {
           .explain = Explain};
 }
 
-}  // namespace clgauge::analysis::causes
+}  // namespace clgauge::analysis::causes::private_array

@@ -3,7 +3,7 @@
 #include "analysis/gain.h"
 #include "analysis/signs.h"
 
-namespace clgauge::analysis::causes {
+namespace clgauge::analysis::causes::relaxed_math {
 namespace {
 
 Experiments Propose(const Subject& subject) {
@@ -18,7 +18,7 @@ void Explain(const Subject& /*subject*/, const Trial& /*proof*/, Finding& findin
 
 }  // namespace
 
-Cause RelaxedMath() {
+Cause Describe() {
   return {.id = "relaxed_math",
           .title = "Strict floating-point rules",
           .family = "math",
@@ -27,4 +27,4 @@ Cause RelaxedMath() {
           .explain = Explain};
 }
 
-}  // namespace clgauge::analysis::causes
+}  // namespace clgauge::analysis::causes::relaxed_math

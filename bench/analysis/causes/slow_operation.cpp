@@ -12,7 +12,7 @@
 #include "source/ablation.h"
 #include "support/text.h"
 
-namespace clgauge::analysis::causes {
+namespace clgauge::analysis::causes::slow_operation {
 namespace {
 
 // --- Costly built-in functions, and floating-point divisions
@@ -109,7 +109,7 @@ void ExplainArguments(const Subject& subject, const Trial& /*proof*/, Finding& f
 
 }  // namespace
 
-Cause SlowFunctions() {
+Cause DescribeFunctions() {
   return {.id = "slow_operation",
           .title = "Costly functions",
           .family = "math",
@@ -117,7 +117,7 @@ Cause SlowFunctions() {
           .explain = ExplainFunctions};
 }
 
-Cause VariableArguments() {
+Cause DescribeArguments() {
   return {.id = "slow_operation",
           .title = "Arguments that could be constants",
           .family = "convolution",
@@ -125,4 +125,4 @@ Cause VariableArguments() {
           .explain = ExplainArguments};
 }
 
-}  // namespace clgauge::analysis::causes
+}  // namespace clgauge::analysis::causes::slow_operation

@@ -10,7 +10,7 @@
 #include "analysis/launches.h"
 #include "analysis/rewrites.h"
 
-namespace clgauge::analysis::causes {
+namespace clgauge::analysis::causes::too_few_work_items {
 namespace {
 
 // The least that keeps every part of a device busy.
@@ -43,7 +43,7 @@ std::optional<std::string> Shortage(const Workload& workload, const std::string&
   return std::nullopt;
 }
 
-void Describe(const std::string& shortage, const Device& device, Finding& finding) {
+void PutInWords(const std::string& shortage, const Device& device, Finding& finding) {
   const Needs needs = NeedsOf(device);
   finding.seen = fmt::format("Its largest launch has {}, which cannot fill {} compute units.", shortage,
                              device.compute_units);
@@ -57,7 +57,7 @@ Experiments Propose(const Subject& subject) {
 }
 
 void Explain(const Subject& subject, const Trial& /*proof*/, Finding& finding) {
-  Describe(*Shortage(subject.workload, subject.kernel, subject.device), subject.device, finding);
+  PutInWords(*Shortage(subject.workload, subject.kernel, subject.device), subject.device, finding);
 }
 
 std::vector<Finding> Observe(const Workload& workload, const Diagnosis& diagnosis) {
@@ -65,13 +65,13 @@ std::vector<Finding> Observe(const Workload& workload, const Diagnosis& diagnosi
   Finding finding{.kernel = diagnosis.kernels.front().time.kernel};
   const std::optional<std::string> shortage = Shortage(workload, finding.kernel, diagnosis.device);
   if (!shortage) return {};
-  Describe(*shortage, diagnosis.device, finding);
+  PutInWords(*shortage, diagnosis.device, finding);
   return {finding};
 }
 
 }  // namespace
 
-Cause TooFewWorkItems() {
+Cause Describe() {
   return {.id = "too_few_work_items",
           .title = "Too few work-items",
           .family = "occupancy",
@@ -80,4 +80,4 @@ Cause TooFewWorkItems() {
           .observe = Observe};
 }
 
-}  // namespace clgauge::analysis::causes
+}  // namespace clgauge::analysis::causes::too_few_work_items

@@ -4,7 +4,7 @@
 #include "analysis/diagnosis.h"
 #include "support/units.h"
 
-namespace clgauge::analysis::causes {
+namespace clgauge::analysis::causes::transfers {
 namespace {
 
 std::vector<Finding> Observe(const Workload& /*workload*/, const Diagnosis& diagnosis) {
@@ -19,7 +19,7 @@ std::vector<Finding> Observe(const Workload& /*workload*/, const Diagnosis& diag
 
 }  // namespace
 
-Cause Transfers() {
+Cause Describe() {
   return {.id = "transfers",
           .title = "Transfers",
           .family = "transfer",
@@ -27,4 +27,4 @@ Cause Transfers() {
           .observe = Observe};
 }
 
-}  // namespace clgauge::analysis::causes
+}  // namespace clgauge::analysis::causes::transfers

@@ -13,7 +13,7 @@
 #include "analysis/signs.h"
 #include "support/units.h"
 
-namespace clgauge::analysis::causes {
+namespace clgauge::analysis::causes::uncoalesced {
 namespace {
 
 constexpr double kWasteful = 1.9;  // times the bytes that the same lanes would fetch side by side
@@ -134,7 +134,7 @@ void Explain(const Subject& subject, const Trial& /*proof*/, Finding& finding) {
 
 }  // namespace
 
-Cause Uncoalesced() {
+Cause Describe() {
   return {.id = "uncoalesced",
           .title = "Scattered accesses to global memory",
           .family = "access",
@@ -142,4 +142,4 @@ Cause Uncoalesced() {
           .explain = Explain};
 }
 
-}  // namespace clgauge::analysis::causes
+}  // namespace clgauge::analysis::causes::uncoalesced

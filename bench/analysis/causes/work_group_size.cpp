@@ -2,7 +2,7 @@
 #include "analysis/gain.h"
 #include "analysis/rewrites.h"
 
-namespace clgauge::analysis::causes {
+namespace clgauge::analysis::causes::work_group_size {
 namespace {
 
 void Explain(const Subject& /*subject*/, const Trial& /*proof*/, Finding& finding) {
@@ -11,7 +11,7 @@ void Explain(const Subject& /*subject*/, const Trial& /*proof*/, Finding& findin
 
 }  // namespace
 
-Cause WorkGroupSize() {
+Cause Describe() {
   return {.id = "work_group_size",
           .title = "The size of the work-groups",
           .family = "occupancy",
@@ -20,4 +20,4 @@ Cause WorkGroupSize() {
           .explain = Explain};
 }
 
-}  // namespace clgauge::analysis::causes
+}  // namespace clgauge::analysis::causes::work_group_size

@@ -2,7 +2,7 @@
 #include "analysis/rewrites.h"
 #include "analysis/signs.h"
 
-namespace clgauge::analysis::causes {
+namespace clgauge::analysis::causes::work_per_item {
 namespace {
 
 // Where a CPU loops, the same experiments prove not_vectorised.
@@ -19,7 +19,7 @@ void Explain(const Subject& /*subject*/, const Trial& /*proof*/, Finding& findin
 
 }  // namespace
 
-Cause WorkPerItem() {
+Cause Describe() {
   return {.id = "work_per_item",
           .title = "Too little work for each work-item",
           .family = "stream",
@@ -27,4 +27,4 @@ Cause WorkPerItem() {
           .explain = Explain};
 }
 
-}  // namespace clgauge::analysis::causes
+}  // namespace clgauge::analysis::causes::work_per_item

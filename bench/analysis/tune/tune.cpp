@@ -12,7 +12,6 @@
 
 #include <boost/algorithm/string/erase.hpp>
 
-#include "analysis/counts/counts.h"
 #include "analysis/launches.h"
 #include "analysis/patch.h"
 #include "analysis/rewrites.h"
@@ -20,6 +19,7 @@
 #include "analysis/tune/referee.h"
 #include "analysis/tune/search.h"
 #include "analysis/tune/space.h"
+#include "counts/counts.h"
 #include "description/writer.h"
 #include "source/client.h"
 #include "stats/paired.h"

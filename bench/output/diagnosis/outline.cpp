@@ -201,7 +201,7 @@ Section Around(const Diagnosis& diagnosis) {
 // --- What is left
 
 Section RuledOut(const Diagnosis& diagnosis) {
-  Section section{"Ruled out"};
+  Section section{"Other causes"};
   const auto add = [&](Dismissal::Reason reason, std::string_view lead) {
     std::vector<std::string> causes;
     for (const Dismissal& one : diagnosis.dismissals) {
@@ -212,9 +212,10 @@ Section RuledOut(const Diagnosis& diagnosis) {
     if (!causes.empty())
       section.passages.push_back(Paragraph(fmt::format("{}: {}.", lead, Join(causes, "; "))));
   };
-  add(Dismissal::Reason::kNoGain, "Tried, with no clear gain");
-  add(Dismissal::Reason::kNoSign, "No sign of these, in this kernel on this device");
-  add(Dismissal::Reason::kUntested, "Still open, since no experiment could run (--experiments says why)");
+  add(Dismissal::Reason::kNoGain, "Ruled out by experiment, with the best gain of each");
+  add(Dismissal::Reason::kNoSign, "Ruled out by the counts, or by the kind of device");
+  add(Dismissal::Reason::kUntested,
+      "Not tested, since no experiment fits it or could run (--experiments says why)");
   return section;
 }
 

@@ -104,7 +104,7 @@ void Coalesce(Rewriting& rewriting) {
   PassCursors(rewriting);
 }
 
-const Registration kRegistration("coalesce", Coalesce);
+const Registration kCoalesce("coalesce", Coalesce);
 
 }  // namespace
 }  // namespace clgauge::source

@@ -92,8 +92,12 @@ bool IsCounted(const clang::Stmt& loop, const clang::Stmt& changed) {
 }  // namespace
 
 void Define(Rewriting& rewriting, std::string_view definitions) {
+  // An ablation can be applied to the result of another.
+  const bool has_ids = std::ranges::any_of(
+      rewriting.unit.functions(),
+      [](const clang::FunctionDecl* function) { return function->getName() == "clgauge_id"; });
   rewriting.editor.InsertBefore({.file = rewriting.unit.program().files.front()},
-                                fmt::format("{}{}\n", kLinearIds, definitions));
+                                fmt::format("{}{}\n", has_ids ? "" : kLinearIds, definitions));
 }
 
 void RunFirst(Rewriting& rewriting, const std::string& statements) {

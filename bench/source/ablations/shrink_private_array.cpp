@@ -36,7 +36,7 @@ void ShrinkPrivateArray(Rewriting& rewriting) {
   if (!has_changed) throw Decline("no index of it varies");
 }
 
-const Registration kRegistration("shrink_private_array", ShrinkPrivateArray);
+const Registration kShrinkPrivateArray("shrink_private_array", ShrinkPrivateArray);
 
 }  // namespace
 }  // namespace clgauge::source

@@ -11,7 +11,7 @@ void SomeGroups(Rewriting& rewriting) {
   RunFirst(rewriting, fmt::format("if (clgauge_group() % {}u != 0) return;", rewriting.Number("every")));
 }
 
-const Registration kRegistration("some_groups", SomeGroups);
+const Registration kSomeGroups("some_groups", SomeGroups);
 
 }  // namespace
 }  // namespace clgauge::source

@@ -50,7 +50,7 @@ void SpreadAtomics(Rewriting& rewriting) {
   rewriting.result.values = {{"buffer", name}, {"stride", std::to_string(stride)}};
 }
 
-const Registration kRegistration("spread_atomics", SpreadAtomics);
+const Registration kSpreadAtomics("spread_atomics", SpreadAtomics);
 
 }  // namespace
 }  // namespace clgauge::source

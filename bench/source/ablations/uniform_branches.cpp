@@ -50,7 +50,7 @@ void UniformBranches(Rewriting& rewriting) {
   Define(rewriting, fmt::format(kLeaderIds, rewriting.Number("lanes")));
 }
 
-const Registration kRegistration("uniform_branches", UniformBranches);
+const Registration kUniformBranches("uniform_branches", UniformBranches);
 
 }  // namespace
 }  // namespace clgauge::source
