@@ -28,3 +28,5 @@ endif()
 add_library(clang_libraries INTERFACE IMPORTED)
 target_include_directories(clang_libraries INTERFACE ${CLANG_INCLUDE_DIR})
 target_link_libraries(clang_libraries INTERFACE ${CLANG_LIBRARY} ${LLVM_LIBRARY})
+# As the libraries were built: the assertions in their headers call functions that only a debug build has.
+target_compile_definitions(clang_libraries INTERFACE NDEBUG)
