@@ -13,16 +13,15 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// The lines of the page's sh blocks, with small sizes and budgets.
+// The lines of the page's sh blocks, with small sizes and a short search.
 std::string CommandsOf(const std::string& page) {
   std::string script;
   bool is_command = false;
   for (std::string line : Split(page, '\n')) {
     if (line.starts_with("```")) is_command = line == "```sh";
     if (!is_command || line.starts_with("```")) continue;
-    for (const auto& [large, small] : {std::pair<std::string, std::string>{"384 20", "32 2"},
-                                       {"--budget 30", "--budget 1"},
-                                       {"--budget 20", "--budget 1"}}) {
+    for (const auto& [large, small] :
+         {std::pair<std::string, std::string>{"384 20", "32 2"}, {"--budget 30", "--budget 1"}}) {
       if (line.find(large) != std::string::npos) line.replace(line.find(large), large.size(), small);
     }
     // A gate's status 1 is a verdict on speed, which a loaded machine may give.
