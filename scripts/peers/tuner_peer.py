@@ -55,7 +55,7 @@ def problem_of(file: Path) -> dict[str, Any]:
         "arguments": buffers + [np.int32(number) for number in params.values()],
         "tune_params": knobs,
         "restrictions": is_allowed,
-        "block_size_names": run["local"],
+        "block_size_names": list(run["local"]),  # it adds to the list
         "defines": {
             macro: lambda point, knob=knob: point[knob]
             for macro, knob in re.findall(r"-D(\w+)=\{(\w+)\}", keys["options"])

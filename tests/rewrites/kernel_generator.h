@@ -122,8 +122,8 @@ class KernelGenerator {
         return fmt::format("{}{} {} {};\n", indent, variable, OneOf({"=", "+=", "^="}), value);
       case 7:
       case 8: {
-        const std::string text =
-            fmt::format("{}if ({} & 1) {}", indent, Value(Below(2)), Block(indent, depth - 1));
+        const std::string block = Block(indent, depth - 1);
+        const std::string text = fmt::format("{}if ({} & 1) {}", indent, Value(Below(2)), block);
         return text + (Below(2) == 0 ? " else " + Block(indent, depth - 1) : "") + '\n';
       }
       default:

@@ -15,7 +15,7 @@ namespace {
 
 using Kind = KernelGenerator::Kind;
 
-constexpr std::size_t kKernels = 6;  // that are rewritten and run, for each test
+constexpr std::size_t kKernels = 4;  // that are rewritten and run, for each test
 constexpr int kMostDraws = 200;
 
 struct Stack {

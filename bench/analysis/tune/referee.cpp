@@ -20,8 +20,8 @@ Referee::Referee(Worker& worker, source::FrontEnd& front_end, const Workload& or
                  const Measurement& measured)
     : worker_(&worker), original_(&original), guard_(worker, front_end, original, measured) {}
 
-std::optional<Comparison> Referee::Compare(const Workload& best, double best_seconds,
-                                           const Workload& candidate, double lost) {
+std::optional<Duel> Referee::Compare(const Workload& best, double best_seconds, const Workload& candidate,
+                                     double lost) {
   try {
     guard_.RequireShort(candidate);
   } catch (const Unsupported&) {
@@ -36,11 +36,11 @@ std::optional<Comparison> Referee::Compare(const Workload& best, double best_sec
     CountFailure(measured.error->kind);
     return std::nullopt;
   }
-  const Comparison glanced{std::ranges::min(TimesOf(measured)), best_seconds};
+  const Duel glanced{std::ranges::min(TimesOf(measured)), best_seconds};
   if (glanced.Speedup() < lost || glanced.Speedup() > kClearlyFaster || best_seconds > kLongRun)
     return glanced;
   const std::optional<Gain> gain = Measure(best, candidate, stats::kFewestPairs);
-  return gain ? std::optional(Comparison{gain->after_seconds, gain->before_seconds}) : std::nullopt;
+  return gain ? std::optional(Duel{gain->after_seconds, gain->before_seconds}) : std::nullopt;
 }
 
 std::optional<Gain> Referee::Measure(const Workload& before, const Workload& after, std::size_t pairs) {

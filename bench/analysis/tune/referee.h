@@ -11,7 +11,7 @@
 namespace clgauge::analysis {
 
 // A candidate against the best so far.
-struct Comparison {
+struct Duel {
   double seconds = 0;
   double best_seconds = 0;  // anew, if the two ran in pairs
 
@@ -26,8 +26,8 @@ class Referee {
 
   // A glance settles it if the candidate's speedup is large, or below `lost`; paired runs settle the rest.
   // Nothing if it fails.
-  std::optional<Comparison> Compare(const Workload& best, double best_seconds, const Workload& candidate,
-                                    double lost);
+  std::optional<Duel> Compare(const Workload& best, double best_seconds, const Workload& candidate,
+                              double lost);
 
   // From paired runs alone. Nothing if either fails.
   std::optional<Gain> Measure(const Workload& before, const Workload& after, std::size_t pairs);

@@ -36,8 +36,8 @@ constexpr double kLeastToOpen = 0.93;  // for a rewrite that others need
 constexpr double kLostInSearch = 0.95;
 constexpr double kLostInPruning = 0.5;  // a change that stays is reported with its gain, which must be right
 constexpr double kLeastInexactGain = 1.1;
-constexpr double kLeastShare = 0.03;  // of the time, for a kernel to be rewritten
-constexpr double kLeastTimeout = 10;  // seconds, which any build should get
+constexpr double kLeastShare = 0.03;        // of the time, for a kernel to be rewritten
+constexpr double kFairShareOfBudget = 0.2;  // for one build or run
 constexpr std::size_t kMostPairs = 15;
 constexpr double kSecondsOfPairs = 1;
 constexpr double kMostForPruning = 0.2;  // of the budget
@@ -197,11 +197,13 @@ class Tuner {
     return SecondsLeft() > SecondsToConfirm() + std::min(trying, kMostForPruning * settings_.budget_seconds);
   }
 
-  // A candidate that hangs must leave time for others.
-  void LimitWait() {
-    const double fair = std::max(kLeastTimeout, 4 * set_up_seconds_);
-    worker_.SetTimeout(
-        std::min({settings_.worker.timeout_seconds, fair, std::max(SecondsLeft(), 2 * set_up_seconds_)}));
+  // A candidate that hangs, or builds for long, must leave time for the rest.
+  double LongestWait() const {
+    const double spare = SecondsLeft() - SecondsToConfirm();
+    const double fair = kFairShareOfBudget * settings_.budget_seconds;
+    const double needed =
+        2 * std::max(set_up_seconds_, SecondsOfTry()) + 1;  // on this machine, as loaded as it is
+    return std::min(settings_.worker.timeout_seconds, std::max(std::min(fair, spare / 2), needed));
   }
 
   // --- The search
@@ -233,7 +235,10 @@ class Tuner {
             });
       } else if (const Program& program = space_.Make(combination).workload.procedure.program;
                  program != Best().workload.procedure.program) {
-        jobs.emplace_back([program](Worker& builder) { builder.Build(program); });
+        jobs.emplace_back([program, seconds = LongestWait()](Worker& builder) {
+          builder.SetTimeout(seconds);
+          builder.Build(program);
+        });
       }
     }
     builders_.Add(std::move(jobs));
@@ -266,7 +271,7 @@ class Tuner {
 
   void Try(const Combination& combination, Search& search) {
     const Stopwatch watch;
-    LimitWait();
+    worker_.SetTimeout(LongestWait());
     const Candidate* candidate = nullptr;
     try {
       candidate = MakeNew(combination);
@@ -318,7 +323,7 @@ class Tuner {
       std::vector<Combination> next;
       for (auto later = change + 1; later != changes.end(); ++later) next.push_back(without(later->axis));
       BuildAhead(next);
-      LimitWait();
+      worker_.SetTimeout(LongestWait());
       const std::optional<double> speedup = Time(space_.Make(without(change->axis)), kLostInPruning);
       if (!speedup) continue;
       worth_[change->axis] = 1 / *speedup;
