@@ -202,6 +202,9 @@ void SetMargins(const std::vector<RowFit*>& rows, double rate_per_row, double le
 }  // namespace
 
 Sample SinceLastChange(const Sample& record, std::size_t row_count, double least_change) {
+  // A shared machine makes smaller changes all the time, and those belong to the record of the row's noise.
+  constexpr double kLeastBreak = 0.223;  // 25%
+  least_change = std::max(least_change, kLeastBreak);
   Curve curve{std::vector<std::size_t>(record.seconds.size()), Logarithms(record.seconds)};
   std::iota(curve.runs.begin(), curve.runs.end(), 0);
   const std::vector<ChangePoint> points =

@@ -109,6 +109,14 @@ TEST_F(Record, FilesNothingOfARunThatDiesOrHangs) {
   EXPECT_THAT(Stored(), SizeIs(0));
 }
 
+TEST_F(Record, ProfilesAProgramWithItsOwnArgumentsAlone) {
+  repository.Write("source", "#!/bin/sh\ntest \"$*\" = 'in out'\n");
+  EXPECT_EQ(Run({"--profile", "--", "other"}).exit.status, 2);
+  ASSERT_EQ(Run({"--profile", "--", "in", "out"}).exit.status, 0);
+  ASSERT_THAT(Stored(), SizeIs(1));
+  EXPECT_THAT(Stored()[0].rows.at(0).name, testing::StartsWith("run/total"));
+}
+
 TEST_F(Record, GoesPastACommitThatCannotBeCheckedOut) {
   CommitCosting("2");
   const std::string blob = repository.Git({"rev-parse", "HEAD:cost"});

@@ -55,22 +55,26 @@ struct ShownRow {
   const Row* row = nullptr;
 };
 
+// How well an entry tells its benchmark's outcome. Zero if it does not.
+int Rank(const Row& row) {
+  if (row.outcome != results::Outcome::kTimed) return row.outcome == results::Outcome::kFailed ? 5 : 1;
+  if (row.aggregate.empty()) return 4;
+  if (row.aggregate == "median") return 3;
+  return row.aggregate == "mean" ? 2 : 0;
+}
+
 // For each benchmark, in the file's order: a failure, or else its typical repetition.
 std::vector<ShownRow> Representatives(const results::Document& document) {
   const std::vector<std::string> names = tracking::UniqueNames(document);
-  const auto rank = [](const Row& row) {
-    if (row.outcome != results::Outcome::kTimed) return row.outcome == results::Outcome::kFailed ? 5 : 1;
-    return row.aggregate.empty() ? 4 : row.aggregate == "median" ? 3 : row.aggregate == "mean" ? 2 : 0;
-  };
   std::vector<ShownRow> shown;
   std::map<std::string_view, std::vector<const Row*>> candidates;  // those of the highest rank
   for (std::size_t i = 0; i < names.size(); ++i) {
     const Row& row = document.rows[i];
-    if (rank(row) == 0) continue;
+    if (Rank(row) == 0) continue;
     std::vector<const Row*>& rows = candidates[names[i]];
     if (rows.empty()) shown.push_back({names[i]});
-    if (!rows.empty() && rank(row) > rank(*rows[0])) rows.clear();
-    if (rows.empty() || rank(row) == rank(*rows[0])) rows.push_back(&row);
+    if (!rows.empty() && Rank(row) > Rank(*rows[0])) rows.clear();
+    if (rows.empty() || Rank(row) == Rank(*rows[0])) rows.push_back(&row);
   }
   for (ShownRow& one : shown) {
     const std::vector<const Row*>& rows = candidates[one.name];

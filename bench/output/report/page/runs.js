@@ -11,8 +11,8 @@ function columns(runs, draw) {
 
 const runTag = (run, runs) => runs.length > 1 && el('h4', swatch(run.colour), run.name);
 const familiesOf = (runs) => distinct(runs.flatMap((run) => [...run.families.keys()]));
-const findingOf = (run, family) => run.findings.find((finding) => finding.family === family);
-const questionOf = (runs, family) => runs.map((run) => findingOf(run, family)?.question).find(Boolean);
+const findingsOf = (run, family) => run.findings.filter((finding) => finding.family === family);
+const questionOf = (runs, family) => runs.map((run) => findingsOf(run, family)[0]?.question).find(Boolean);
 const familyId = (family) => `family-${encodeURIComponent(family)}`;
 
 // The measured figures of a sentence stand out, and what it has in brackets stands back.
@@ -24,13 +24,18 @@ function sentenceView(text) {
 }
 
 function findingsSection(runs) {
-  const families = familiesOf(runs).filter((family) => runs.some((run) => findingOf(run, family)));
+  // A profile's findings name the family that teaches them, of which it has no rows to filter.
+  const shown = new Set(familiesOf(runs));
+  const measured = new Set(runs.flatMap((run) => run.allRows.map((row) => row.family)));
+  const families = distinct(runs.flatMap((run) => run.findings.map((finding) => finding.family)))
+      .filter((family) => shown.has(family) || (shown.size > 0 && !measured.has(family)));
   if (!families.length) return null;
-  const answer = (run, finding) =>
-    finding && el('ul', {title: run.name}, finding.text.split(/(?<=\.) /).map(sentenceView));
+  const answer = (run, findings) => findings.length > 0 &&
+    el('ul', {title: run.name}, findings.flatMap(({text}) => text.split(/(?<=\.) /)).map(sentenceView));
+  const title = (family) => shown.has(family) ? el('a', {href: `#${familyId(family)}`}, family) : el('b', family);
   const entry = (family) => el('div.finding',
-      el('div', el('a', {href: `#${familyId(family)}`}, family), el('p.muted', questionOf(runs, family))),
-      columns(runs, (run) => answer(run, findingOf(run, family))));
+      el('div', title(family), el('p.muted', questionOf(runs, family))),
+      columns(runs, (run) => answer(run, findingsOf(run, family))));
   return {
     id: 'findings', title: 'Findings',
     aside: runs.length > 1 && legend(runs.map(({name, colour}) => ({label: name, colour}))),
