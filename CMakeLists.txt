@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.25)
-project(clgauge VERSION 0.1.0 LANGUAGES CXX
-        DESCRIPTION "Measures why an OpenCL kernel is slow, on your own device")
+project(clgauge VERSION 0.2.0 LANGUAGES CXX
+        DESCRIPTION "Measures why OpenCL code is slow, on your own device")
 
 option(CLGAUGE_TESTS "Build the tests" OFF)
 option(CLGAUGE_WARNINGS_AS_ERRORS "Treat compiler warnings as errors" OFF)
