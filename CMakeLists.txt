@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(clgauge VERSION 0.2.0 LANGUAGES CXX
         DESCRIPTION "Measures why OpenCL code is slow, on your own device")
 
+option(CMAKE_UNITY_BUILD "Compile each folder's sources as one, which is far quicker from scratch" ON)
 option(CLGAUGE_TESTS "Build the tests" OFF)
 option(CLGAUGE_WARNINGS_AS_ERRORS "Treat compiler warnings as errors" OFF)
 option(CLGAUGE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)

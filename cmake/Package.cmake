@@ -13,11 +13,12 @@ install(DIRECTORY docs TYPE DOC)
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The clgauge developers")
 set(CPACK_PACKAGE_DESCRIPTION
-    "Runs slow and fast variants of OpenCL kernels side by side, verifies each, sets them\nagainst the device's ceilings and a TBB baseline, and tracks them over commits.")
+    "Profiles OpenCL programs, diagnoses and tunes kernels, measures what each\ntechnique is worth on a device, and tracks all three over commits.")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS diffutils)
 # Tracking works without a driver, and matmul's peers are loaded only by their rows.
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "pocl-opencl-icd | opencl-icd, git, libclblast1, libopenblas0")
 include(CPack)

@@ -58,14 +58,11 @@ install_packages() {
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
 }
 
-# configure FOLDER [CMAKE OPTION...], from the project's root. An existing folder keeps its way of building.
+# configure FOLDER [CMAKE OPTION...], from the project's root. An existing folder keeps its generator.
 configure() {
-  local defaults=()
-  if [[ ! -e $1/CMakeCache.txt ]]; then
-    defaults=(-DCMAKE_UNITY_BUILD=ON)
-    if command -v ninja >/dev/null; then defaults+=(-G Ninja); fi
-  fi
-  cmake -S . -B "$1" "${defaults[@]}" "${@:2}" --log-level=WARNING >&2
+  local generator=()
+  if [[ ! -e $1/CMakeCache.txt ]] && command -v ninja >/dev/null; then generator=(-G Ninja); fi
+  cmake -S . -B "$1" "${generator[@]}" "${@:2}" --log-level=WARNING >&2
 }
 
 # build FOLDER [CMAKE OPTION...]

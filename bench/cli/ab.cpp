@@ -10,7 +10,7 @@
 namespace clgauge::cli {
 namespace {
 
-ExitStatus Execute(const LiveArguments& arguments) {
+ExitStatus RunAb(const LiveArguments& arguments) {
   const tracking::Project project(arguments.settings);
   const tracking::Comparison comparison = tracking::CompareLive(arguments.before, arguments.after, project);
   Print(
@@ -36,7 +36,7 @@ Subcommand Ab() {
       .options = arguments->Describe(
           {.names = "OLD", .help = "A revision, . for the working tree, or a Google Benchmark executable"},
           {.names = "NEW", .help = "The same for the other side"}, "The most time to spend on measuring"),
-      .run = [arguments] { return Execute(*arguments); }};
+      .run = [arguments] { return RunAb(*arguments); }};
 }
 
 }  // namespace clgauge::cli

@@ -8,7 +8,7 @@
 namespace clgauge::cli {
 namespace {
 
-ExitStatus Execute(const LiveArguments& arguments) {
+ExitStatus RunBisect(const LiveArguments& arguments) {
   const tracking::Project project(arguments.settings);
   const tracking::Bisection bisection = tracking::Bisect(arguments.before, arguments.after, project);
   Print(BisectionText(bisection, arguments.before, arguments.after, project, arguments.presentation));
@@ -29,7 +29,7 @@ Subcommand Bisect() {
           .options = arguments->Describe({.names = "GOOD", .help = "A revision that is fast"},
                                          {.names = "BAD", .help = "A later one that is slow"},
                                          "The most time to spend on measuring each commit"),
-          .run = [arguments] { return Execute(*arguments); }};
+          .run = [arguments] { return RunBisect(*arguments); }};
 }
 
 }  // namespace clgauge::cli

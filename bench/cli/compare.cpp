@@ -10,14 +10,14 @@
 namespace clgauge::cli {
 namespace {
 
-struct Arguments {
+struct CompareArguments {
   std::filesystem::path before;
   std::filesystem::path after;
   tracking::Settings settings;
   output::Presentation presentation;
 };
 
-ExitStatus Execute(const Arguments& arguments) {
+ExitStatus RunCompare(const CompareArguments& arguments) {
   const tracking::Project project(arguments.settings);
   const tracking::Sides sides = tracking::LoadSides(arguments.before, arguments.after);
   std::ranges::for_each(sides.warnings, Warn);
@@ -29,7 +29,7 @@ ExitStatus Execute(const Arguments& arguments) {
 }  // namespace
 
 Subcommand Compare() {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<CompareArguments>();
   return {.name = "compare",
           .summary = "Compares stored results, and fails if a row got slower",
           .examples =
@@ -46,7 +46,7 @@ Subcommand Compare() {
                                .required = true}},
                              PresentationOptions(&arguments->presentation, true),
                              RuleOptions(&arguments->settings)}),
-          .run = [arguments] { return Execute(*arguments); }};
+          .run = [arguments] { return RunCompare(*arguments); }};
 }
 
 }  // namespace clgauge::cli

@@ -10,13 +10,13 @@
 namespace clgauge::cli {
 namespace {
 
-struct Arguments {
+struct HistoryArguments {
   tracking::Settings settings;
   int recent = 0;
   Format format = Format::kTable;
 };
 
-ExitStatus Execute(const Arguments& arguments) {
+ExitStatus RunHistory(const HistoryArguments& arguments) {
   const tracking::Project project(arguments.settings);
   const std::filesystem::path& folder = project.store();
   if (!is_directory(folder))
@@ -35,7 +35,7 @@ ExitStatus Execute(const Arguments& arguments) {
 }  // namespace
 
 Subcommand History() {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<HistoryArguments>();
   return {
       .name = "history",
       .summary = "Lists the rows that are slower than they once were, and the commits at which times changed",
@@ -53,7 +53,7 @@ Subcommand History() {
                            .value_name = "N"},
                           FormatOption(&arguments->format)},
                          RuleOptions(&arguments->settings)}),
-      .run = [arguments] { return Execute(*arguments); }};
+      .run = [arguments] { return RunHistory(*arguments); }};
 }
 
 }  // namespace clgauge::cli

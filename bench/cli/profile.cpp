@@ -16,7 +16,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-struct Arguments {
+struct ProfileArguments {
   std::vector<std::string> words;
   fs::path output;
   fs::path trace;
@@ -36,7 +36,7 @@ void RefuseWithoutDashes(const std::string& /*word*/) {
   throw UsageError("put -- before the program: clgauge profile [OPTIONS] -- PROGRAM [ARGUMENT...]");
 }
 
-void Validate(const Arguments& arguments) {
+void Validate(const ProfileArguments& arguments) {
   if (arguments.words.empty()) RefuseWithoutDashes("");
   if (!arguments.only.empty() && arguments.capture.empty()) throw UsageError("--only needs --capture");
   for (const fs::path& output : {arguments.output, arguments.trace}) {
@@ -51,7 +51,7 @@ void Validate(const Arguments& arguments) {
   }
 }
 
-ExitStatus Execute(const Arguments& arguments) {
+ExitStatus RunProfile(const ProfileArguments& arguments) {
   Validate(arguments);
   std::optional<profile::CaptureFolder> capture;
   if (!arguments.capture.empty()) capture.emplace(arguments.capture);
@@ -76,7 +76,7 @@ ExitStatus Execute(const Arguments& arguments) {
 }  // namespace
 
 Subcommand Profile() {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<ProfileArguments>();
   return {
       .name = "profile",
       .summary = "Runs any OpenCL program, and says where its time goes and what to do about it",
@@ -107,7 +107,7 @@ Subcommand Profile() {
                    .help = "Capture only this kernel; may be repeated",
                    .target = &arguments->only,
                    .value_name = "KERNEL"}},
-      .run = [arguments] { return Execute(*arguments); }};
+      .run = [arguments] { return RunProfile(*arguments); }};
 }
 
 }  // namespace clgauge::cli

@@ -11,14 +11,14 @@
 namespace clgauge::cli {
 namespace {
 
-struct Arguments {
+struct RecordArguments {
   std::string range;
   std::string label;
   bool again = false;
   tracking::Settings settings;
 };
 
-ExitStatus Execute(const Arguments& arguments) {
+ExitStatus RunRecord(const RecordArguments& arguments) {
   tracking::Recorder recorder(tracking::Project(arguments.settings), arguments.label);
   const bool is_range = !arguments.range.empty() && arguments.range != tracking::kWorkingTree;
   const tracking::RecordTally tally =
@@ -32,7 +32,7 @@ ExitStatus Execute(const Arguments& arguments) {
 }  // namespace
 
 Subcommand Record() {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<RecordArguments>();
   return {.name = "record",
           .summary = "Measures the working tree, or a range of commits, into a store of results",
           .examples =
@@ -57,7 +57,7 @@ Subcommand Record() {
                         .help = "Also measures the commits that the store already has",
                         .target = &arguments->again}},
                       RecipeOptions(&arguments->settings)}),
-          .run = [arguments] { return Execute(*arguments); }};
+          .run = [arguments] { return RunRecord(*arguments); }};
 }
 
 }  // namespace clgauge::cli

@@ -10,13 +10,13 @@
 namespace clgauge::cli {
 namespace {
 
-struct Arguments {
+struct ReportArguments {
   std::vector<std::string> paths;
   std::filesystem::path output;
   tracking::Settings settings;
 };
 
-ExitStatus Execute(const Arguments& arguments) {
+ExitStatus RunReport(const ReportArguments& arguments) {
   // "-o *.json", with the page's name forgotten, would replace a result.
   if (Lowercase(arguments.output.extension().string()) == ".json") {
     throw UsageError("-o {}: the page is HTML, and that is the name of a result", arguments.output.string());
@@ -33,7 +33,7 @@ ExitStatus Execute(const Arguments& arguments) {
 }  // namespace
 
 Subcommand Report() {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<ReportArguments>();
   return {.name = "report",
           .summary = "Writes results and histories as one HTML page, which needs no network",
           .examples =
@@ -50,7 +50,7 @@ Subcommand Report() {
                                .value_name = "FILE",
                                .required = true}},
                              RuleOptions(&arguments->settings)}),
-          .run = [arguments] { return Execute(*arguments); }};
+          .run = [arguments] { return RunReport(*arguments); }};
 }
 
 }  // namespace clgauge::cli

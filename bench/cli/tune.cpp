@@ -19,7 +19,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-struct Arguments {
+struct TuneArguments {
   fs::path file;
   std::vector<std::string> settings;
   fs::path folder;
@@ -34,7 +34,7 @@ bool IsTaken(const fs::path& folder) {
 }
 
 // One that is new or empty, so that nothing is ever replaced.
-fs::path OutputFolder(const Arguments& arguments) {
+fs::path OutputFolder(const TuneArguments& arguments) {
   fs::path folder = arguments.folder;
   if (folder.empty()) {
     const std::string name = arguments.file.stem().string() + "-tuned";
@@ -49,7 +49,7 @@ fs::path OutputFolder(const Arguments& arguments) {
   return folder;
 }
 
-ExitStatus Execute(const Arguments& arguments) {
+ExitStatus RunTune(const TuneArguments& arguments) {
   if (arguments.tune.worker.device == kAllDevices)
     throw UsageError("--device all: tune takes one device at a time");
   Description description = ReadDescription(arguments.file);
@@ -80,7 +80,7 @@ ExitStatus Execute(const Arguments& arguments) {
 }  // namespace
 
 Subcommand Tune() {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<TuneArguments>();
   analysis::TuneSettings& tune = arguments->tune;
   return {.name = "tune",
           .summary = "Writes a faster version of your kernel, verified, with a patch",
@@ -106,7 +106,7 @@ Subcommand Tune() {
                        &tune.worker.timeout_seconds, "SECONDS"}},
           .run = [arguments] {
             try {
-              return Execute(*arguments);
+              return RunTune(*arguments);
             } catch (const analysis::FailsAsWritten& failure) {
               Note(fmt::format("clgauge: {}", failure.what()));
               return ExitStatus::kFailure;

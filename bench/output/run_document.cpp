@@ -35,9 +35,9 @@ Fields ContextOf(const Run& run) {
   context.Set("cpu_scaling_enabled", cpu_scales);
   context.Set(key::kPlatform, device.platform);
   context.Set(key::kDevice, device.name);
-  if (!device.board.empty()) context.Set("cl_board", device.board);
+  if (!device.board.empty()) context.Set(key::kBoard, device.board);
   if (!device.shares_host_memory)
-    context.Set("cl_memory_bytes", static_cast<double>(device.global_memory_bytes));
+    context.Set(key::kMemoryBytes, static_cast<double>(device.global_memory_bytes));
   context.Set(key::kDeviceType, std::string(ToString(device.type)));
   context.Set(key::kDriver, device.driver);
   context.Set(key::kComputeUnits, static_cast<double>(device.compute_units));

@@ -12,7 +12,7 @@ using testing::AllOf;
 using testing::HasSubstr;
 using testing::Not;
 
-constexpr std::string_view kSource = R"(typedef uchar byte;
+constexpr std::string_view kKernelRunSource = R"(typedef uchar byte;
 typedef struct { float x; byte tags[2]; } Pair;
 __kernel void add(__global int* data, int amount) { data[get_global_id(0)] += amount; }
 __kernel void copy(__global const int* in, __global int* data) { data[get_global_id(0)] = in[get_global_id(0)]; }
@@ -29,7 +29,7 @@ class KernelRun : public testing::Test {
  protected:
   // `rest` goes on from the table of buffers.
   Completed Run(std::string_view rest, std::vector<std::string> flags = {},
-                std::string_view source = kSource) {
+                std::string_view source = kKernelRunSource) {
     workspace_.Write("k.cl", source);
     workspace_.Write("k.toml", fmt::format("source = 'k.cl'\n[params]\nn = 8\nmode = 0\n[buffers]\n"
                                            "data = {{ count = 'n', fill = 'i' }}\n{}\n",

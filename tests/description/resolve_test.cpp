@@ -15,7 +15,7 @@ using testing::Contains;
 using testing::HasSubstr;
 using testing::ThrowsMessage;
 
-constexpr std::string_view kSource = R"(
+constexpr std::string_view kResolveSource = R"(
 #if BROKEN
 #error broken
 #endif
@@ -36,7 +36,7 @@ const std::string kCheck = "check = { buffer = 'y', expect = 'i + 1' }\n";
 
 class Resolving : public testing::Test {
  protected:
-  Project project_{kSource};
+  Project project_{kResolveSource};
 };
 
 TEST_F(Resolving, VariantsShareTheirProblemWhateverTheySwapOrWrite) {

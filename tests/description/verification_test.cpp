@@ -16,7 +16,7 @@ using testing::HasSubstr;
 using testing::ThrowsMessage;
 
 // Each kernel leaves y[i] = i, unless its mode says otherwise.
-constexpr std::string_view kSource = R"(
+constexpr std::string_view kVerificationSource = R"(
 enum { kRight, kAddsToPoison, kWritesOne, kWritesNone, kNan, kNanFromPoison };
 #define KERNEL(T) kernel void on_##T(global T* y, int mode) { \
   int i = get_global_id(0); \
@@ -52,7 +52,7 @@ class Verification : public testing::Test {
                              "v");
   }
 
-  Project project_{kSource};
+  Project project_{kVerificationSource};
 };
 
 TEST_F(Verification, PoisonOnBothSidesIsNoAgreementInAnyType) {

@@ -16,7 +16,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view kSource = R"(#include "scale.h"
+constexpr std::string_view kWriterSource = R"(#include "scale.h"
 kernel void add(global const int* x, global int* y, local int* room, int t) {
   if (get_global_id(0) < 12 - t) y[get_global_id(0)] += SCALE * x[get_global_id(0)];
 })";
@@ -45,7 +45,7 @@ class Changed : public testing::Test {
     return ReadDescription(output_.path() / "k.toml");
   }
 
-  Project project_{kSource};
+  Project project_{kWriterSource};
   Description description_;
   Point at_{{"n", 12}, {"tile", 2}};
   Workload resolved_;

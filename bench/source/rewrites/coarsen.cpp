@@ -299,7 +299,7 @@ void Coarsen(Rewriting& rewriting) {
   Coarsener(rewriting, mergers, merged).Run();
 }
 
-const Registration kRegistration("coarsen", Coarsen);
+const Registration kCoarsen("coarsen", Coarsen);
 
 }  // namespace
 }  // namespace clgauge::source

@@ -86,7 +86,7 @@ void FixArguments(Rewriting& rewriting) {
   if (!costly.empty()) rewriting.result.line = InnermostLine(rewriting.unit, costly);
 }
 
-const Registration kRegistration("constant_arguments", FixArguments);
+const Registration kFixArguments("constant_arguments", FixArguments);
 
 }  // namespace
 }  // namespace clgauge::source

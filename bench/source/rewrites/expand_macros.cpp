@@ -42,7 +42,7 @@ void ExpandMacros(Rewriting& rewriting) {
   if (!expands) throw Decline("it uses no macro with code in it");
 }
 
-const Registration kRegistration("expand_macros", ExpandMacros);
+const Registration kExpandMacros("expand_macros", ExpandMacros);
 
 }  // namespace
 }  // namespace clgauge::source

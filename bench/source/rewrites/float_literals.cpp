@@ -56,7 +56,7 @@ void UseFloatLiterals(Rewriting& rewriting) {
   Assume(rewriting, "arithmetic with these literals needs no more than float's precision");
 }
 
-const Registration kRegistration("float_literals", UseFloatLiterals);
+const Registration kUseFloatLiterals("float_literals", UseFloatLiterals);
 
 }  // namespace
 }  // namespace clgauge::source

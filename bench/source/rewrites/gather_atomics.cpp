@@ -97,7 +97,7 @@ void GatherAtomics(Rewriting& rewriting) {
   rewriting.result.summary = fmt::format("gather the atomics on {} in local memory first", Listed(names));
 }
 
-const Registration kRegistration("gather_atomics", GatherAtomics);
+const Registration kGatherAtomics("gather_atomics", GatherAtomics);
 
 }  // namespace
 }  // namespace clgauge::source

@@ -95,7 +95,7 @@ void ChooseLocalSize(Rewriting& rewriting) {
                                            : fmt::format("local size {}", fmt::join(local, " × "));
 }
 
-const Registration kRegistration("local_size", ChooseLocalSize);
+const Registration kChooseLocalSize("local_size", ChooseLocalSize);
 
 }  // namespace
 }  // namespace clgauge::source

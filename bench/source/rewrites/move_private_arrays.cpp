@@ -139,7 +139,7 @@ void MovePrivateArrays(Rewriting& rewriting) {
   rewriting.result.line = InnermostLine(unit, computed);
 }
 
-const Registration kRegistration("move_private_arrays", MovePrivateArrays);
+const Registration kMovePrivateArrays("move_private_arrays", MovePrivateArrays);
 
 }  // namespace
 }  // namespace clgauge::source

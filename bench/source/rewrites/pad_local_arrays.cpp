@@ -92,7 +92,7 @@ void PadLocalArrays(Rewriting& rewriting) {
   rewriting.result.line = InnermostLine(rewriting.unit, accesses);
 }
 
-const Registration kRegistration("pad_local_arrays", PadLocalArrays);
+const Registration kPadLocalArrays("pad_local_arrays", PadLocalArrays);
 
 }  // namespace
 }  // namespace clgauge::source

@@ -50,7 +50,7 @@ void RestrictPointers(Rewriting& rewriting) {
          Listed(names) + (names.size() == buffers.size() ? " do not overlap" : " overlap no other buffer"));
 }
 
-const Registration kRegistration("restrict_pointers", RestrictPointers);
+const Registration kRestrictPointers("restrict_pointers", RestrictPointers);
 
 }  // namespace
 }  // namespace clgauge::source

@@ -205,7 +205,7 @@ void ShareSums(Rewriting& rewriting) {
   rewriting.result.line = unit.LineOf(loop);
 }
 
-const Registration kRegistration("share_sums", ShareSums);
+const Registration kShareSums("share_sums", ShareSums);
 
 }  // namespace
 }  // namespace clgauge::source

@@ -64,7 +64,7 @@ void SwapDimensions(Rewriting& rewriting) {
   rewriting.result.summary = fmt::format("swap dimensions 0 and {}", other);
 }
 
-const Registration kRegistration("swap_dimensions", SwapDimensions);
+const Registration kSwapDimensions("swap_dimensions", SwapDimensions);
 
 }  // namespace
 }  // namespace clgauge::source

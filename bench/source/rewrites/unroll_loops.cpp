@@ -36,7 +36,7 @@ void UnrollLoops(Rewriting& rewriting) {
   rewriting.result.line = InnermostLine(unit, loops);
 }
 
-const Registration kRegistration("unroll_loops", UnrollLoops);
+const Registration kUnrollLoops("unroll_loops", UnrollLoops);
 
 }  // namespace
 }  // namespace clgauge::source
