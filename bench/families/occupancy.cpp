@@ -76,7 +76,7 @@ FactFinder Enough(const std::string& variant, const std::string& axis, const std
     if (!last) return std::nullopt;
     const std::vector<Reading> series =
         readings.Series(variant, axis == "items" ? Point() : Point{{"items", last->Size("items")}});
-    if (series.size() < 2) return std::nullopt;
+    if (series.size() < 3) return std::nullopt;
     const double best = std::ranges::max(series, {}, &Reading::Rate).Rate();
     const Reading& enough = *std::ranges::find_if(
         series, [best](const Reading& row) { return row.Rate() >= kNearlyFull * best; });

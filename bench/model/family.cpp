@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <optional>
+#include <string>
 #include <utility>
+#include <variant>
 
 #include "model/selection.h"
 
@@ -17,6 +19,23 @@ std::optional<std::pair<Reading, Reading>> RowsOf(const Technique& technique, co
   return std::pair(*cure, *slow);
 }
 
+// Of several, the last that takes the problem's largest buffer. The others prepare for it, or tidy up.
+std::string MainKernel(const Case& described) {
+  std::string kernel;
+  std::size_t most_bytes = 0;
+  for (const Launch* launch : described.method.Launches()) {
+    for (const Argument& argument : launch->arguments) {
+      const auto* name = std::get_if<std::string>(&argument);
+      for (const Buffer& buffer : described.problem.buffers) {
+        if (name == nullptr || buffer.name != *name || buffer.bytes() < most_bytes) continue;
+        most_bytes = buffer.bytes();
+        kernel = launch->kernel;
+      }
+    }
+  }
+  return kernel;
+}
+
 std::optional<Lesson> LessonOf(const Technique& technique, const Family& family, const Readings& readings,
                                const Device& device) {
   const auto rows = technique.AppliesTo(device) ? RowsOf(technique, readings) : std::nullopt;
@@ -27,10 +46,9 @@ std::optional<Lesson> LessonOf(const Technique& technique, const Family& family,
   if (!technique.host_code.empty()) return lesson;
 
   const Variant& variant = *std::ranges::find(family.variants, technique.cure, &Variant::name);
-  const Method method = PlannedRow(family, variant, cure.id.point).Describe(device).method;
-  const std::vector<KernelTime>& slowest_first = cure.measurement->kernels;
-  lesson.file = "kernels/" + method.program.files.back();
-  lesson.kernel = slowest_first.empty() ? method.Launches().back()->kernel : slowest_first.front().kernel;
+  const Case described = PlannedRow(family, variant, cure.id.point).Describe(device);
+  lesson.file = "kernels/" + described.method.program.files.back();
+  lesson.kernel = MainKernel(described);
   return lesson;
 }
 
