@@ -56,7 +56,8 @@ TEST_F(Diagnose, AnEndlessKernelTimesOut) {
 
 TEST_F(Diagnose, SourceThatClangCannotReadCostsOnlyTheCounts) {
   const Completed run =
-      Run("#ifndef POCL_DEVICE_ADDRESS_BITS\n#error not for this compiler\n#endif\nkernel void k(global float* data) { "
+      Run("#ifndef POCL_DEVICE_ADDRESS_BITS\n#error not for this compiler\n#endif\nkernel void k(global "
+          "float* data) { "
           "data[get_global_id(0)] *= 2; }",
           {"--format", "json"});
   ASSERT_EQ(run.exit.status, 0) << run.err;

@@ -28,7 +28,8 @@ Registration::Registration(const std::string& name, void (*rewrite)(Rewriting&))
 Rewritten ApplyRewrite(const Unit& unit, const RewriteRequest& request) {
   const auto found = Registered().find(request.name);
   if (found == Registered().end()) throw Decline("there is no rewrite '{}'", request.name);
-  Rewriting rewriting{unit, unit.Kernel(request.kernel), request, Editor(unit), {.launches = request.launches}};
+  Rewriting rewriting{
+      unit, unit.Kernel(request.kernel), request, Editor(unit), {.launches = request.launches}};
   found->second(rewriting);
   rewriting.result.edits = rewriting.editor.Finish();
   return std::move(rewriting.result);

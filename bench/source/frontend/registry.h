@@ -23,7 +23,7 @@ struct Rewriting {
 };
 
 // Each file in rewrites/ and ablations/ defines one of these, as
-//   const Registration kRegistration("pad_local_arrays", PadLocalArrays);
+//   const Registration kPadLocalArrays("pad_local_arrays", PadLocalArrays);
 class Registration {
  public:
   Registration(const std::string& name, void (*rewrite)(Rewriting&));

@@ -98,8 +98,8 @@ class PowerMultiplier {
   std::vector<const clang::Stmt*> replaced_;
 };
 
-const Registration kRegistration("multiply_powers",
-                                 [](Rewriting& rewriting) { PowerMultiplier(rewriting).Run(); });
+const Registration kMultiplyPowers("multiply_powers",
+                                   [](Rewriting& rewriting) { PowerMultiplier(rewriting).Run(); });
 
 }  // namespace
 }  // namespace clgauge::source

@@ -203,8 +203,8 @@ class SumKeeper {
   std::vector<std::string> kept_;
 };
 
-const Registration kRegistration("sums_in_registers",
-                                 [](Rewriting& rewriting) { SumKeeper(rewriting).Run(); });
+const Registration kSumsInRegisters("sums_in_registers",
+                                    [](Rewriting& rewriting) { SumKeeper(rewriting).Run(); });
 
 }  // namespace
 }  // namespace clgauge::source
