@@ -44,6 +44,14 @@ TEST(Count, FollowsALoopThatEndsOnAValueOverBuffersThatOverlap) {
   EXPECT_EQ(counts.kernels.at(0).lines.at(1).accesses.at(0).pattern.value().strides[0], 4);
 }
 
+TEST(Count, TakesAKernelOfOpenClC11) {
+  const Counts counts =
+      CountInWorker("kernel void set(global int* a) { a[get_global_id(0)] = 1; }",
+                    "options = '-cl-std=CL1.1'\nbuffers.a.count = 8\nrun = [{ kernel = 'set', global = 8 }]");
+  ASSERT_THAT(counts.omissions, testing::IsEmpty()) << counts.omissions[0].reason;
+  EXPECT_EQ(counts.kernels.at(0).Bytes(), 32);
+}
+
 TEST(Count, NamesWhatItLeavesOutAndCountsTheRest) {
   const Counts counts = CountInWorker(R"(kernel void read(global float* a) {
       global struct { float x, y; }* pairs = (global void*)a;

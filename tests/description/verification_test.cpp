@@ -33,7 +33,7 @@ kernel void cells(global Cell* y, float error, int more) { y[0].x = 1 + error; y
 
 enum Mode { kRight, kAddsToPoison, kWritesOne, kWritesNone, kNan, kNanFromPoison };
 
-std::string Launch(std::string_view kernel, Mode mode) {
+std::string LaunchText(std::string_view kernel, Mode mode) {
   return fmt::format("run = {{ kernel = '{}', global = 8, args.mode = {} }}\n", kernel,
                      static_cast<int>(mode));
 }
@@ -41,14 +41,14 @@ std::string Launch(std::string_view kernel, Mode mode) {
 class Verification : public testing::Test {
  protected:
   bool AgainstReference(std::string_view kernel, Mode mode, Mode reference) const {
-    return project_.Verifies("buffers.y.count = 8\n" + Launch(kernel, mode) + "[[check]]\nbuffer = 'y'\n" +
-                             Launch(kernel, reference));
+    return project_.Verifies("buffers.y.count = 8\n" + LaunchText(kernel, mode) +
+                             "[[check]]\nbuffer = 'y'\n" + LaunchText(kernel, reference));
   }
 
   bool AgainstOriginal(std::string_view kernel, Mode mode, Mode original) const {
     // The other options keep the variant from being the original itself.
-    return project_.Verifies("buffers.y.count = 8\n" + Launch(kernel, original) +
-                                 "[[variant]]\nname = 'v'\noptions = '-w'\n" + Launch(kernel, mode),
+    return project_.Verifies("buffers.y.count = 8\n" + LaunchText(kernel, original) +
+                                 "[[variant]]\nname = 'v'\noptions = '-w'\n" + LaunchText(kernel, mode),
                              "v");
   }
 
@@ -82,13 +82,13 @@ TEST_F(Verification, WithoutACheckBothSidesWriteTheSameElementsAndAtLeastOne) {
 TEST_F(Verification, AMinimumDoesNotPassOverPoison) {
   for (const char* kernel : {"on_uchar", "on_int", "on_ulong", "on_float"}) {
     const std::string check = "buffers.y.count = 8\ncheck = { buffer = 'y', expect = 'i', reduce = 'min' }\n";
-    EXPECT_TRUE(project_.Verifies(check + Launch(kernel, kRight)));
-    EXPECT_THROW(project_.Verifies(check + Launch(kernel, kWritesOne)), WrongResult) << kernel;
+    EXPECT_TRUE(project_.Verifies(check + LaunchText(kernel, kRight)));
+    EXPECT_THROW(project_.Verifies(check + LaunchText(kernel, kWritesOne)), WrongResult) << kernel;
   }
 }
 
 TEST_F(Verification, TheOriginalDoesNotVerifyItself) {
-  EXPECT_FALSE(project_.Verifies("buffers.y.count = 8\n" + Launch("on_int", kRight)));
+  EXPECT_FALSE(project_.Verifies("buffers.y.count = 8\n" + LaunchText("on_int", kRight)));
 }
 
 TEST_F(Verification, OnlyANanThatIsReallyComputedMatches) {
@@ -155,7 +155,7 @@ TEST_F(Verification, ACheckThatTheUntouchedBufferPassesIsWarnedOf) {
   const auto warnings = [&](std::string_view fill) {
     return Verify(project_.Resolve(fmt::format(
                       "buffers.y = {{ count = 8, fill = '{}' }}\n{}check = {{ buffer = 'y', expect = 'i' }}",
-                      fill, Launch("on_int", kRight))))
+                      fill, LaunchText("on_int", kRight))))
         .remarks.warnings.size();
   };
   EXPECT_EQ(warnings("i"), 1);

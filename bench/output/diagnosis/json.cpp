@@ -100,8 +100,9 @@ void WriteExperiment(const analysis::Trial& trial, JsonWriter& json) {
 }
 
 void WriteExperiments(const Diagnosis& diagnosis, JsonWriter& json) {
-  analysis::Trial as_written{.experiment = {.name = "as_written"},
-                             .change = analysis::Change{.summary = "as written"}};
+  analysis::Trial as_written;
+  as_written.experiment.name = "as_written";
+  as_written.change.emplace().summary = "as written";
   if (diagnosis.error) as_written.message = diagnosis.error->message;
   if (!diagnosis.error) as_written.gain = analysis::Gain{.after_seconds = diagnosis.seconds};
   json.Object([&] { WriteExperiment(as_written, json); });
