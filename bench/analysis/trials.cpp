@@ -48,6 +48,7 @@ bool Apply(const TrialSettings& settings, Trial& trial) try {
 
 void Screen(const Measurement& measured, const TrialSettings& settings, std::vector<Trial>& trials) {
   std::vector<Trial*> queue;
+  queue.reserve(trials.size());
   for (Trial& trial : trials) queue.push_back(&trial);
   std::ranges::stable_sort(queue, {}, &Trial::rank);
 

@@ -133,7 +133,7 @@ struct Binder {
 
   Bound operator()(const Transfer& transfer) const {
     const bool uploads = At(transfer.to).handle()() != nullptr;
-    const cl::Buffer buffer = BufferNamed(uploads ? transfer.to : transfer.from);
+    cl::Buffer buffer = BufferNamed(uploads ? transfer.to : transfer.from);
     const std::span<std::byte> host = At(uploads ? transfer.from : transfer.to).Read().bytes();
     if (transfer.by_mapping) {
       return {.start = [queue = queue, buffer, host, uploads](cl::Event*) {

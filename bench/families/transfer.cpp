@@ -59,7 +59,7 @@ Method NewBuffer(const Point& at, const Device& /*device*/) {
   const bool uploads = at.Word("direction") == "upload";
   const auto fresh = std::make_shared<std::weak_ptr<cl::Buffer>>();
   const auto move = [=](const DriverObjects& objects) {
-    const cl::CommandQueue queue(objects.queue, true);
+    cl::CommandQueue queue(objects.queue, true);
     const auto buffer = std::make_shared<cl::Buffer>();
     *fresh = buffer;
     return [=, context = queue.getInfo<CL_QUEUE_CONTEXT>(),

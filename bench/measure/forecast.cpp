@@ -52,6 +52,28 @@ double AtFullSize(const Rehearsal& smaller, const Rehearsal& larger, double Rehe
   return larger.*seconds + std::max(slope, 0.0) * (1 - larger.share);
 }
 
+struct Limits {
+  // 1 at whichever limit is nearer.
+  double Load(double longest_step, double iteration) const {
+    return std::max(has_watchdog ? longest_step / kLongestGpuLaunch : 0,
+                    iteration * kRunsInATimeout / timeout_seconds);
+  }
+
+  void Require(double longest_step, double iteration, double most_load) const {
+    if (Load(longest_step, 0) > most_load) {
+      throw Unsupported("too long for one launch: about {}, and a GPU may be reset after {}",
+                        FormatSeconds(longest_step), FormatSeconds(kLongestGpuLaunch));
+    }
+    if (Load(0, iteration) > most_load) {
+      throw Unsupported("too long: about {} an iteration, which needs --timeout {:.0f}",
+                        FormatSeconds(iteration), std::ceil(2 * kRunsInATimeout * iteration));
+    }
+  }
+
+  bool has_watchdog = false;
+  double timeout_seconds = 0;
+};
+
 }  // namespace
 
 void RequireShortEnough(DeviceContext& context, const PlannedRow& row, const Device& device, bool is_on_host,
@@ -61,11 +83,7 @@ void RequireShortEnough(DeviceContext& context, const PlannedRow& row, const Dev
       row.family->axes, [&](const Axis& one) { return one.growth > 0 && row.point.Has(one.name); });
   if (axis == row.family->axes.end() || (row.has_default_point && !has_watchdog)) return;
 
-  // 1 at whichever limit is nearer.
-  const auto load_of = [&](double longest_step, double iteration) {
-    return std::max(has_watchdog ? longest_step / kLongestGpuLaunch : 0,
-                    iteration * kRunsInATimeout / timeout_seconds);
-  };
+  const Limits limits{has_watchdog, timeout_seconds};
   constexpr double kFirstShare = 1.0 / 32768;
   constexpr double kLargestGrowth = 8;
   constexpr double kSmallestSize = 16;
@@ -80,7 +98,7 @@ void RequireShortEnough(DeviceContext& context, const PlannedRow& row, const Dev
                              row.point.With(axis->name, static_cast<std::int64_t>(size)));
     const Rehearsal rehearsal =
         Rehearse(context, smaller.Describe(device), std::pow(size / full_size, axis->growth));
-    const double load = load_of(rehearsal.longest_step_seconds, rehearsal.iteration_seconds);
+    const double load = limits.Load(rehearsal.longest_step_seconds, rehearsal.iteration_seconds);
     if (load < rehearsal.share) return;  // short enough even if none of that was a fixed cost
 
     // Only a time that is long, and has grown with the size, foretells anything. Until then the size grows by
@@ -88,18 +106,10 @@ void RequireShortEnough(DeviceContext& context, const PlannedRow& row, const Dev
     const double growth = std::min(kLargestGrowth, 0.8 / load);
     const bool is_telling = previous.share > 0 && load > 1 / (8 * kLargestGrowth) && load > 2 * previous_load;
     if (is_telling || growth < 1.25) {
-      const double step = AtFullSize(previous, rehearsal, &Rehearsal::longest_step_seconds);
-      const double iteration = AtFullSize(previous, rehearsal, &Rehearsal::iteration_seconds);
       // A forecast from far below counts only when it is far over.
       const bool is_near = rehearsal.share * kLargestGrowth >= 1 || growth < 1.25;
-      if (load_of(step, 0) > (is_near ? 1 : 4)) {
-        throw Unsupported("too long for one launch: about {}, and a GPU may be reset after {}",
-                          FormatSeconds(step), FormatSeconds(kLongestGpuLaunch));
-      }
-      if (load_of(0, iteration) > (is_near ? 1 : 4)) {
-        throw Unsupported("too long: about {} an iteration, which needs --timeout {:.0f}",
-                          FormatSeconds(iteration), std::ceil(2 * kRunsInATimeout * iteration));
-      }
+      limits.Require(AtFullSize(previous, rehearsal, &Rehearsal::longest_step_seconds),
+                     AtFullSize(previous, rehearsal, &Rehearsal::iteration_seconds), is_near ? 1 : 4);
       if (is_near) return;
     }
     previous = rehearsal;

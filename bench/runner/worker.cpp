@@ -89,10 +89,12 @@ class Server {
                                    }};
     if (request.rounds) {
       std::vector<Subject> subjects;
+      subjects.reserve(request.rows.size());
       for (const RowToMeasure& row : request.rows) subjects.push_back(SubjectFor(row));
       RunPaired(sampling_, subjects, *request.rounds, listener);
     } else {
       std::vector<BenchmarkRow> rows;
+      rows.reserve(request.rows.size());
       for (const RowToMeasure& row : request.rows) rows.push_back({row.id, SubjectFor(row)});
       RunBenchmarks(sampling_, rows, settings_.flags, listener);
     }

@@ -15,7 +15,7 @@ using testing::HasSubstr;
 using testing::ThrowsMessage;
 
 constexpr std::string_view kClean = R"({
-  "context": {"num_cpus": 2, "caches": [{"level": 1}], "load_avg": [0.5], "nothing": null},
+  "context": {"num_cpus": 2, "caches": [{"type": "Data", "level": 1, "size": 32768}], "load_avg": [0.5], "nothing": null},
   "benchmarks": [
     {"name": "a\u00e9", "run_type": "iteration", "real_time": 1.5e+00, "cpu_time": 2, "time_unit": "ms", "ok": true}
   ]
@@ -33,7 +33,7 @@ auto IsRefusedFor(const std::string& cause) {
 
 TEST(Read, GivesSecondsAndKeepsScalarsOnly) {
   const Document document = Parse(kClean);
-  EXPECT_EQ(document.context, Fields({{"num_cpus", 2.0}}));
+  EXPECT_EQ(document.context, Fields({{"num_cpus", 2.0}, {"cpu_caches", std::string("L1d 32 KiB")}}));
   EXPECT_THAT(document.rows, ElementsAre(Row{.name = "aé",
                                              .real_seconds = 1.5e-3,
                                              .cpu_seconds = 2e-3,

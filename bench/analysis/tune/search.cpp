@@ -90,6 +90,10 @@ double Search::Promise(const Change& change) const {
                                 : speed->second / speeds_.at({change.first, best_[change.first]});
 }
 
+bool Search::IsTried(const Change& change) const {
+  return speeds_.contains(change) || failed_.contains(change);
+}
+
 std::vector<std::pair<double, Combination>> Search::SingleChanges() const {
   std::vector<std::pair<double, Combination>> changes;
   for (const auto& [axis, values, weight] : leads_) {
@@ -97,7 +101,7 @@ std::vector<std::pair<double, Combination>> Search::SingleChanges() const {
     double gain = 1;
     for (const std::size_t value : values) {
       const auto speed = speeds_.find({axis, value});
-      if (value == 0 || (speed == speeds_.end() && !failed_.contains({axis, value}))) continue;
+      if (value == 0 || !IsTried({axis, value})) continue;
       ++tries;
       if (speed != speeds_.end()) gain = std::max(gain, speed->second / speeds_.at({axis, 0}));
     }
@@ -106,7 +110,7 @@ std::vector<std::pair<double, Combination>> Search::SingleChanges() const {
       Combination combination = best_;
       combination[axis] = value;
       if (answered_.contains(combination)) continue;
-      if (speeds_.contains(change) || failed_.contains(change)) {
+      if (IsTried(change)) {
         const double promise = Promise(change);
         if (promise >= kLeastPromise) changes.emplace_back(kTurnOfRetry / std::pow(promise, 4), combination);
       } else if (dismissed_.contains(change)) {
@@ -126,7 +130,7 @@ std::optional<Combination> Search::Leap() {
   for (const Lead& lead : leads_) {
     for (const std::size_t value : lead.values) {
       const Change change{lead.axis, value};
-      const bool is_known = speeds_.contains(change) || failed_.contains(change);
+      const bool is_known = IsTried(change);
       if (value == best_[lead.axis] || (!is_known && lead.weight <= 1)) continue;
       changes.push_back(change);
       chances.push_back(lead.weight * std::pow(std::min(Promise(change), 1.0), 2));

@@ -46,6 +46,7 @@ class Search {
 
   std::optional<Change> OnlyChangeIn(const Combination& combination) const;
   double Promise(const Change& change) const;  // its last speed, over that of the best value on its axis
+  bool IsTried(const Change& change) const;
   std::vector<std::pair<double, Combination>> SingleChanges() const;  // each with its turn
   std::optional<Combination> Leap();
 

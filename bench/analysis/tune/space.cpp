@@ -43,8 +43,8 @@ std::vector<TuningAxis::Value> ExperimentsWith(Effect effect, const Subject& sub
   for (const Cause& cause : Causes()) {
     for (Experiment& experiment : cause.experiments(subject)) {
       if (experiment.effect != effect) continue;
-      values.push_back(
-          {.label = experiment.name, .experiment = std::move(experiment), .cause = std::string(cause.id)});
+      const std::string label = experiment.name;
+      values.push_back({.label = label, .experiment = std::move(experiment), .cause = std::string(cause.id)});
     }
   }
   return values;

@@ -141,6 +141,7 @@ class Tuner {
     for (const Sweep& knob : description_.Knobs()) {
       const Param& param = *std::ranges::find(description_.params, knob.axis, &Param::name);
       std::vector<TuningAxis::Value> values;
+      values.reserve(knob.values.size());
       for (const AxisValue& value : knob.values) values.push_back({param.TextOf(value), value});
       space_.AddKnob(knob.axis, std::move(values));
     }

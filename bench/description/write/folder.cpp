@@ -61,6 +61,7 @@ void AddProgram(const Program& program, const fs::path& root, TomlTree& table, D
     has_subfolders |= fs::path(name).has_parent_path();
   }
   std::vector<TomlTree> sources;
+  sources.reserve(program.files.size() + 1);
   for (const std::string& file : program.files) sources.push_back(Verbatim(placed(file)));
   if (!program.epilogue.empty()) {
     const fs::path file = placed(program.files.back() + ".more.cl");

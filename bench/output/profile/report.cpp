@@ -27,6 +27,7 @@ std::string Share(double seconds, const Profile& profile) {
 
 std::string Heading(const Profile& profile, const std::string& program) {
   std::vector<std::string> devices;
+  devices.reserve(profile.devices.size());
   for (const Device& device : profile.devices) devices.push_back(device.name);
   return Wrap(fmt::format("{} ran for {}{}{}", program, FormatSeconds(profile.wall_seconds),
                           devices.empty() ? "" : " on " + Join(devices, " and "),

@@ -130,6 +130,7 @@ std::string SearchText(const Tuning& tuning) {
       {Tuning::Ending::kOutOfTime, "The budget ended the search (--budget gives it longer)"},
       {Tuning::Ending::kInterrupted, "The search was interrupted"}};
   std::vector<std::string> failures;
+  failures.reserve(tuning.failures.size());
   for (const auto& [kind, count] : tuning.failures)
     failures.push_back(fmt::format("{} {}", count, FailureText(kind)));
   return fmt::format("{}. It timed {} candidate{} in {:.0f} s.{}", endings.at(tuning.ending),

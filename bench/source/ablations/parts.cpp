@@ -34,8 +34,16 @@ const clang::Expr& Addressable(const clang::Expr& lvalue) {
   return base != nullptr && base->getType()->isVectorType() ? Addressable(*base) : *bare;
 }
 
+// The `.w` of `a[i].w`, which can move on its own as a scalar would. Else null.
+const clang::ExtVectorElementExpr* LanesOf(const Access& access) {
+  if (access.form != Access::Form::kLvalue) return nullptr;
+  const auto* lanes = dyn_cast<clang::ExtVectorElementExpr>(access.node->IgnoreParens());
+  return lanes != nullptr && &Addressable(*lanes) == lanes->getBase()->IgnoreParens() ? lanes : nullptr;
+}
+
 clang::QualType MovedType(const Access& access) {
-  return access.form == Access::Form::kLvalue ? Addressable(*access.node).getType() : access.type;
+  if (access.form != Access::Form::kLvalue) return access.type;
+  return LanesOf(access) != nullptr ? access.node->getType() : Addressable(*access.node).getType();
 }
 
 bool CanRedirect(const Access& access) {
@@ -127,7 +135,11 @@ void Redirect(Rewriting& rewriting, const Access& access, const std::string& fun
                                        space, *TypeName(MovedType(access)), function);
   const std::string as_bytes = fmt::format("({} char*)", space);
   const std::string end = fmt::format("), {})", arguments);
-  if (access.form == Access::Form::kLvalue) {
+  if (const clang::ExtVectorElementExpr* lanes = LanesOf(access)) {
+    const Span vector = unit.SpanOf(*lanes->getBase());
+    rewriting.editor.Wrap(vector, "(*" + call + as_bytes + "&(", end + ")");
+    rewriting.editor.Replace(Span{vector.file, vector.end, unit.SpanOf(*lanes).end}, "");
+  } else if (access.form == Access::Form::kLvalue) {
     rewriting.editor.Wrap(Addressable(*access.node), "(*" + call + as_bytes + "&(", end + ")");
   } else if (access.form == Access::Form::kPointer) {
     rewriting.editor.Wrap(*access.pointer, call + as_bytes + "(", end);
