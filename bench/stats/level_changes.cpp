@@ -110,7 +110,8 @@ class RowJudge {
     // is news of its own.
     const double share = size / common->size;
     if (own != nullptr && (share > 2 || (share < 0 && is_beyond_noise))) return change(*own);
-    if (!ShowsBetween(*common, before, after) && !(share > 0 && is_beyond_noise)) return std::nullopt;
+    const bool follows = share > 0 && is_beyond_noise;
+    if (!ShowsBetween(*common, before, after) && !follows) return std::nullopt;
     return change(*common, static_cast<std::size_t>(common - common_.points().data()));
   }
 

@@ -33,6 +33,7 @@ class Conclusions : public testing::Test {
     diagnosis.findings.clear();
     Conclude(workload, {{workload, diagnosis.device, "k", front_end_}}, diagnosis);
     std::vector<std::string_view> ids;
+    ids.reserve(diagnosis.findings.size());
     for (const Finding& finding : diagnosis.findings) ids.push_back(finding.cause->id);
     return ids;
   }

@@ -26,7 +26,7 @@ std::vector<std::string> Planned(const Selection& selection) {
 
 TEST(Selection, GoesProblemByProblemWithTheBaselineFirst) {
   EXPECT_THAT(Planned({}), ElementsAre("f/tbb/n:8", "f/slow/n:8/tile:2", "f/tbb/n:90"));
-  EXPECT_THAT(Planned({.quick = true}), ElementsAre("f/tbb/n:90"));
+  EXPECT_THAT(Planned({.filter = ".", .quick = true}), ElementsAre("f/tbb/n:90"));
   EXPECT_THAT(Planned({.filter = "-tbb"}), ElementsAre("f/slow/n:8/tile:2"));
 }
 

@@ -38,11 +38,12 @@ void Editor::AppendArguments(const clang::CallExpr& call, const std::string& arg
 
 void Editor::PassThroughHelpers(const clang::FunctionDecl& kernel, const std::string& type,
                                 const std::string& name) {
+  const std::string parameter = type + ' ' + name;
   const std::vector<const clang::FunctionDecl*> reached = Reachable(kernel);
   for (const clang::FunctionDecl* function : unit_->functions()) {
     if (!function->doesThisDeclarationHaveABody()) continue;
     const bool has_it = std::ranges::count(reached, function) > 0;
-    if (has_it) AppendParameters(*function, type + ' ' + name);
+    if (has_it) AppendParameters(*function, parameter);
     for (const clang::CallExpr* call : FindAll<clang::CallExpr>(*function->getBody())) {
       if (std::ranges::count(reached, HelperOf(*call)) > 0) AppendArguments(*call, has_it ? name : "0");
     }

@@ -34,7 +34,7 @@ class BodyInstrumenter {
 
   std::string Run() {
     Position at;
-    const std::string opening = OpenBlock(at) + ';';
+    std::string opening = OpenBlock(at) + ';';
     Statement(*function_.getBody(), at);
     return opening;
   }

@@ -191,10 +191,7 @@ class Coarsener {
     for (const clang::VarDecl* variable : variables) {
       const clang::Expr* start = variable->getInit();
       if (!needs_array(variable)) {
-        const std::optional<std::size_t> d = lockstep_.IdHeldBy(*variable);
-        lines.push_back(Declaration(variable->getType(), NameOf(*variable)) +
-                        (start == nullptr ? "" : " = " + unit_.TextOf(*start)) + (d ? ToFirstId(*d) : "") +
-                        ';');
+        lines.push_back(SharedDeclaration(*variable));
       } else if (start != nullptr && variable->getType()->isArrayType()) {
         if (!IsAllZero(*start)) throw Decline("it gives the array {} values of its own", NameOf(*variable));
         lines.push_back(ArrayFor(*variable) + " = {0};");
@@ -207,6 +204,14 @@ class Coarsener {
       }
     }
     ReplaceStatement(rewriting_, statement, lines);
+  }
+
+  // Of a variable that all merged work-items can share.
+  std::string SharedDeclaration(const clang::VarDecl& variable) const {
+    std::string text = Declaration(variable.getType(), NameOf(variable));
+    if (variable.hasInit()) text += " = " + unit_.TextOf(*variable.getInit());
+    if (const std::optional<std::size_t> d = lockstep_.IdHeldBy(variable)) text += ToFirstId(*d);
+    return text + ';';
   }
 
   bool IsAllZero(const clang::Expr& start) const {

@@ -146,6 +146,15 @@ bool Lockstep::IsShared(const clang::Stmt& loop) const {
   return VariesIn(head).none() && std::ranges::none_of(head, declares_varying);
 }
 
+std::set<const clang::VarDecl*> Lockstep::PureCounters(const clang::Stmt& statement) const {
+  std::set<const clang::VarDecl*> counters;
+  for (const clang::Stmt* loop : LoopsIn(statement)) {
+    const std::optional<CountedLoop> counted = AsCounted(*loop);
+    if (counted && OnlyCounts(unit_, *counted->counter, body_)) counters.insert(counted->counter);
+  }
+  return counters;
+}
+
 bool Lockstep::Spread(const Piece& piece) {
   if (piece.kind == Piece::Kind::kDecidedGuard) return false;
   bool widened = false;
@@ -160,10 +169,7 @@ bool Lockstep::Spread(const Piece& piece) {
         widened = Widen(*variable, is_plain ? VariesIn({variable->getInit()}) : merged_) || widened;
       }
     }
-    for (const clang::Stmt* loop : LoopsIn(*statement)) {
-      const std::optional<CountedLoop> counted = AsCounted(*loop);
-      if (counted && OnlyCounts(unit_, *counted->counter, body_)) own.insert(counted->counter);
-    }
+    own.merge(PureCounters(*statement));
   }
   const Dimensions dimensions =
       piece.kind == Piece::Kind::kDeclaration ? merged_ : VariesIn(piece.statements);

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <map>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "source/frontend/registry.h"
@@ -57,6 +58,8 @@ class Lockstep {
   void SplitBranch(const clang::IfStmt& branch);
   bool IsShared(const clang::Stmt& loop) const;
   bool Spread(const Piece& piece);
+  std::set<const clang::VarDecl*> PureCounters(
+      const clang::Stmt& statement) const;  // which only count its loops
   bool Widen(const clang::VarDecl& variable, Dimensions dimensions);
 
   const Rewriting& rewriting_;

@@ -46,26 +46,29 @@ void SetPositions(Runs runs) {
   }
 }
 
-std::vector<Track> MakeTracks(const Runs& runs) {
-  struct Row {
-    std::map<std::string_view, Track> by_clock;
-    Track* latest = nullptr;
-  };
-  std::unordered_map<std::string_view, Row> rows;
-  for (std::size_t run = 0; run < runs.size(); ++run) {
-    for (const auto& [name, times] : runs[run]->measurements->rows) {
-      Row& row = rows[name];
-      if (const std::optional<double> seconds = times.Typical()) {
-        if (row.latest != nullptr) row.latest->failure.reset();
-        Track& track = *(row.latest = &row.by_clock[times.clock]);
-        if (track.setups.empty()) track = {name, times.benchmark};
-        track.seconds.Add(run, *seconds);
-        if (track.setups.empty() || track.SetupIn(run) != times.setup) track.setups[run] = times.setup;
-      } else if (!times.ran_last_time && row.latest != nullptr) {
-        std::optional<Failure>& failure = row.latest->failure;
-        failure = Failure{failure ? failure->first_run : run, run, times.message};
-      }
+// One row's tracks, as the runs come in.
+struct RowTracks {
+  void Add(std::size_t run, const std::string& name, const RowTimes& times) {
+    if (const std::optional<double> seconds = times.Typical()) {
+      if (latest != nullptr) latest->failure.reset();
+      Track& track = *(latest = &by_clock[times.clock]);
+      if (track.setups.empty()) track = {name, times.benchmark};
+      track.seconds.Add(run, *seconds);
+      if (track.setups.empty() || track.SetupIn(run) != times.setup) track.setups[run] = times.setup;
+    } else if (!times.ran_last_time && latest != nullptr) {
+      std::optional<Failure>& failure = latest->failure;
+      failure = Failure{failure ? failure->first_run : run, run, times.message};
     }
+  }
+
+  std::map<std::string_view, Track> by_clock;
+  Track* latest = nullptr;
+};
+
+std::vector<Track> MakeTracks(const Runs& runs) {
+  std::unordered_map<std::string_view, RowTracks> rows;
+  for (std::size_t run = 0; run < runs.size(); ++run) {
+    for (const auto& [name, times] : runs[run]->measurements->rows) rows[name].Add(run, name, times);
   }
   std::vector<Track> tracks;
   for (auto& [name, row] : rows) {
