@@ -58,8 +58,8 @@ T Get(auto query, auto... question) {
 
 void SetArguments(cl_kernel kernel, const auto&... values) {
   cl_uint index = 0;
-  (Check(clSetKernelArg(kernel, index++, sizeof values, &values)),
-   ...);  // NOLINT(bugprone-sizeof-expression)
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): a handle is passed by its own size
+  (Check(clSetKernelArg(kernel, index++, sizeof values, &values)), ...);
 }
 
 template <typename T = int>

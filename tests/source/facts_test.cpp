@@ -61,6 +61,7 @@ TEST(Facts, LayOutNestedStructs) {
     kernel void k(global const Cell* cells) {})")
                               .parameters.at(0);
   std::vector<std::string> fields;
+  fields.reserve(cells.fields.size());
   for (const auto& [name, field] : cells.fields) fields.push_back(fmt::format("{}@{}", name, field.offset));
   EXPECT_THAT(fields,
               ElementsAre("count@0", "links[0].id@8", "links[0].w@16", "links[1].id@24", "links[1].w@32"));
