@@ -6,7 +6,7 @@
 #include <cstring>
 
 #include <CL/cl_half.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace clgauge {
 namespace {

@@ -3,7 +3,7 @@
 #include <charconv>
 #include <vector>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "support/text.h"
 

@@ -7,7 +7,7 @@
 #include <map>
 
 #include <dlfcn.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "support/text.h"
 

@@ -4,7 +4,7 @@
 #include <map>
 #include <string>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "results/write.h"
 #include "support/files.h"
