@@ -58,7 +58,7 @@ TomlTree TomlTree::Real(double number) { return Spelled(RealText(number)); }
 TomlTree TomlTree::List(std::vector<TomlTree> elements) {
   TomlTree list;
   list.kind_ = Kind::kList;
-  list.children_ = std::move(elements);
+  list.children_.assign(std::make_move_iterator(elements.begin()), std::make_move_iterator(elements.end()));
   return list;
 }
 

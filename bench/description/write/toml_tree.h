@@ -1,6 +1,7 @@
 #pragma once
 
 #include <concepts>
+#include <list>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -51,7 +52,7 @@ class TomlTree {
   Kind kind_ = Kind::kTable;
   std::string key_;
   std::string spelling_;
-  std::vector<TomlTree> children_;
+  std::list<TomlTree> children_;  // a reference to one outlives the adding of others
 };
 
 }  // namespace clgauge
