@@ -133,9 +133,10 @@ Diagnosis Diagnose(Worker& worker, source::FrontEnd& front_end, Workload workloa
 
   const std::vector<Subject> subjects = SubjectsOf(workload, front_end, diagnosis);
   for (const Subject& subject : subjects) PlanTrials(subject, diagnosis.trials);
-  LaunchGuard guard(worker, front_end, workload, measured);
+  const Sampler sample = std::bind_front(&Worker::Sample, &worker);
+  LaunchGuard guard(diagnosis.device, sample, front_end, workload, measured);
   const TrialSettings trial_settings{
-      .sample = std::bind_front(&Worker::Sample, &worker),
+      .sample = sample,
       .apply =
           [&](const Experiment& experiment) {
             Change change = experiment.apply(workload);

@@ -24,10 +24,10 @@ std::vector<KernelTime> KernelTimesOf(const Workload& workload, const Measuremen
   return {{timed.front()->kernel, timed.size(), measurement.Typical().seconds}};
 }
 
-LaunchGuard::LaunchGuard(Worker& worker, source::FrontEnd& front_end, const Workload& original,
-                         const Measurement& measured)
-    : worker_(&worker), front_end_(&front_end), original_(&original) {
-  if (worker.device().type != DeviceType::kGpu) return;
+LaunchGuard::LaunchGuard(const Device& device, Sampler sample, source::FrontEnd& front_end,
+                         const Workload& original, const Measurement& measured)
+    : sample_(std::move(sample)), front_end_(&front_end), original_(&original) {
+  if (device.type != DeviceType::kGpu) return;
   for (const auto& [kernel, launches, seconds] : KernelTimesOf(original, measured)) {
     const double each = seconds / static_cast<double>(launches);
     // A launch that is over the limit as written has shown that this device allows it.
@@ -59,7 +59,7 @@ std::map<std::string, double> LaunchGuard::TimePart(Workload workload) {
     workload = Ablate(*front_end_, workload, request).workload;
   }
   const Measurement measured =
-      worker_->Sample({workload}, {.give_up_seconds = kLongestGpuLaunch / kWorstSlowdown}).front();
+      sample_({workload}, {.give_up_seconds = kLongestGpuLaunch / kWorstSlowdown}).front();
   if (measured.error) throw Unsupported("a short trial of it failed: {}", measured.error->message);
   std::map<std::string, double> seconds;
   for (const KernelTime& kernel : KernelTimesOf(workload, measured)) seconds[kernel.kernel] = kernel.seconds;

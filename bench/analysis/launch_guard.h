@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "analysis/trials.h"
 #include "model/measurement.h"
 #include "model/workload.h"
-#include "runner/client.h"
 #include "source/client.h"
 
 namespace clgauge::analysis {
@@ -19,8 +19,8 @@ std::vector<KernelTime> KernelTimesOf(const Workload& workload, const Measuremen
 // launch is long enough for that to happen, an experiment first runs on a few of its work-groups.
 class LaunchGuard {
  public:
-  // All must outlive the guard. `measured` is of the original.
-  LaunchGuard(Worker& worker, source::FrontEnd& front_end, const Workload& original,
+  // The front end and the original must outlive the guard. `measured` is of the original.
+  LaunchGuard(const Device& device, Sampler sample, source::FrontEnd& front_end, const Workload& original,
               const Measurement& measured);
 
   // Throws Unsupported if a launch of the changed workload may be too long.
@@ -34,7 +34,7 @@ class LaunchGuard {
 
   std::map<std::string, double> TimePart(Workload workload);
 
-  Worker* worker_;
+  Sampler sample_;
   source::FrontEnd* front_end_;
   const Workload* original_;
   std::map<std::string, LongKernel> long_kernels_;

@@ -11,6 +11,8 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <fmt/ranges.h>
 
+#include "analysis/ablate.h"
+#include "analysis/host_changes.h"
 #include "analysis/launches.h"
 #include "source/client.h"
 
@@ -65,10 +67,9 @@ source::Rewritten Edit(source::FrontEnd& front_end, const source::RewriteRequest
     program = WithEdits(program, std::get<source::Rewritten>(expansion).edits);
     answer = front_end.Rewrite(program, request);
   }
-  if (const auto* declined = std::get_if<source::Declined>(&answer))
-    throw Unsupported("{}", declined->reason);
-  program = WithEdits(program, std::get<source::Rewritten>(answer).edits);
-  return std::get<source::Rewritten>(std::move(answer));
+  source::Rewritten rewritten = OrUnsupported(std::move(answer));
+  program = WithEdits(program, rewritten.edits);
+  return rewritten;
 }
 
 Change Rewrite(source::FrontEnd& front_end, const Workload& workload, const std::string& kernel,
@@ -112,18 +113,6 @@ std::size_t DimensionsOf(const Subject& subject) {
   return LaunchesOf(subject.workload, subject.kernel).at(0)->global.size();
 }
 
-std::string SizesText(const Launch& launch) {
-  std::string text = fmt::format("global size {}", fmt::join(launch.global, " × "));
-  text += launch.local.empty() ? ", no local size"
-                               : fmt::format(", local size {}", fmt::join(launch.local, " × "));
-  if (!launch.offset.empty()) text += fmt::format(", offset {}", fmt::join(launch.offset, " × "));
-  for (std::size_t index = 0; index < launch.arguments.size(); ++index) {
-    const auto* memory = std::get_if<LocalMemory>(&launch.arguments[index]);
-    if (memory != nullptr) text += fmt::format(", {} bytes for argument {}", memory->bytes, index);
-  }
-  return text;
-}
-
 Experiment Coarsening(const Subject& subject, std::size_t x, std::size_t y) {
   Experiment experiment = ExperimentOf(
       subject, "coarsen", fmt::format("{}x{}", x, y),
@@ -147,21 +136,6 @@ Experiment Coarsening(const Subject& subject, std::size_t x, std::size_t y) {
 }
 
 }  // namespace
-
-std::string HostChange(const Workload& before, const Workload& after, const std::string& kernel) {
-  const auto old_launches = LaunchesOf(before, kernel);
-  const auto new_launches = LaunchesOf(after, kernel);
-  std::vector<std::string> changes;
-  for (std::size_t index = 0; index < std::min(old_launches.size(), new_launches.size()); ++index) {
-    const std::string was = SizesText(*old_launches[index]);
-    const std::string is = SizesText(*new_launches[index]);
-    const std::string change = fmt::format("{} (it had {})", is, was);
-    if (is != was && std::ranges::count(changes, change) == 0) changes.push_back(change);
-  }
-  if (changes.empty()) return "";
-  return fmt::format("launch {} with {}{}", kernel, changes.front(),
-                     changes.size() > 1 ? ", and change its launches of other sizes likewise" : "");
-}
 
 Experiments KeepSumsInRegisters(const Subject& subject) {
   return {ExperimentOf(subject, "sums_in_registers")};

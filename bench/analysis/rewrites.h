@@ -1,7 +1,5 @@
 #pragma once
 
-#include <string>
-
 #include "analysis/experiment.h"
 
 // The rewrites of source/rewrites/ as experiments, the best guess first. All keep the result, and edit the
@@ -28,8 +26,5 @@ Experiments CoarsenWorkItems(const Subject& subject);
 
 // With the global size rounded up where need be.
 Experiments ChooseLocalSizes(const Subject& subject);
-
-// How a kernel's launches have changed, for whoever must change the host code. Empty if they have not.
-std::string HostChange(const Workload& before, const Workload& after, const std::string& kernel);
 
 }  // namespace clgauge::analysis

@@ -18,12 +18,6 @@ std::size_t SquareGroupSide(const Device& device) {
   return std::size_t{1} << (std::countr_zero(GroupSize(device)) / 2);
 }
 
-std::size_t Multiprocessors(const Device& device) {
-  constexpr std::size_t kExecutionUnits = 8;
-  const bool is_intel_gpu = !device.is_cpu() && device.Has("cl_intel_subgroups");
-  return is_intel_gpu ? DivideUp(device.compute_units, kExecutionUnits) : device.compute_units;
-}
-
 bool IsSmallGpu(const Device& device) {
   return !device.is_cpu() &&
          (device.shares_host_memory || device.global_memory_bytes <= std::size_t{4} << 30);

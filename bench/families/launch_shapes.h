@@ -15,10 +15,6 @@ std::size_t GroupSize(const Device& device, std::size_t wanted = 256, std::size_
 // The side of the largest square group, up to 16 by 16, that the device takes.
 std::size_t SquareGroupSide(const Device& device);
 
-// How many parts of a GPU run whole groups. Intel counts each execution unit as a compute unit, although
-// eight or more of them share a group.
-std::size_t Multiprocessors(const Device& device);
-
 // A GPU that may be a hundred times slower than the largest: one inside a CPU's package, or with little
 // memory. The longest launches are shortened for it, since a desktop resets a GPU that is busy for too long.
 bool IsSmallGpu(const Device& device);

@@ -45,6 +45,10 @@ struct Device {
                        nvidia_compute_capability)
 };
 
+// How many parts of a GPU run whole groups. Intel counts each execution unit as a compute unit, although
+// eight or more of them share a group.
+std::size_t Multiprocessors(const Device& device);
+
 // "cpu", "gpu" or "other"
 std::string_view ToString(DeviceType type);
 

@@ -95,8 +95,7 @@ TEST_F(Conclusions, DataInACacheIsNotAtTheCeilingOfTheMemory) {
 TEST_F(Conclusions, OneGroupSpansManyOfIntelsComputeUnits) {
   LaunchWith(256 * 24, 256);
   EXPECT_THAT(Ids(), ElementsAre("too_few_work_items"));
-  diagnosis.device.platform = "Intel(R) OpenCL Graphics";
-  diagnosis.device.name = "Intel(R) Iris(R) Xe Graphics";
+  diagnosis.device.extensions = "cl_intel_subgroups";
   EXPECT_THAT(Ids(), IsEmpty());
   LaunchWith(256, 256);
   EXPECT_THAT(Ids(), ElementsAre("too_few_work_items"));

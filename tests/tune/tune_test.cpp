@@ -22,6 +22,7 @@ const std::string kModes = R"(kernel void k(global const uint* in, global uint* 
   out[i] = 2 * in[i];
   if (mode == 1) out[i] = 0;
   if (mode == 2) out[i << 36] = 0;
+  while (mode == 7) passes++;
   if (mode == 3 && in[0] + in[1] + in[2] != SEEN) out[i] = 0;
 }
 #if MODE == 4
@@ -63,6 +64,14 @@ TEST_F(Tune, PassesOverCandidatesThatFail) {
   const Completed again =
       workspace.Run({"--kernel", "k-tuned/k.toml", "--benchmark_min_time=0.001", "--benchmark_format=json"});
   EXPECT_THAT(again.out, AllOf(HasSubstr(R"("verified": 1)"), HasSubstr("-DMODE=5"))) << again.err;
+}
+
+TEST_F(Tune, PassesOverACandidateThatHangs) {
+  Describe("[0, 7, 5]");
+  const Completed run =
+      workspace.Run({"tune", "k.toml", "--format", "json", "--knobs-only", "--budget", "40"});
+  ASSERT_EQ(run.exit.status, 0) << run.err;
+  EXPECT_THAT(run.out, AllOf(HasSubstr(R"("mode": 5)"), HasSubstr(R"("timeout": 1)")));
 }
 
 TEST_F(Tune, RefusesAWinnerThatIsRightForOneInputAlone) {

@@ -20,13 +20,9 @@ struct Needs {
 };
 
 Needs NeedsOf(const Device& device) {
-  const std::size_t units = device.compute_units;
-  if (device.type != DeviceType::kGpu) return {units, units};
-  // Intel reports each execution unit, which runs narrow threads; one group spans up to 16 units.
-  if (device.platform.find("Intel") != std::string::npos || device.name.find("Intel") != std::string::npos) {
-    return {16 * units, DivideUp(units, 16)};
-  }
-  return {128 * units, units};  // a few warps for each
+  constexpr std::size_t kFewWarps = 128;
+  const std::size_t parts = Multiprocessors(device);
+  return {device.type == DeviceType::kGpu ? kFewWarps * parts : parts, parts};
 }
 
 // What the kernel's largest timed launch has too few of, as "64 work-items".

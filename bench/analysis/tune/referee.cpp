@@ -1,6 +1,7 @@
 #include "analysis/tune/referee.h"
 
 #include <algorithm>
+#include <functional>
 #include <variant>
 #include <vector>
 
@@ -18,7 +19,9 @@ constexpr double kClearlyFaster = 2;
 
 Referee::Referee(Worker& worker, source::FrontEnd& front_end, const Workload& original,
                  const Measurement& measured)
-    : worker_(&worker), original_(&original), guard_(worker, front_end, original, measured) {}
+    : worker_(&worker),
+      original_(&original),
+      guard_(worker.device(), std::bind_front(&Worker::Sample, &worker), front_end, original, measured) {}
 
 std::optional<Duel> Referee::Compare(const Workload& best, double best_seconds, const Workload& candidate,
                                      double lost) {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <iterator>
 #include <map>
 #include <set>
 #include <string>
@@ -10,11 +9,10 @@
 #include <variant>
 #include <vector>
 
-#include <boost/algorithm/string/erase.hpp>
-
+#include "analysis/host_changes.h"
 #include "analysis/launches.h"
 #include "analysis/patch.h"
-#include "analysis/rewrites.h"
+#include "analysis/tune/budget.h"
 #include "analysis/tune/builders.h"
 #include "analysis/tune/referee.h"
 #include "analysis/tune/search.h"
@@ -22,7 +20,6 @@
 #include "counts/counts.h"
 #include "description/writer.h"
 #include "source/client.h"
-#include "stats/paired.h"
 #include "support/interrupt.h"
 #include "support/stopwatch.h"
 #include "support/text.h"
@@ -36,11 +33,7 @@ constexpr double kLeastToOpen = 0.93;  // for a rewrite that others need
 constexpr double kLostInSearch = 0.95;
 constexpr double kLostInPruning = 0.5;  // a change that stays is reported with its gain, which must be right
 constexpr double kLeastInexactGain = 1.1;
-constexpr double kLeastShare = 0.03;        // of the time, for a kernel to be rewritten
-constexpr double kFairShareOfBudget = 0.2;  // for one build or run
-constexpr std::size_t kMostPairs = 15;
-constexpr double kSecondsOfPairs = 1;
-constexpr double kMostForPruning = 0.2;  // of the budget
+constexpr double kLeastShare = 0.03;  // of the time, for a kernel to be rewritten
 
 // The values of the knobs give no workload.
 struct Unresolved {
@@ -60,7 +53,8 @@ bool IsSame(const Workload& one, const Workload& other) {
 class Tuner {
  public:
   Tuner(const Description& description, const TuneSettings& settings)
-      : description_(description),
+      : budget_(settings.budget_seconds),
+        description_(description),
         settings_(settings),
         point_(description.AllPoints().front()),
         worker_(settings.worker),
@@ -91,6 +85,11 @@ class Tuner {
 
   const Candidate& Best() const { return *steps_.back().candidate; }
   double BestSeconds() const { return steps_.back().seconds; }
+  double PairSeconds() const { return tuning_.original_seconds + BestSeconds(); }
+  bool HasTimeFor(std::size_t tries) const { return budget_.HasTimeFor(tries, PairSeconds()); }
+  double LongestWait() const {
+    return std::min(settings_.worker.timeout_seconds, budget_.LongestWait(PairSeconds()));
+  }
 
   Point PointAt(const Point& knobs) const {
     Point point = point_;
@@ -132,7 +131,7 @@ class Tuner {
                             {.count = 3, .seconds = 0.005, .give_up_seconds = settings_.budget_seconds / 100})
                     .front();
     if (measured_.error) refuse(*measured_.error);
-    set_up_seconds_ = watch.Seconds();
+    budget_.NoteSetUp(watch.Seconds());
     tuning_.original_seconds = measured_.Typical().seconds;
     referee_.emplace(worker_, front_end_, original, measured_);
   }
@@ -161,50 +160,14 @@ class Tuner {
     tried_.push_back(steps_.back());
   }
 
-  // An instrumented kernel can take a hundred times as long.
   void CountIfQuick() {
-    if (100 * tuning_.original_seconds + set_up_seconds_ > settings_.budget_seconds / 10) return;
+    if (!budget_.HasTimeToCount(tuning_.original_seconds)) return;
     settings_.progress("counting what the kernel does");
     counts_ = Count(worker_, front_end_, tuning_.original);
     if (!counts_->out_of_bounds.empty()) {
       tuning_.warnings.push_back(description_.name +
                                  " reads or writes out of bounds; `clgauge diagnose` shows where");
     }
-  }
-
-  // --- Time
-
-  double SecondsLeft() const { return settings_.budget_seconds - clock_.Seconds(); }
-  // The lower median, since one candidate that hangs says nothing of the next.
-  double SecondsOfTry() const {
-    return tries_.size() < 3
-               ? 0
-               : *std::next(tries_.begin(), static_cast<std::ptrdiff_t>((tries_.size() - 1) / 2));
-  }
-
-  std::size_t ConfirmingPairs() const {
-    const double affordable = kSecondsOfPairs / (tuning_.original_seconds + BestSeconds());
-    return static_cast<std::size_t>(std::clamp<double>(affordable, stats::kFewestPairs, kMostPairs));
-  }
-
-  // For the paired runs, and the other seed's inputs and results.
-  double SecondsToConfirm() const {
-    return set_up_seconds_ + SecondsOfTry() +
-           static_cast<double>(ConfirmingPairs() + 2) * (tuning_.original_seconds + BestSeconds());
-  }
-
-  bool HasTimeFor(std::size_t tries) const {
-    const double trying = static_cast<double>(tries) * SecondsOfTry();
-    return SecondsLeft() > SecondsToConfirm() + std::min(trying, kMostForPruning * settings_.budget_seconds);
-  }
-
-  // A candidate that hangs, or builds for long, must leave time for the rest.
-  double LongestWait() const {
-    const double spare = SecondsLeft() - SecondsToConfirm();
-    const double fair = kFairShareOfBudget * settings_.budget_seconds;
-    const double needed =
-        2 * std::max(set_up_seconds_, SecondsOfTry()) + 1;  // on this machine, as loaded as it is
-    return std::min(settings_.worker.timeout_seconds, std::max(std::min(fair, spare / 2), needed));
   }
 
   // --- The search
@@ -218,8 +181,9 @@ class Tuner {
         tuning_.ending = Tuning::Ending::kOutOfTime;
         return;
       }
-      settings_.progress(fmt::format("{} tried, {} so far; {:.0f} s left", tries_.size(),
-                                     FormatRatio(tuning_.original_seconds / BestSeconds()), SecondsLeft()));
+      settings_.progress(fmt::format("{} tried, {} so far; {:.0f} s left", budget_.tries(),
+                                     FormatRatio(tuning_.original_seconds / BestSeconds()),
+                                     budget_.SecondsLeft()));
       BuildAhead({proposals.begin() + 1, proposals.end()});
       Try(proposals.front(), search);
     }
@@ -282,7 +246,7 @@ class Tuner {
     }
     if (candidate == nullptr) return search.Dismiss(combination);
     const std::optional<double> speedup = Time(*candidate, kLostInSearch);
-    tries_.insert(watch.Seconds());
+    budget_.NoteTry(watch.Seconds());
     if (!speedup) return search.RecordFailure(combination);
     search.Record(combination, *speedup);
     if (*speedup < (OnlyOpensOthers(combination) ? kLeastToOpen : kLeastStep)) return;
@@ -356,9 +320,10 @@ class Tuner {
     worker_.SetTimeout(settings_.worker.timeout_seconds);
     for (; Best().combination != steps_.front().candidate->combination; steps_.pop_back(), worth_.clear()) {
       settings_.progress("confirming the best");
-      std::optional<Gain> gain = referee_->Measure(tuning_.original, Best().workload, ConfirmingPairs());
+      const std::size_t pairs = Budget::ConfirmingPairs(PairSeconds());
+      std::optional<Gain> gain = referee_->Measure(tuning_.original, Best().workload, pairs);
       if (gain && !gain->IsCertain() && gain->Ratio() > kSmallestGain) {
-        gain = referee_->Measure(tuning_.original, Best().workload, 3 * ConfirmingPairs());
+        gain = referee_->Measure(tuning_.original, Best().workload, 3 * pairs);
       }
       if (!gain) continue;
       if (!gain->IsCertain()) break;
@@ -406,31 +371,11 @@ class Tuner {
     for (const auto& [combination, speedup] : speedups) tuning_.candidates.push_back({combination, speedup});
     std::ranges::stable_sort(tuning_.candidates, std::greater(), &Tuning::Candidate::speedup);
     tuning_.failures = referee_->failures();
-    tuning_.seconds = clock_.Seconds();
+    tuning_.seconds = budget_.SecondsSpent();
     return std::move(tuning_);
   }
 
-  static std::vector<std::string> HostChanges(const Workload& before, const Workload& after) {
-    std::vector<std::string> changes;
-    const auto add = [&](const std::string& change) {
-      if (!change.empty() && std::ranges::count(changes, change) == 0) changes.push_back(change);
-    };
-    std::set<std::string> kernels;
-    for (const Launch* launch : LaunchesOf(after)) {
-      if (!kernels.insert(launch->kernel).second) continue;
-      const std::string& options = ProgramOf(after, launch->kernel).options;
-      if (LaunchesOf(before, launch->kernel).empty() ||
-          options != ProgramOf(before, launch->kernel).options) {
-        const std::string given =
-            Trim(boost::erase_all_copy(options, "-cl-kernel-arg-info"));  // clgauge's own
-        add(given.empty() ? "" : "build with " + given);
-      }
-      add(HostChange(before, after, launch->kernel));
-    }
-    return changes;
-  }
-
-  const Stopwatch clock_;
+  Budget budget_;
   const Description& description_;
   const TuneSettings& settings_;
   const Point point_;
@@ -449,8 +394,6 @@ class Tuner {
   std::vector<const Candidate*> made_;
   std::set<Combination> built_ahead_;
   std::map<std::size_t, double> worth_;  // of the best's changes, by axis
-  double set_up_seconds_ = 0;            // of the original's first run, with its inputs and wanted results
-  std::multiset<double> tries_;          // the seconds that each took
 };
 
 }  // namespace

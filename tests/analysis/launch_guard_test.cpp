@@ -1,0 +1,61 @@
+#include "analysis/launch_guard.h"
+
+#include <string>
+#include <vector>
+
+#include <gmock/gmock.h>
+
+#include "tests/source/front_end.h"
+
+namespace clgauge::analysis {
+namespace {
+
+// On a made-up device, where a workload's options tell how many times as slow as the original it is.
+class GuardedLaunch : public testing::Test {
+ protected:
+  bool Allows(int slowdown, double original_seconds, DeviceType type = DeviceType::kGpu) {
+    const Workload original = SlowerBy(1);
+    const auto sample = [&](const std::vector<Workload>& workloads, const Rounds&) {
+      const Program& program = workloads.front().procedure.program;
+      EXPECT_NE(program.texts, original.procedure.program.texts) << "all of its groups would run";
+      ++samples;
+      return std::vector{Taking(1e-3 * std::stoi(program.options.substr(program.options.find('=') + 1)))};
+    };
+    LaunchGuard guard({.type = type}, sample, front_end_, original, Taking(original_seconds));
+    try {
+      guard.RequireShort(SlowerBy(slowdown));
+      return true;
+    } catch (const Unsupported&) {
+      return false;
+    }
+  }
+
+  int samples = 0;
+
+ private:
+  static Measurement Taking(double seconds) { return {.repetitions = {{.seconds = seconds}}}; }
+
+  static Workload SlowerBy(int slowdown) {
+    Program program = test::ProgramOf("kernel void k(global int* out) { out[get_global_id(0)] = 1; }");
+    program.options = "-DSLOWDOWN=" + std::to_string(slowdown);
+    return {.procedure = {.program = program, .steps = {Launch{"k"}}}};
+  }
+
+  source::FrontEnd front_end_ = test::FrontEndFor();
+};
+
+TEST_F(GuardedLaunch, IsRefusedIfAFewGroupsForetellOverHalfASecond) {
+  EXPECT_TRUE(Allows(4, 0.1));
+  EXPECT_FALSE(Allows(6, 0.1));
+  EXPECT_FALSE(Allows(60, 0.01));
+}
+
+TEST_F(GuardedLaunch, CostsNoRunWhereNoResetThreatens) {
+  EXPECT_TRUE(Allows(60, 0.001));
+  EXPECT_TRUE(Allows(60, 2));  // the device has allowed that much
+  EXPECT_TRUE(Allows(60, 0.1, DeviceType::kCpu));
+  EXPECT_EQ(samples, 0);
+}
+
+}  // namespace
+}  // namespace clgauge::analysis
