@@ -48,30 +48,18 @@ struct Parameter {
   std::string type;
   std::size_t element_bytes = 0;   // 0 for void
   std::vector<NamedField> fields;  // every number in an element, through nested structs and arrays
-  bool is_restrict = false;
-  bool is_read = false;  // these two hold wherever the source cannot rule it out
+  bool is_read = false;            // these two hold wherever the source cannot rule it out
   bool is_written = false;
   bool is_written_first = false;         // each read follows a write of the same element
   bool is_indexed_by_global_id = false;  // every access is to the element get_global_id(0)
-  CLGAUGE_SERIALIZABLE(name, kind, space, declaration, type, element_bytes, fields, is_restrict, is_read,
-                       is_written, is_written_first, is_indexed_by_global_id)
-};
-
-// An array that is declared in local or private memory.
-struct Array {
-  std::string name;
-  Line line;
-  Space space = Space::kPrivate;
-  std::size_t bytes = 0;
-  CLGAUGE_SERIALIZABLE(name, line, space, bytes)
+  CLGAUGE_SERIALIZABLE(name, kind, space, declaration, type, element_bytes, fields, is_read, is_written,
+                       is_written_first, is_indexed_by_global_id)
 };
 
 struct KernelFacts {
   std::string name;
   Line line;
   std::vector<Parameter> parameters;
-  std::vector<Array> arrays;
-  std::vector<Mention> built_ins;  // every call of one
   std::vector<Mention> double_literals;
   Extent required_local;       // of three dimensions, or empty
   std::size_t dimensions = 1;  // of the launch, as far as it asks about them
@@ -79,10 +67,8 @@ struct KernelFacts {
   std::optional<Mention> group_dependence;
   // The parameter n of a guard such as `if (i < n)` or `if (i >= n) return`, where i is get_global_id(0).
   std::optional<std::string> bound;
-
-  bool Calls(const std::string& built_in) const;
-  CLGAUGE_SERIALIZABLE(name, line, parameters, arrays, built_ins, double_literals, required_local, dimensions,
-                       group_dependence, bound)
+  CLGAUGE_SERIALIZABLE(name, line, parameters, double_literals, required_local, dimensions, group_dependence,
+                       bound)
 };
 
 }  // namespace clgauge::source

@@ -28,12 +28,11 @@ Program Edited(Program program, const std::vector<Edit>& edits);
 struct RewriteRequest {
   std::string name;  // as one of the files in rewrites/ and ablations/ registers it
   std::string kernel;
-  std::optional<Line> line;  // where to apply it, if there is a choice
   std::map<std::string, std::string> parameters;
   // The kernel's. Buffers that overlap have one name here, and no size.
   std::vector<Launch> launches;
   std::map<std::string, std::size_t> buffer_bytes;
-  CLGAUGE_SERIALIZABLE(name, kernel, line, parameters, launches, buffer_bytes)
+  CLGAUGE_SERIALIZABLE(name, kernel, parameters, launches, buffer_bytes)
 };
 
 struct Rewritten {

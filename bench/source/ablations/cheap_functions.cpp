@@ -16,13 +16,11 @@ void NativeFunctions(Rewriting& rewriting) {
   static const std::set<std::string> native{"cos",  "exp",  "exp10", "exp2", "log",  "log10",
                                             "log2", "powr", "rsqrt", "sin",  "sqrt", "tan"};
   bool has_changed = false;
-  for (const clang::FunctionDecl* function : Reachable(rewriting.kernel)) {
-    for (const clang::CallExpr* call : FindAll<clang::CallExpr>(*function->getBody())) {
-      const std::string name = BuiltInOf(*call);
-      if (!native.contains(name) || TypeName(LaneType(call->getType())) != "float") continue;
-      rewriting.editor.Replace(*call->getCallee(), "native_" + name);
-      has_changed = true;
-    }
+  for (const auto* call : FindAllReachable<clang::CallExpr>(rewriting.kernel)) {
+    const std::string name = BuiltInOf(*call);
+    if (!native.contains(name) || TypeName(LaneType(call->getType())) != "float") continue;
+    rewriting.editor.Replace(*call->getCallee(), "native_" + name);
+    has_changed = true;
   }
   if (!has_changed) throw Decline("it calls no function that has a native_ form");
 }
@@ -55,13 +53,11 @@ bool DropDivision(Rewriting& rewriting, const clang::BinaryOperator& binary) {
 
 void WithoutFunctions(Rewriting& rewriting) {
   bool has_changed = false;
-  for (const clang::FunctionDecl* function : Reachable(rewriting.kernel)) {
-    for (const auto* call : FindAll<clang::CallExpr>(*function->getBody())) {
-      has_changed = DropCall(rewriting, *call) || has_changed;
-    }
-    for (const auto* binary : FindAll<clang::BinaryOperator>(*function->getBody())) {
-      has_changed = DropDivision(rewriting, *binary) || has_changed;
-    }
+  for (const auto* call : FindAllReachable<clang::CallExpr>(rewriting.kernel)) {
+    has_changed = DropCall(rewriting, *call) || has_changed;
+  }
+  for (const auto* binary : FindAllReachable<clang::BinaryOperator>(rewriting.kernel)) {
+    has_changed = DropDivision(rewriting, *binary) || has_changed;
   }
   if (!has_changed) throw Decline("it calls no costly function");
 }

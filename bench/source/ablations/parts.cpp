@@ -7,6 +7,7 @@
 
 #include "source/ablation.h"
 #include "source/frontend/syntax.h"
+#include "source/rewrites/loops.h"
 
 namespace clgauge::source {
 namespace {
@@ -52,11 +53,6 @@ bool CanRedirect(const Access& access) {
       llvm::isa<clang::ExtVectorElementExpr>(Addressable(*access.node)))
     return false;  // `p->x` of a vector
   return TypeName(MovedType(access)).has_value();
-}
-
-const char* KeywordOf(Space space) {
-  if (space == Space::kLocal) return "__local";
-  return space == Space::kConstant ? "__constant" : "__global";
 }
 
 const clang::Expr* ConditionOf(const clang::Stmt& loop) {
@@ -154,20 +150,11 @@ void Redirect(Rewriting& rewriting, const Access& access, const std::string& fun
   }
 }
 
-std::vector<const clang::Stmt*> LoopsAround(const Unit& unit, const clang::Stmt& node) {
-  std::vector<const clang::Stmt*> loops;
-  for (const clang::Stmt* outer = unit.ParentOf(node); outer != nullptr; outer = unit.ParentOf(*outer)) {
-    // `do { } while (0)` is a macro's wrapping.
-    const auto* once = dyn_cast<clang::DoStmt>(outer);
-    if (once != nullptr && unit.ConstantOf(*once->getCond()) == 0) continue;
-    if (llvm::isa<clang::ForStmt, clang::WhileStmt, clang::DoStmt>(outer)) loops.push_back(outer);
-  }
-  return loops;
-}
-
 void RequireCountedLoops(const Unit& unit, const clang::Stmt& node) {
-  for (const clang::Stmt* loop : LoopsAround(unit, node)) {
-    if (IsCounted(*loop, node)) continue;
+  for (const clang::Stmt* loop = LoopAround(unit, node); loop != nullptr; loop = LoopAround(unit, *loop)) {
+    // `do { } while (0)` is a macro's wrapping.
+    const bool runs_once = llvm::isa<clang::DoStmt>(loop) && unit.ConstantOf(*ConditionOf(*loop)) == 0;
+    if (runs_once || IsCounted(*loop, node)) continue;
     const Line line = unit.LineOf(*loop);
     throw Decline("{}:{}: with other values this loop might never end", line.file, line.number);
   }

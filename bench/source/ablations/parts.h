@@ -21,15 +21,12 @@ void RunFirst(Rewriting& rewriting, const std::string& statements);
 // Those of the kernel's accesses that the request names by SiteKey(), and that Redirect() can move.
 std::vector<KernelAccess> ChosenAccesses(const Rewriting& rewriting);
 
-// The bytes that a redirected access needs at its new address: the whole vector for one of its lanes.
+// The bytes that a redirected access needs at its new address.
 std::size_t FootprintOf(const Unit& unit, const Access& access);
 
 // Sends an access to the address that `function(address, arguments)` returns. Addresses are char pointers.
 void Redirect(Rewriting& rewriting, const Access& access, const std::string& function,
               const std::string& arguments);
-
-// The loops around a node within its function, the innermost first.
-std::vector<const clang::Stmt*> LoopsAround(const Unit& unit, const clang::Stmt& node);
 
 // Declines unless each loop around the node steps a counter, and so ends whatever value the node gives.
 void RequireCountedLoops(const Unit& unit, const clang::Stmt& node);

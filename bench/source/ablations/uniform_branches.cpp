@@ -3,7 +3,6 @@
 //
 // Parameter: "lanes", the number that run in step.
 #include <algorithm>
-#include <iterator>
 #include <string>
 #include <vector>
 
@@ -32,10 +31,7 @@ size_t clgauge_leader_get_global_id(uint dimension) {{
 )";
 
 void UniformBranches(Rewriting& rewriting) {
-  std::vector<const clang::CallExpr*> calls;
-  for (const clang::FunctionDecl* function : Reachable(rewriting.kernel)) {
-    std::ranges::copy(FindAll<clang::CallExpr>(*function->getBody()), std::back_inserter(calls));
-  }
+  const std::vector<const clang::CallExpr*> calls = FindAllReachable<clang::CallExpr>(rewriting.kernel);
   // Work-items that fill local memory for each other must keep their places in the group.
   const bool shares = std::ranges::any_of(
       calls, [](const clang::CallExpr* call) { return BuiltInOf(*call).ends_with("barrier"); });

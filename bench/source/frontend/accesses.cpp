@@ -145,6 +145,19 @@ Space SpaceOf(clang::QualType type) {
   }
 }
 
+const char* KeywordOf(Space space) {
+  switch (space) {
+    case Space::kConstant:
+      return "constant";
+    case Space::kLocal:
+      return "local";
+    case Space::kPrivate:
+      return "private";
+    default:
+      return "global";
+  }
+}
+
 Origins::Origins(const clang::FunctionDecl& function) {
   for (const clang::ParmVarDecl* parameter : function.parameters()) held_[parameter] = {parameter};
   for (const clang::VarDecl* variable : DeclaredIn(*function.getBody())) held_[variable] = {};

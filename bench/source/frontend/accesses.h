@@ -35,6 +35,7 @@ std::vector<Access> AccessesIn(const Unit& unit, const clang::Stmt& root);
 
 bool IsHandle(clang::QualType type);  // a pointer, an image or a sampler
 Space SpaceOf(clang::QualType type);  // of an lvalue's type, or of a variable's
+const char* KeywordOf(Space space);   // "global"
 
 // Follows pointers within one function, whatever the order of its statements, back to their origins: its
 // parameters, and arrays and other variables.
@@ -46,6 +47,8 @@ class Origins {
 
   Set Of(const clang::Expr& pointer) const;  // or an image, or a sampler
   Set Of(const Access& access) const;
+  Set OfObject(const clang::Expr& lvalue) const;   // of its address
+  Set OfValueIn(const clang::Expr& lvalue) const;  // of the pointer that it holds
 
   // Null unless there is exactly one.
   template <typename Subject>
@@ -55,9 +58,6 @@ class Origins {
   }
 
  private:
-  Set OfObject(const clang::Expr& lvalue) const;
-  Set OfValueIn(const clang::Expr& lvalue) const;
-
   std::map<const clang::VarDecl*, Set> held_;  // by each variable that is a pointer
 };
 

@@ -53,15 +53,7 @@ class Describer {
     if (const auto* required = kernel_->getAttr<clang::ReqdWorkGroupSizeAttr>()) {
       facts.required_local = {required->getXDim(), required->getYDim(), required->getZDim()};
     }
-    for (const clang::FunctionDecl* function : Reachable(*kernel_)) {
-      Walk(*function->getBody(), [&](const clang::Stmt& node) { Note(node, facts); });
-      for (const clang::VarDecl* variable : DeclaredIn(*function->getBody())) {
-        const clang::QualType type = variable->getType();
-        if (!type->isArrayType() || SpaceOf(type) == Space::kConstant) continue;
-        facts.arrays.push_back({variable->getNameAsString(), unit_->LineOf(variable->getLocation()),
-                                SpaceOf(type), unit_->BytesOf(type)});
-      }
-    }
+    for (const clang::Stmt* node : FindAllReachable<clang::Stmt>(*kernel_)) Note(*node, facts);
     for (const KernelAccess& one : accesses_) {
       if (facts.group_dependence || one.access.space != Space::kLocal) continue;
       facts.group_dependence = {"local memory", unit_->LineOf(*one.access.node)};
@@ -82,9 +74,8 @@ class Describer {
     }
     const std::string name = BuiltInOf(node);
     if (name.empty()) return;
-    facts.built_ins.push_back({name, unit_->LineOf(node)});
     if (!facts.group_dependence && (of_groups.contains(name) || name.find("_group_") != std::string::npos)) {
-      facts.group_dependence = facts.built_ins.back();
+      facts.group_dependence = {name, unit_->LineOf(node)};
     }
     if (with_dimension.contains(name)) {
       const std::int64_t dimension =
@@ -96,8 +87,7 @@ class Describer {
 
   Parameter Describe(const clang::ParmVarDecl& declared) const {
     Parameter parameter{.name = declared.getNameAsString(),
-                        .declaration = unit_->ExpandedText(declared.getSourceRange()),
-                        .is_restrict = declared.getType().isRestrictQualified()};
+                        .declaration = unit_->ExpandedText(declared.getSourceRange())};
     clang::QualType type = declared.getType();
     const std::vector<Access> accesses = AccessesTo(declared);
     if (type->isSamplerT()) {

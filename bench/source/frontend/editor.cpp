@@ -8,8 +8,6 @@
 
 #include <clang/AST/TypeLoc.h>
 
-#include "source/frontend/syntax.h"
-
 namespace clgauge::source {
 
 void Editor::Replace(const Span& span, std::string text) {
@@ -34,20 +32,6 @@ void Editor::AppendParameters(const clang::FunctionDecl& function, const std::st
 
 void Editor::AppendArguments(const clang::CallExpr& call, const std::string& arguments) {
   InsertBefore(unit_->SpanOf(call.getRParenLoc()), (call.getNumArgs() == 0 ? "" : ", ") + arguments);
-}
-
-void Editor::PassThroughHelpers(const clang::FunctionDecl& kernel, const std::string& type,
-                                const std::string& name) {
-  const std::string parameter = type + ' ' + name;
-  const std::vector<const clang::FunctionDecl*> reached = Reachable(kernel);
-  for (const clang::FunctionDecl* function : unit_->functions()) {
-    if (!function->doesThisDeclarationHaveABody()) continue;
-    const bool has_it = std::ranges::count(reached, function) > 0;
-    if (has_it) AppendParameters(*function, parameter);
-    for (const clang::CallExpr* call : FindAll<clang::CallExpr>(*function->getBody())) {
-      if (std::ranges::count(reached, HelperOf(*call)) > 0) AppendArguments(*call, has_it ? name : "0");
-    }
-  }
 }
 
 std::string Editor::TextOf(const Span& span) const {

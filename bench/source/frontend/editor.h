@@ -28,11 +28,6 @@ class Editor {
   void AppendParameters(const clang::FunctionDecl& function, const std::string& parameters);
   void AppendArguments(const clang::CallExpr& call, const std::string& arguments);
 
-  // Gives one more parameter to the kernel and to all that it reaches, and passes it on in each call. Other
-  // callers of those functions pass 0.
-  void PassThroughHelpers(const clang::FunctionDecl& kernel, const std::string& type,
-                          const std::string& name);
-
   // The text of a range, with the changes inside it. One editor can so make a part for another.
   std::string TextOf(const Span& span) const;
 

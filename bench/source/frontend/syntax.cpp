@@ -10,16 +10,6 @@ namespace {
 
 using llvm::dyn_cast;
 
-const clang::Expr* TargetOf(const clang::Stmt& node) {
-  if (const auto* binary = dyn_cast<clang::BinaryOperator>(&node)) {
-    return binary->isAssignmentOp() ? binary->getLHS() : nullptr;
-  }
-  const auto* unary = dyn_cast<clang::UnaryOperator>(&node);
-  if (unary == nullptr) return nullptr;
-  return unary->isIncrementDecrementOp() || unary->getOpcode() == clang::UO_AddrOf ? unary->getSubExpr()
-                                                                                   : nullptr;
-}
-
 std::optional<std::string> ScalarName(clang::QualType type) {
   using Kind = clang::BuiltinType;
   static const std::map<Kind::Kind, std::string> names{
@@ -94,10 +84,20 @@ const clang::Expr& WholeOf(const clang::Expr& part) {
   return *bare;
 }
 
+const clang::Expr* WrittenBy(const clang::Stmt& node) {
+  if (const auto* binary = dyn_cast<clang::BinaryOperator>(&node)) {
+    return binary->isAssignmentOp() ? binary->getLHS()->IgnoreParens() : nullptr;
+  }
+  const auto* unary = dyn_cast<clang::UnaryOperator>(&node);
+  return unary != nullptr && unary->isIncrementDecrementOp() ? unary->getSubExpr()->IgnoreParens() : nullptr;
+}
+
 bool IsModified(const clang::VarDecl& variable, const clang::Stmt& root) {
   bool is_modified = false;
   Walk(root, [&](const clang::Stmt& node) {
-    const clang::Expr* target = TargetOf(node);
+    const auto* unary = dyn_cast<clang::UnaryOperator>(&node);
+    const bool takes_address = unary != nullptr && unary->getOpcode() == clang::UO_AddrOf;
+    const clang::Expr* target = takes_address ? unary->getSubExpr() : WrittenBy(node);
     is_modified = is_modified || (target != nullptr && VariableOf(WholeOf(*target)) == &variable);
   });
   return is_modified;

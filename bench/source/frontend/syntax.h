@@ -35,12 +35,26 @@ std::string BuiltInOf(const clang::Stmt& node);
 // The function, and then each of the user's functions that it calls, directly or not.
 std::vector<const clang::FunctionDecl*> Reachable(const clang::FunctionDecl& function);
 
+// In the function, and in all of those that it reaches.
+template <typename Node>
+std::vector<const Node*> FindAllReachable(const clang::FunctionDecl& function) {
+  std::vector<const Node*> found;
+  for (const clang::FunctionDecl* reached : Reachable(function)) {
+    const std::vector<const Node*> more = FindAll<Node>(*reached->getBody());
+    found.insert(found.end(), more.begin(), more.end());
+  }
+  return found;
+}
+
 // The variable or parameter that this names, through parentheses and implicit casts. Else null.
 const clang::VarDecl* VariableOf(const clang::Expr& expression);
 
 std::vector<const clang::VarDecl*> DeclaredIn(const clang::Stmt& root);
 
 const clang::Expr& WholeOf(const clang::Expr& part);  // `s` of `s.corner.x`
+
+// The place that this assigns to or steps. Null for any other node.
+const clang::Expr* WrittenBy(const clang::Stmt& node);
 
 // Whether anything under `root` assigns to the variable or a part of it, steps it, or takes its address.
 bool IsModified(const clang::VarDecl& variable, const clang::Stmt& root);

@@ -57,13 +57,12 @@ std::string Constants(const Instrumented& result, const std::vector<Space>& spac
 
 std::string KernelOpening(const Sites& sites) {
   std::string text = " clg_State clg[1] = {{0}}; const uint clg_pass0 = 0;";
-  for (const auto& [space, name] :
-       {std::pair(Space::kLocal, "local"), std::pair(Space::kPrivate, "private")}) {
+  for (const Space space : {Space::kLocal, Space::kPrivate}) {
     const std::size_t bytes = sites.SpareBytes(space);
     if (bytes == 0) continue;
     text += fmt::format(
-        " {0} uchar clg_{0}_spare[{1}] __attribute__((aligned({2}))); clg->{0}_spare = clg_{0}_spare;", name,
-        bytes, std::min(std::bit_ceil(bytes), kLargestAlignment));
+        " {0} uchar clg_{0}_spare[{1}] __attribute__((aligned({2}))); clg->{0}_spare = clg_{0}_spare;",
+        KeywordOf(space), bytes, std::min(std::bit_ceil(bytes), kLargestAlignment));
   }
   return text + " clg_begin(clg, clg_counters, clg_marks, clg_chosen, clg_first_item);";
 }

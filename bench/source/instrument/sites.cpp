@@ -16,14 +16,6 @@ using llvm::dyn_cast;
 
 constexpr std::size_t kLargestGranule = 4;
 
-std::string Qualifier(Space space) {
-  static const std::map<Space, std::string> qualifiers{{Space::kGlobal, "global"},
-                                                       {Space::kConstant, "constant"},
-                                                       {Space::kLocal, "local"},
-                                                       {Space::kPrivate, "private"}};
-  return qualifiers.at(space);
-}
-
 // What is checked in place of an lvalue whose address cannot be taken, or would lose its lack of alignment.
 struct Whole {
   const clang::Expr* expression = nullptr;  // an lvalue, or a pointer to it
@@ -144,7 +136,7 @@ std::string Sites::OpenCheck(const Check& check, clang::QualType type, std::size
   const Space space = check.access.space;
   spare_bytes_[space] = std::max(spare_bytes_[space], whole_bytes);
   return fmt::format("({}{} {}*)clg_{}({}, {}, {}, {}, ", type.isVolatileQualified() ? "volatile " : "",
-                     Qualifier(space), TypeName(type).value(), Qualifier(space), check.Arguments(),
+                     KeywordOf(space), TypeName(type).value(), KeywordOf(space), check.Arguments(),
                      static_cast<int>(check.access.use), first, check.site.bytes);
 }
 
@@ -156,7 +148,7 @@ bool Sites::WrapLvalue(const Check& check) {
   if (!TypeName(type)) return false;
   check.site.bytes = whole.bytes;
   const std::string open = OpenCheck(check, type, whole.first, unit_->BytesOf(type)) +
-                           fmt::format("0, ({} uchar*)", Qualifier(check.access.space));
+                           fmt::format("0, ({} uchar*)", KeywordOf(check.access.space));
   if (is_pointer) {
     editor_->Wrap(*whole.expression, '(' + open + '(', ")))");
   } else {
@@ -171,7 +163,7 @@ bool Sites::WrapPointer(const Check& check) {
   const clang::QualType type = access.pointer->getType()->getPointeeType();
   if (!TypeName(type)) return false;
   const std::string open = OpenCheck(check, type, 0, access.bytes);
-  const std::string cast = fmt::format("({} uchar*)(", Qualifier(access.space));
+  const std::string cast = fmt::format("({} uchar*)(", KeywordOf(access.space));
   if (access.form == Access::Form::kPointer) {
     editor_->Wrap(*access.pointer, open + "0, " + cast, "))");
     return true;

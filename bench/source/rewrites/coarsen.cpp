@@ -13,6 +13,7 @@
 
 #include "source/frontend/registry.h"
 #include "source/frontend/syntax.h"
+#include "source/rewrites/known_values.h"
 #include "source/rewrites/launches.h"
 #include "source/rewrites/lockstep.h"
 #include "source/rewrites/loops.h"

@@ -40,14 +40,6 @@ bool IsPrivate(const clang::VarDecl& variable) {
 
 }  // namespace
 
-const clang::Expr* WrittenBy(const clang::Stmt& node) {
-  if (const auto* binary = dyn_cast<clang::BinaryOperator>(&node)) {
-    return binary->isAssignmentOp() ? binary->getLHS()->IgnoreParens() : nullptr;
-  }
-  const auto* unary = dyn_cast<clang::UnaryOperator>(&node);
-  return unary != nullptr && unary->isIncrementDecrementOp() ? unary->getSubExpr()->IgnoreParens() : nullptr;
-}
-
 const clang::VarDecl* OwnerOf(const clang::Expr& place) {
   const clang::VarDecl* variable = VariableOf(WholeOf(place));
   return variable != nullptr && IsPrivate(*variable) ? variable : nullptr;

@@ -11,9 +11,6 @@
 // What code reads and changes. Where the source leaves doubt, the answer is the one that forbids a rewrite.
 namespace clgauge::source {
 
-// The place that this assigns to or steps. Null for any other node.
-const clang::Expr* WrittenBy(const clang::Stmt& node);
-
 // The private variable of which a place is a part. Null for memory.
 const clang::VarDecl* OwnerOf(const clang::Expr& place);
 

@@ -33,22 +33,20 @@ bool TruncatesDouble(const clang::Stmt& node) {
 
 void UseFloatLiterals(Rewriting& rewriting) {
   std::vector<const clang::Stmt*> literals;
-  for (const clang::FunctionDecl* function : Reachable(rewriting.kernel)) {
-    for (const clang::Stmt* node : FindAll<clang::Stmt>(*function->getBody())) {
-      if (AsksForDouble(*node)) throw Decline("it computes in double on purpose");
-      if (TruncatesDouble(*node)) throw Decline("it turns a double into an integer");
-      const auto* literal = llvm::dyn_cast<clang::FloatingLiteral>(node);
-      if (literal == nullptr || !IsDouble(literal->getType())) continue;
-      const double value = literal->getValueAsApproximateDouble();
-      if (value != 0 && !std::isnormal(static_cast<float>(value))) throw Decline("{} is no float", value);
-      const Span span = rewriting.unit.SpanOf(*literal);
-      if (literal->getLocation().isMacroID()) {
-        rewriting.editor.InsertBefore(span, "(float)");
-      } else {
-        rewriting.editor.InsertAfter(span, "f");
-      }
-      literals.push_back(literal);
+  for (const clang::Stmt* node : FindAllReachable<clang::Stmt>(rewriting.kernel)) {
+    if (AsksForDouble(*node)) throw Decline("it computes in double on purpose");
+    if (TruncatesDouble(*node)) throw Decline("it turns a double into an integer");
+    const auto* literal = llvm::dyn_cast<clang::FloatingLiteral>(node);
+    if (literal == nullptr || !IsDouble(literal->getType())) continue;
+    const double value = literal->getValueAsApproximateDouble();
+    if (value != 0 && !std::isnormal(static_cast<float>(value))) throw Decline("{} is no float", value);
+    const Span span = rewriting.unit.SpanOf(*literal);
+    if (literal->getLocation().isMacroID()) {
+      rewriting.editor.InsertBefore(span, "(float)");
+    } else {
+      rewriting.editor.InsertAfter(span, "f");
     }
+    literals.push_back(literal);
   }
   if (literals.empty()) throw Decline("it has no double literal");
   rewriting.result.summary = "write the literals as floats";

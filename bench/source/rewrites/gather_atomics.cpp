@@ -1,6 +1,7 @@
 // Atomics on few addresses wait for each other. Each group adds to a copy of its own in local memory, and
 // then adds that to the buffer once.
 #include <algorithm>
+#include <cstdint>
 #include <set>
 #include <string>
 #include <variant>
@@ -55,7 +56,7 @@ void GatherAtomics(Rewriting& rewriting) {
   Lines end{"barrier(CLK_LOCAL_MEM_FENCE);"};
   std::vector<std::string> names;
   for (const clang::ParmVarDecl* buffer : buffers) {
-    const clang::QualType type = buffer->getType()->getPointeeType();
+    const clang::QualType type = buffer->getType()->getPointeeType().getUnqualifiedType();
     const auto uses = UsesOf(*buffer, body);
     const std::size_t length = LengthOf(rewriting, *buffer);
     const std::size_t bytes = length * sizeof(std::int32_t);

@@ -7,32 +7,13 @@
 
 #include "source/frontend/registry.h"
 
-// What a kernel's launches show about its source, and what the source lets its launches be. A rewrite that
-// builds on an argument or a size says so in Rewritten::assumes.
+// What a kernel's launches pass it, and how far its source lets them change.
 namespace clgauge::source {
-
-// The number that all launches pass for a parameter which the kernel never modifies.
-std::optional<double> ArgumentOf(const Rewriting& rewriting, const clang::VarDecl& variable);
 
 // Whether some launch passes these two parameters buffers that overlap.
 bool Overlap(const Rewriting& rewriting, const clang::ParmVarDecl& one, const clang::ParmVarDecl& other);
 
 std::vector<const clang::ParmVarDecl*> BufferParameters(const clang::FunctionDecl& kernel);
-
-// Whole numbers from `low` to `high`.
-struct Interval {
-  double low = 0;
-  double high = 0;
-};
-
-std::vector<Interval> IdsOf(const Launch& launch);  // in each dimension
-
-// What a condition is for all work-items with these ids, if that can be shown.
-std::optional<bool> TruthOf(const Rewriting& rewriting, const clang::Expr& condition, const Launch& launch,
-                            const std::vector<Interval>& ids);
-
-// The same for all work-items of all launches.
-std::optional<bool> TruthOf(const Rewriting& rewriting, const clang::Expr& condition);
 
 // The condition of `if (condition) return;`. Null for any other statement.
 const clang::Expr* ExitConditionOf(const clang::Stmt& statement);

@@ -10,6 +10,7 @@
 #include "source/frontend/registry.h"
 #include "source/frontend/syntax.h"
 #include "source/rewrites/effects.h"
+#include "source/rewrites/known_values.h"
 #include "source/rewrites/launches.h"
 #include "source/rewrites/wording.h"
 #include "support/text.h"

@@ -6,6 +6,7 @@
 
 #include "source/frontend/syntax.h"
 #include "source/rewrites/effects.h"
+#include "source/rewrites/known_values.h"
 #include "source/rewrites/launches.h"
 #include "source/rewrites/loops.h"
 

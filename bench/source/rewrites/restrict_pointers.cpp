@@ -16,13 +16,11 @@ namespace {
 // through global memory would miss each other's stores.
 void RequireNoGlobalFence(const Rewriting& rewriting) {
   constexpr std::int64_t kLocalFence = 1;  // CLK_LOCAL_MEM_FENCE
-  for (const clang::FunctionDecl* function : Reachable(rewriting.kernel)) {
-    for (const clang::CallExpr* call : FindAll<clang::CallExpr>(*function->getBody())) {
-      const std::string name = BuiltInOf(*call);
-      if (!name.ends_with("barrier") && !name.ends_with("fence")) continue;
-      if (rewriting.unit.ConstantOf(*call->getArg(0)) != kLocalFence) {
-        throw Decline("its work-items meet in global memory, at a {}", name);
-      }
+  for (const auto* call : FindAllReachable<clang::CallExpr>(rewriting.kernel)) {
+    const std::string name = BuiltInOf(*call);
+    if (!name.ends_with("barrier") && !name.ends_with("fence")) continue;
+    if (rewriting.unit.ConstantOf(*call->getArg(0)) != kLocalFence) {
+      throw Decline("its work-items meet in global memory, at a {}", name);
     }
   }
 }

@@ -4,24 +4,12 @@
 #include <optional>
 #include <span>
 
+#include "source/frontend/accesses.h"
 #include "source/frontend/syntax.h"
 #include "support/text.h"
 
 namespace clgauge::source {
 namespace {
-
-std::string SpaceOf(clang::QualType type) {
-  switch (type.getAddressSpace()) {
-    case clang::LangAS::opencl_global:
-      return "global ";
-    case clang::LangAS::opencl_constant:
-      return "constant ";
-    case clang::LangAS::opencl_local:
-      return "local ";
-    default:
-      return "";
-  }
-}
 
 std::size_t DimensionsOf(const Rewriting& rewriting) {
   std::size_t dimensions = 1;
@@ -94,9 +82,11 @@ std::string Declaration(clang::QualType type, const std::string& name) {
   const clang::QualType named = type->isPointerType() ? type->getPointeeType() : type;
   const std::optional<std::string> type_name = TypeName(named);
   if (!type_name) throw Decline("the type of {} has no name", name);
-  if (!type->isPointerType()) return *type_name + ' ' + name;
-  return fmt::format("{}{}{}{}* {}", SpaceOf(named), named.isConstQualified() ? "const " : "",
-                     named.isVolatileQualified() ? "volatile " : "", *type_name, name);
+  const std::string value = (named.isVolatileQualified() ? "volatile " : "") + *type_name;
+  if (!type->isPointerType()) return value + ' ' + name;
+  const Space space = SpaceOf(named);
+  return fmt::format("{}{}{}* {}", space == Space::kPrivate ? "" : KeywordOf(space) + std::string(" "),
+                     named.isConstQualified() ? "const " : "", value, name);
 }
 
 std::string LocalIdText(const Rewriting& rewriting) {
