@@ -121,6 +121,13 @@ void LeaveTerminal() {
   dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
 }
 
+// A launcher may leave SIGCHLD ignored. The kernel would then discard each child's exit status.
+void KeepExitStatuses() {
+  struct sigaction action {};
+  sigaction(SIGCHLD, nullptr, &action);
+  if (action.sa_handler == SIG_IGN) std::signal(SIGCHLD, SIG_DFL);
+}
+
 // posix_spawn() cannot make a child die with its parent.
 pid_t Spawn(const Command& command, const std::function<void()>& prepare_child) {
   std::vector<std::string> words = command.words;
@@ -128,6 +135,7 @@ pid_t Spawn(const Command& command, const std::function<void()>& prepare_child) 
   const std::vector<char*> arguments = Pointers(words);
   const std::vector<char*> environment = Pointers(entries);
   Capture failure(-1);  // closes when the program starts, and else carries errno
+  KeepExitStatuses();
   const pid_t parent = getpid();
   const pid_t child = fork();
   if (child == 0) {

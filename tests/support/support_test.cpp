@@ -79,6 +79,11 @@ TEST(Process, ReportsOutputAndHowItEnded) {
   EXPECT_THROW(RunCommand({.words = {"./no such program"}}), UsageError);
 }
 
+TEST(Process, ReportsAFailureWhereSigchldWasIgnored) {
+  std::signal(SIGCHLD, SIG_IGN);
+  EXPECT_EQ(RunCommand({.words = {"sh", "-c", "exit 3"}}).exit.status, 3);
+}
+
 TEST(Process, ServesOnItsOwnChannel) {
   ServingChild echo({.words = {"sh", "-c", "cat <&3 >&3"}});
   for (const std::string& message :
