@@ -149,6 +149,8 @@ TEST(Anonymise, TakesOutFoldersAndLeavesOtherSlashes) {
     return document.rows[0].message;
   };
   EXPECT_EQ(anonymised("/src/my project/a.cl:3: error"), "./a.cl:3: error");
+  EXPECT_EQ(anonymised("-I/src/my project -O2"), "-I. -O2");
+  EXPECT_EQ(anonymised("/src/my project-data/secret/x.bin"), ".../x.bin");
   EXPECT_EQ(anonymised("-I/opt/ann/include '/var/tmp/x.cl'"), "-I.../include '.../x.cl'");
   EXPECT_EQ(anonymised("-L/home/ann/lib -isystem/opt/ann/x [/opt/ann/y]"), "-L.../lib -isystem.../x [.../y]");
   EXPECT_EQ(anonymised("file:///opt/ann/x"), "file://.../x");

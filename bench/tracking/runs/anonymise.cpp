@@ -6,8 +6,6 @@
 #include <string>
 #include <vector>
 
-#include <boost/algorithm/string/replace.hpp>
-
 #include "support/text.h"
 
 namespace clgauge::tracking {
@@ -71,11 +69,23 @@ void DropExistingFolders(std::string& name) {
   }
 }
 
+// Replaces each occurrence of `part` for which `is_whole(begin, end)` holds.
+template <typename Predicate>
+void ReplaceWhole(std::string& text, std::string_view part, std::string_view stand_in, Predicate is_whole) {
+  for (std::size_t at = text.find(part); at != kNowhere; at = text.find(part, at + 1)) {
+    if (!is_whole(at, at + part.size())) continue;
+    text.replace(at, part.size(), stand_in);
+    at += stand_in.size() - 1;
+  }
+}
+
 void ReplaceFolder(std::string& text, const std::string& folder, std::string_view stand_in) {
   // A name such as /app could as well be a part of a row's.
-  if (folder.size() > 1 && (std::ranges::count(folder, '/') > 1 || text.starts_with(folder))) {
-    boost::replace_all(text, folder, stand_in);
-  }
+  if (folder.size() <= 1 || (std::ranges::count(folder, '/') <= 1 && !text.starts_with(folder))) return;
+  // /src/app-data is not in /src/app. As ".-data" it would no longer look like a path, and keep its folders.
+  ReplaceWhole(text, folder, stand_in, [&text](std::size_t /*begin*/, std::size_t end) {
+    return end == text.size() || text[end] == '/' || kDelimiters.find(text[end]) != kNowhere;
+  });
 }
 
 void ReplaceWord(std::string& text, std::string_view word, std::string_view stand_in) {
@@ -83,11 +93,8 @@ void ReplaceWord(std::string& text, std::string_view word, std::string_view stan
     return at >= text.size() ||
            (std::isalnum(static_cast<unsigned char>(text[at])) == 0 && text[at] != '-' && text[at] != '_');
   };
-  for (std::size_t at = text.find(word); at != kNowhere; at = text.find(word, at + 1)) {
-    if (!is_edge(at - 1) || !is_edge(at + word.size())) continue;
-    text.replace(at, word.size(), stand_in);
-    at += stand_in.size() - 1;
-  }
+  ReplaceWhole(text, word, stand_in,
+               [&](std::size_t begin, std::size_t end) { return is_edge(begin - 1) && is_edge(end); });
 }
 
 class Scrubber {
