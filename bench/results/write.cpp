@@ -1,6 +1,5 @@
 #include "results/write.h"
 
-#include <algorithm>
 #include <set>
 
 #include "support/table.h"
@@ -11,7 +10,7 @@ namespace {
 // The members of a row's JSON object that Row holds apart from its fields, in Google Benchmark's order.
 std::vector<std::pair<std::string, Fields::Value>> LeadingMembers(const Row& row) {
   const bool is_aggregate = !row.aggregate.empty();
-  const bool is_time = row.fields.Text("aggregate_unit") != "percentage";
+  const bool is_time = !is_aggregate || row.fields.Text("aggregate_unit") != "percentage";
   const double unit = is_time ? SecondsPerUnit(row.time_unit).value() : 1;
   std::vector<std::pair<std::string, Fields::Value>> members{
       {"name", is_aggregate ? row.name + '_' + row.aggregate : row.name},

@@ -1,5 +1,6 @@
 #include "support/terminal.h"
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
@@ -49,7 +50,7 @@ std::string Styled(std::string_view text, Style style) {
 std::string WithoutColour(std::string_view styled) {
   std::string plain(styled);
   for (std::size_t start = 0; (start = plain.find('\x1b', start)) != std::string::npos;) {
-    plain.erase(start, plain.find('m', start) + 1 - start);
+    plain.erase(start, std::min(plain.find('m', start), plain.size()) + 1 - start);
   }
   return plain;
 }
