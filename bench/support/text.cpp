@@ -9,6 +9,7 @@
 #include <boost/algorithm/string/split.hpp>
 #include <boost/algorithm/string/trim.hpp>
 #include <boost/locale/utf.hpp>
+#include <fmt/format.h>
 
 namespace clgauge {
 
@@ -25,6 +26,12 @@ std::string Join(std::span<const std::string> parts, std::string_view separator)
 std::string Trim(std::string_view text) { return boost::trim_copy(std::string(text)); }
 
 std::string Lowercase(std::string_view text) { return boost::to_lower_copy(std::string(text)); }
+
+std::string Counted(std::uint64_t count, std::string_view singular, std::string_view plural) {
+  if (count == 1) return fmt::format("1 {}", singular);
+  return plural.empty() ? fmt::format("{} {}s", fmt::group_digits(count), singular)
+                        : fmt::format("{} {}", fmt::group_digits(count), plural);
+}
 
 std::string ValidUtf8(std::string_view text) {
   namespace utf = boost::locale::utf;

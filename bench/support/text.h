@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <span>
 #include <string>
 #include <string_view>
@@ -12,6 +13,9 @@ std::vector<std::string> Split(std::string_view text, char separator);
 std::string Join(std::span<const std::string> parts, std::string_view separator);
 std::string Trim(std::string_view text);
 std::string Lowercase(std::string_view text);
+
+// "1 row", "40,000 rows". Give `plural` where an s does not make it.
+std::string Counted(std::uint64_t count, std::string_view singular, std::string_view plural = "");
 
 // Replaces each byte that is no part of a UTF-8 character with '?'. Drivers' strings can hold anything.
 std::string ValidUtf8(std::string_view text);

@@ -105,6 +105,12 @@ TEST(Host, WithoutAModelNameIsKnownByItsParts) {
   EXPECT_NE(model("0xd40"), model("0xd0c"));
 }
 
+TEST(Text, CountsThings) {
+  EXPECT_EQ(Counted(0, "row"), "0 rows");
+  EXPECT_EQ(Counted(1, "launch", "launches"), "1 launch");
+  EXPECT_EQ(Counted(40'000, "launch", "launches"), "40,000 launches");
+}
+
 TEST(Text, SurvivesTheShell) {
   const std::string word = "it's $(a) \"b\" *";
   EXPECT_EQ(RunCommand({.words = {"sh", "-c", "printf %s " + ShellQuote(word)}}).out, word);

@@ -31,7 +31,7 @@ Advice Rebuilds(const Profile& profile) {
 
 Advice PageableTransfers(const profile::Finding& finding) {
   const std::string moved =
-      fmt::format("{} moved {}", Counted(finding.count, "transfer", "transfers"), FormatBytes(finding.bytes));
+      fmt::format("{} moved {}", Counted(finding.count, "transfer"), FormatBytes(finding.bytes));
   if (finding.pinned_rate == 0) {
     return {"Data is copied, though the device shares the host's memory",
             moved +
@@ -79,21 +79,21 @@ Advice AdviseOn(const profile::Finding& finding, const Profile& profile) {
               fmt::format(
                   "{} ({}) sent what the device had been sent before. Upload it once. If a kernel "
                   "overwrites it, restore it on the device with clEnqueueCopyBuffer or clEnqueueFillBuffer.",
-                  Counted(finding.count, "upload", "uploads"), FormatBytes(finding.bytes)),
+                  Counted(finding.count, "upload"), FormatBytes(finding.bytes)),
               "transfer"};
     case Cause::kRoundTrips:
       return {
           "Data is read back and then uploaded again",
           fmt::format("{} sent back what had been downloaded, unchanged ({} both ways). Leave it on the "
                       "device: pass that buffer to the next kernel, and download only what the host needs.",
-                      Counted(finding.count, "upload", "uploads"), FormatBytes(finding.bytes)),
+                      Counted(finding.count, "upload"), FormatBytes(finding.bytes)),
           "transfer"};
     case Cause::kWaits:
       return {
           "The host waits after each short launch",
           fmt::format("{} lost {} each. A queue keeps its commands in order, so enqueue many launches and "
                       "wait once. If the host tests a result, test it every few launches.",
-                      Counted(finding.count, "wait", "waits"),
+                      Counted(finding.count, "wait"),
                       FormatSeconds(finding.seconds / static_cast<double>(finding.count))),
           "launch"};
     case Cause::kPageableTransfers:
@@ -102,7 +102,7 @@ Advice AdviseOn(const profile::Finding& finding, const Profile& profile) {
       return {"Buffers are made and released again and again",
               fmt::format("{} took the place of a released one of about the same size. Their first uses may "
                           "cost more still. Make buffers once, and use them again.",
-                          Counted(finding.count, "buffer", "buffers")),
+                          Counted(finding.count, "buffer")),
               "end_to_end"};
     case Cause::kStartUp:
       return StartUp(finding, profile);
@@ -122,10 +122,6 @@ std::vector<std::string> DiagnosingCommands(const std::string& kernel,
   std::string capture = fmt::format("clgauge profile --capture kernels --only {} --", ShellQuote(kernel));
   for (const std::string& word : words) capture += ' ' + ShellQuote(word);
   return {capture, "clgauge diagnose " + ShellQuote("kernels/" + kernel + ".toml")};
-}
-
-std::string Counted(std::uint64_t count, std::string_view one, std::string_view many) {
-  return fmt::format("{} {}", fmt::group_digits(count), count == 1 ? one : many);
 }
 
 }  // namespace clgauge

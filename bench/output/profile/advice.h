@@ -1,8 +1,6 @@
 #pragma once
 
-#include <cstdint>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "profile/findings.h"
@@ -20,8 +18,5 @@ Advice AdviseOn(const profile::Finding& finding, const profile::Profile& profile
 
 // The commands that capture and diagnose a kernel of the program that `words` run.
 std::vector<std::string> DiagnosingCommands(const std::string& kernel, const std::vector<std::string>& words);
-
-// "1 launch", "40,000 launches"
-std::string Counted(std::uint64_t count, std::string_view one, std::string_view many);
 
 }  // namespace clgauge

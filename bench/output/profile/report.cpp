@@ -55,7 +55,7 @@ std::string SplitTable(const Profile& profile) {
   for (const KernelTotal& kernel : profile.kernels) launches += kernel.launches;
   const profile::TimeSplit& split = profile.split;
   add("start-up", split.start_up, "drivers, contexts and queues, and shutting them down");
-  add("builds", split.builds, Counted(profile.Builds().count, "build", "builds"));
+  add("builds", split.builds, Counted(profile.Builds().count, "build"));
   add("transfers", split.transfers, BytesMoved(profile));
   add("kernels", split.kernels, Counted(launches, "launch", "launches"));
   add("waiting", split.waiting, "in other OpenCL calls, while the device is idle");
@@ -154,7 +154,7 @@ std::vector<std::string> RecordingWarnings(const profile::Recording& recording) 
   for (const profile::RecordedProcess& process : recording.processes) left_out += process.spans_left_out;
   if (left_out > 0) {
     warnings.push_back(fmt::format("the trace had no room for the last {}. The report covers the whole run.",
-                                   Counted(left_out, "event", "events")));
+                                   Counted(left_out, "event")));
   }
   return warnings;
 }

@@ -8,6 +8,7 @@
 
 #include "results/keys.h"
 #include "stats/change_points.h"
+#include "support/text.h"
 #include "support/units.h"
 
 namespace clgauge::output {
@@ -61,13 +62,8 @@ std::string SetupName(std::string key) {
   return key;
 }
 
-std::string Counted(std::size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
 std::string DescribeRatio(double ratio) {
-  if (ratio >= 2) return FormatRatio(ratio) + " slower";
-  if (ratio <= 0.5) return FormatRatio(1 / ratio) + " faster";
+  if (ratio >= 2 || ratio <= 0.5) return FormatSpeedup(1 / ratio);
   return (ratio > 1 ? "+" : "") + FormatPercent(ratio - 1);
 }
 

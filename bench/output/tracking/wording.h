@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstddef>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -20,9 +19,6 @@ std::string ReasonOf(const tracking::RowComparison& row);
 
 // A key of a row's setup in plain words, as "kernel source".
 std::string SetupName(std::string key);
-
-// "1 row", "2 rows"
-std::string Counted(std::size_t count, std::string_view noun);
 
 // "+21%", "-8.0%", and from twice on "3.50× slower"
 std::string DescribeRatio(double ratio);
