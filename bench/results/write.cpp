@@ -8,14 +8,13 @@ namespace clgauge::results {
 namespace {
 
 // The members of a row's JSON object that Row holds apart from its fields, in Google Benchmark's order.
-std::vector<std::pair<std::string, Fields::Value>> LeadingMembers(const Row& row) {
+Fields::Members LeadingMembers(const Row& row) {
   const bool is_aggregate = !row.aggregate.empty();
   const bool is_time = !is_aggregate || row.fields.Text("aggregate_unit") != "percentage";
   const double unit = is_time ? SecondsPerUnit(row.time_unit).value() : 1;
-  std::vector<std::pair<std::string, Fields::Value>> members{
-      {"name", is_aggregate ? row.name + '_' + row.aggregate : row.name},
-      {"run_name", row.name},
-      {"run_type", std::string(is_aggregate ? "aggregate" : "iteration")}};
+  Fields::Members members{{"name", is_aggregate ? row.name + '_' + row.aggregate : row.name},
+                          {"run_name", row.name},
+                          {"run_type", std::string(is_aggregate ? "aggregate" : "iteration")}};
   if (is_aggregate) members.emplace_back("aggregate_name", row.aggregate);
   if (row.outcome != Outcome::kTimed) {
     const bool failed = row.outcome == Outcome::kFailed;
@@ -30,10 +29,7 @@ std::vector<std::pair<std::string, Fields::Value>> LeadingMembers(const Row& row
 
 template <typename Members>
 void WriteMembers(JsonWriter& json, const Members& members) {
-  for (const auto& [key, value] : members) {
-    json.Key(key);
-    std::visit([&](const auto& scalar) { json.Value(scalar); }, value);
-  }
+  for (const auto& [key, value] : members) json.Field(key, value);
 }
 
 void WriteRow(JsonWriter& json, const Row& row) {

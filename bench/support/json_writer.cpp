@@ -1,6 +1,7 @@
 #include "support/json_writer.h"
 
 #include <cmath>
+#include <cstdint>
 
 #include <rapidjson/prettywriter.h>
 #include <rapidjson/stringbuffer.h>

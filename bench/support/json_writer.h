@@ -1,12 +1,13 @@
 #pragma once
 
 #include <concepts>
-#include <cstdint>
 #include <functional>
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <variant>
+#include <vector>
 
 namespace clgauge {
 
@@ -14,7 +15,7 @@ namespace clgauge {
 //   JsonWriter json;
 //   json.Object([&] {
 //     json.Field("name", name);
-//     json.Key("rows").Array([&] { for (double time : times) json.Value(time); });
+//     json.Key("rows").Array([&] { for (const Row& row : rows) WriteRow(json, row); });
 //   });
 class JsonWriter {
  public:
@@ -41,6 +42,16 @@ class JsonWriter {
   template <typename T>
   void Value(const std::optional<T>& value) {
     value ? Value(*value) : Null();
+  }
+  template <typename... Types>
+  void Value(const std::variant<Types...>& value) {
+    std::visit([this](const auto& held) { this->Value(held); }, value);
+  }
+  template <typename T>
+  void Value(const std::vector<T>& values) {
+    Array([&] {
+      for (const T& value : values) Value(value);
+    });
   }
 
   template <typename T>

@@ -43,8 +43,9 @@ TEST(JsonWriter, StaysStrict) {
     json.Value(std::numeric_limits<double>::quiet_NaN());
     json.Value("a\x01\xff");
     json.Value(3.0);
+    json.Value(std::vector<std::variant<double, bool>>{1.5, true});
   });
-  EXPECT_EQ(json.Text(), "[null,\"a\\u0001?\",3]\n");
+  EXPECT_EQ(json.Text(), "[null,\"a\\u0001?\",3,[1.5,true]]\n");
 }
 
 TEST(Files, AreReplacedThroughLinksAndKeepTheirMode) {

@@ -92,18 +92,9 @@ void WriteObjects(JsonWriter& json, const List& list, Write write_members) {
   });
 }
 
-void WriteTexts(JsonWriter& json, const std::vector<std::string>& texts) {
-  json.Array([&] {
-    for (const std::string& text : texts) json.Value(text);
-  });
-}
-
 void WriteFields(JsonWriter& json, const results::Fields& fields) {
   json.Object([&] {
-    for (const auto& [key, value] : fields) {
-      json.Key(key);
-      std::visit([&](const auto& scalar) { json.Value(scalar); }, value);
-    }
+    for (const auto& [key, value] : fields) json.Field(key, value);
   });
 }
 
@@ -114,7 +105,7 @@ void WriteRow(JsonWriter& json, const ShownRow& shown) {
   json.Field("family", name.family);
   json.Field("variant", Trim(name.variant + shown.name.substr(row.name.size())));
   json.Key("axes").Array([&] {
-    for (const auto& [axis, value] : name.axes) WriteTexts(json, {axis, value});
+    for (const auto& [axis, value] : name.axes) json.Value(std::vector{axis, value});
   });
   if (row.outcome == results::Outcome::kTimed) {
     json.Field("seconds", row.real_seconds);
@@ -148,7 +139,7 @@ void WriteChangePoint(JsonWriter& json, const tracking::History& history, const 
   json.Field("from", point.place.is_gradual ? point.place.last_before : point.place.run - 1);
   json.Field("to", point.place.is_gradual ? point.place.first_after : point.place.run);
   json.Field("place", output::DescribePlace(history.series, point.place));
-  WriteTexts(json.Key("notes"), output::Notes(point));
+  json.Field("notes", output::Notes(point));
   json.Field("command", output::BisectCommand(history, point, project));
   WriteObjects(json.Key("changes"), point.changes, [&](const tracking::Change& change) {
     json.Field("track", change.track);
@@ -188,9 +179,7 @@ void WriteHistory(JsonWriter& json, const tracking::History& history, const trac
   });
   WriteObjects(json.Key("tracks"), series.tracks, [&](const tracking::Track& track) {
     json.Field("name", track.name);
-    json.Key("runs").Array([&] {
-      for (const std::size_t run : track.seconds.runs) json.Value(run);
-    });
+    json.Field("runs", track.seconds.runs);
     json.Key("seconds").Array([&] {
       for (const double seconds : track.seconds.values) json.Value(Rounded(seconds));
     });
@@ -207,7 +196,7 @@ std::string PageData(const Contents& contents) {
   JsonWriter json(JsonWriter::Layout::kOneLine);
   json.Object([&] {
     json.Field("version", DescribeVersion());
-    WriteTexts(json.Key("phases"), {results::row_key::kPhases.begin(), results::row_key::kPhases.end()});
+    json.Field("phases", std::vector(results::row_key::kPhases.begin(), results::row_key::kPhases.end()));
     WriteObjects(json.Key("runs"), contents.runs,
                  [&](const ShownRun& run) { WriteRun(json, run, contents.runs); });
     WriteObjects(json.Key("histories"), contents.histories,

@@ -54,12 +54,8 @@ void WriteRow(JsonWriter& json, const RowComparison& row) {
 
 void WriteChanged(JsonWriter& json, const tracking::Differences& changed) {
   json.Key("changed").Object([&] {
-    for (const auto& change : changed) {
-      json.Key(change.first).Array([&] {
-        json.Value(change.second.before);
-        json.Value(change.second.after);
-      });
-    }
+    for (const auto& [key, difference] : changed)
+      json.Field(key, std::vector{difference.before, difference.after});
   });
 }
 

@@ -177,9 +177,7 @@ void WriteChange(JsonWriter& json, const Series& series, const ChangePoint& poin
   json.Field("new", change.seconds_after);
   json.Field("standing", NameOf(change.status));
   WritePlace(json, series, point.place);
-  json.Key("also_on").Array([&] {
-    for (const std::string& device : change.also_on) json.Value(device);
-  });
+  json.Field("also_on", change.also_on);
   tracking::Differences changed = point.context;
   changed.insert(change.setup.begin(), change.setup.end());
   WriteChanged(json, changed);
@@ -202,9 +200,7 @@ std::string Json(const std::vector<History>& histories, const std::vector<std::s
     json.Key("changes").Array([&] {
       for (const History& history : histories) WriteChanges(json, history);
     });
-    json.Key("left_out").Array([&] {
-      for (const std::string& reason : left_out) json.Value(reason);
-    });
+    json.Field("left_out", left_out);
   });
   return json.Text();
 }
