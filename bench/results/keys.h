@@ -17,8 +17,7 @@ inline constexpr std::string_view kFormat = "clgauge_format";
 inline constexpr std::string_view kDate = "date";
 inline constexpr std::string_view kCpuCount = "num_cpus";
 inline constexpr std::string_view kCpuModel = "cpu_model";
-inline constexpr std::string_view kCpuCaches =
-    "cpu_caches";  // the reader's summary of Google Benchmark's list
+inline constexpr std::string_view kCpuCaches = "cpu_caches";  // made by the reader, from "caches"
 inline constexpr std::string_view kPlatform = "cl_platform";
 inline constexpr std::string_view kDevice = "cl_device";
 inline constexpr std::string_view kDeviceType = "cl_device_type";

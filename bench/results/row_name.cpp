@@ -7,6 +7,11 @@
 #include "support/text.h"
 
 namespace clgauge::results {
+namespace {
+
+constexpr std::string_view kRowNameSuffix = "/manual_time";
+
+}  // namespace
 
 std::optional<RowName> RowName::Parse(std::string_view name) {
   if (!name.ends_with(kRowNameSuffix)) return std::nullopt;
@@ -28,19 +33,9 @@ std::string RowName::Text() const {
   return text.append(kRowNameSuffix);
 }
 
-std::string RowName::PointText() const {
-  std::string text;
-  for (const auto& [axis, value] : axes) text += fmt::format("{}{}:{}", text.empty() ? "" : " ", axis, value);
-  return text;
-}
-
 std::optional<std::string> RowName::Value(std::string_view axis) const {
   const auto found = std::ranges::find(axes, axis, &Axes::value_type::first);
   return found == axes.end() ? std::nullopt : std::optional(found->second);
-}
-
-bool RowName::IsAt(const Axes& point) const {
-  return std::ranges::all_of(point, [this](const auto& axis) { return Value(axis.first) == axis.second; });
 }
 
 }  // namespace clgauge::results

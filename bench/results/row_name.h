@@ -8,9 +8,6 @@
 
 namespace clgauge::results {
 
-inline constexpr std::string_view kBaselineVariant = "tbb";
-inline constexpr std::string_view kRowNameSuffix = "/manual_time";
-
 // family/variant/axis:value/.../manual_time
 struct RowName {
   using Axes = std::vector<std::pair<std::string, std::string>>;
@@ -23,11 +20,7 @@ struct RowName {
   static std::optional<RowName> Parse(std::string_view name);
 
   std::string Text() const;
-  std::string PointText() const;  // "n:1024 mask:3"
   std::optional<std::string> Value(std::string_view axis) const;
-
-  // Whether this row has each of these axes, at that value.
-  bool IsAt(const Axes& point) const;
 };
 
 }  // namespace clgauge::results

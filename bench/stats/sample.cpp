@@ -10,7 +10,12 @@ double Mean(const std::vector<double>& values) {
   return std::reduce(values.begin(), values.end()) / static_cast<double>(values.size());
 }
 
-double Median(std::vector<double> values) { return Quantile(std::move(values), 0.5); }
+double Median(std::vector<double> values) {
+  const auto middle = values.begin() + (std::ssize(values) - 1) / 2;
+  std::ranges::nth_element(values, middle);
+  if (values.size() % 2 == 1) return *middle;
+  return std::lerp(*middle, *std::min_element(middle + 1, values.end()), 0.5);
+}
 
 std::size_t MedianIndex(const std::vector<double>& values) {
   std::vector<std::size_t> order(values.size());
@@ -27,14 +32,6 @@ std::vector<double> MiddleHalf(std::vector<double> values) {
 }
 
 double InterquartileMean(std::vector<double> values) { return Mean(MiddleHalf(std::move(values))); }
-
-double Quantile(std::vector<double> values, double share) {
-  double whole = 0;
-  const double fraction = std::modf(share * static_cast<double>(values.size() - 1), &whole);
-  const auto below = values.begin() + static_cast<std::ptrdiff_t>(whole);
-  std::ranges::nth_element(values, below);
-  return fraction == 0 ? *below : std::lerp(*below, *std::min_element(below + 1, values.end()), fraction);
-}
 
 double StandardDeviation(const std::vector<double>& values) {
   if (values.size() < 2) return 0;

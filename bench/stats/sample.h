@@ -19,9 +19,6 @@ std::vector<double> MiddleHalf(std::vector<double> values);
 // Their mean. Outliers hardly move it, and unlike the median it is finer than a coarse timer's tick.
 double InterquartileMean(std::vector<double> values);
 
-// Interpolates between neighbours. `share` is from 0 to 1.
-double Quantile(std::vector<double> values, double share);
-
 // With the divisor n - 1. Zero for one value.
 double StandardDeviation(const std::vector<double>& values);
 

@@ -27,12 +27,10 @@ constexpr std::size_t kRowsOfShortTable = 20;  // which is shown whole
 constexpr std::size_t kMostFindings = 100;     // of one verdict; keeps Markdown within a comment's size
 constexpr std::size_t kMostOthers = 5;
 
-bool NeverRan(const RowComparison& row) { return row.verdict == Verdict::kFailed && !row.ran_before; }
-
 // "1 slower, 3 unsure"
 std::string Tally(const Rows& rows) {
   std::map<std::pair<bool, Verdict>, std::size_t> counts;
-  for (const RowComparison* row : rows) ++counts[{NeverRan(*row), row->verdict}];
+  for (const RowComparison* row : rows) ++counts[{row->NeverRan(), row->verdict}];
   std::vector<std::string> parts;
   parts.reserve(counts.size());
   for (const auto& [kind, count] : counts) {
@@ -70,7 +68,7 @@ Selection Select(const Comparison& comparison, bool all_rows) {
   for (const RowComparison& row : comparison.rows) {
     const bool is_finding =
         row.IsRegression() || row.verdict == Verdict::kSlower || row.verdict == Verdict::kFaster;
-    const bool is_quiet = row.verdict == Verdict::kSame || NeverRan(row);
+    const bool is_quiet = row.verdict == Verdict::kSame || row.NeverRan();
     const bool fits = !is_quiet && counts[row.verdict]++ < (is_finding ? kMostFindings : kMostOthers);
     (whole || fits ? selection.shown : selection.hidden).push_back(&row);
   }

@@ -142,9 +142,8 @@ void JudgeUnpaired(std::vector<Entry*> entries, bool is_gpu, double threshold) {
 
 void SortWorstFirst(std::vector<RowComparison>& rows) {
   std::ranges::sort(rows, {}, [](const RowComparison& row) {
-    const bool never_ran = row.verdict == Verdict::kFailed && !row.ran_before;
     const double ratio = row.estimate ? row.estimate->Ratio() : 0;
-    return std::tuple(never_ran, row.verdict, row.verdict == Verdict::kFaster ? ratio : -ratio,
+    return std::tuple(row.NeverRan(), row.verdict, row.verdict == Verdict::kFaster ? ratio : -ratio,
                       std::string_view(row.name));
   });
 }

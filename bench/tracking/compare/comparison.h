@@ -52,6 +52,7 @@ struct RowComparison {
   bool ran_before = false;
   bool ignored = false;
 
+  bool NeverRan() const { return verdict == Verdict::kFailed && !ran_before; }
   bool IsRegression() const {
     return !ignored && (verdict == Verdict::kSlower || (verdict == Verdict::kFailed && ran_before));
   }

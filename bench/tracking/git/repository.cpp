@@ -52,12 +52,10 @@ Repository Repository::Open(const fs::path& directory) try {
   throw UsageError("this needs a git repository: {}", error.what());
 }
 
-std::optional<Repository> Repository::Find(const fs::path& directory) {
-  try {
-    return Open(directory);
-  } catch (const UsageError&) {
-    return std::nullopt;
-  }
+std::optional<Repository> Repository::Find(const fs::path& directory) try {
+  return Open(directory);
+} catch (const UsageError&) {
+  return std::nullopt;
 }
 
 fs::path Repository::GitDirectory() const { return root_ / Git(root_, {"rev-parse", "--git-common-dir"}); }

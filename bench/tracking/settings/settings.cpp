@@ -12,27 +12,30 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Replaces each path that follows one of clgauge's own options, in either spelling.
-template <typename Replace>
-void ForEachPath(std::vector<std::string>& flags, Replace replace) {
-  for (std::size_t i = 0; i < flags.size(); ++i) {
-    for (const std::string option : {"--kernel", "--kernel-dir"}) {
-      if (flags[i] == option && i + 1 < flags.size()) flags[i + 1] = replace(flags[i + 1]);
-      if (flags[i].starts_with(option + '='))
-        flags[i] = option + '=' + replace(flags[i].substr(option.size() + 1));
-    }
-  }
+std::vector<std::string> Concatenated(std::vector<std::string> first,
+                                      const std::vector<std::string>& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
 }
 
-// A path within the repository becomes relative to the current folder, so that it leads to each revision's
-// own file. Any other becomes absolute.
-void AnchorPaths(std::vector<std::string>& flags, const fs::path& base, const fs::path& root) {
-  ForEachPath(flags, [&](const std::string& text) {
+// Rewrites the paths of clgauge's own options, which start from `base`. One within the repository becomes
+// relative to the current folder, so that it leads to each revision's own file. Any other becomes absolute.
+std::vector<std::string> Anchored(std::vector<std::string> flags, const fs::path& base,
+                                  const fs::path& root) {
+  const auto anchored = [&](const std::string& text) {
     const fs::path given = base / text;
     const fs::path path = fs::weakly_canonical(given.parent_path()) / given.filename();
     const bool is_inside = *path.lexically_relative(root).begin() != "..";
     return (is_inside ? path.lexically_relative(fs::current_path()) : path).string();
-  });
+  };
+  for (std::size_t i = 0; i < flags.size(); ++i) {
+    for (const std::string option : {"--kernel", "--kernel-dir"}) {
+      if (flags[i] == option && i + 1 < flags.size()) flags[i + 1] = anchored(flags[i + 1]);
+      if (flags[i].starts_with(option + '='))
+        flags[i] = option + '=' + anchored(flags[i].substr(option.size() + 1));
+    }
+  }
+  return flags;
 }
 
 bool NamesKernel(const std::vector<std::string>& flags) {
@@ -67,18 +70,15 @@ Project::Project(Settings given, std::optional<Repository> repository)
   FillIn(settings_.budget_seconds, file.budget_seconds);
   FillIn(settings_.threshold, file.threshold);
   FillIn(settings_.store, fs::proximate(root / file.store));
-  settings_.flags.insert(settings_.flags.begin(), file.flags.begin(), file.flags.end());
+  settings_.flags = Concatenated(file.flags, given_.flags);
   if (const std::optional<Recipe> recipe = FindRecipe(); recipe && recipe->RunsClgauge()) {
-    std::vector<std::string> given_flags = given_.flags;
-    AnchorPaths(given_flags, fs::current_path(), root);
-    AnchorPaths(settings_.flags = file.flags, root, root);
-    settings_.flags.insert(settings_.flags.end(), given_flags.begin(), given_flags.end());
+    settings_.flags =
+        Concatenated(Anchored(file.flags, root, root), Anchored(given_.flags, fs::current_path(), root));
   }
 
   if (!settings_.threshold.empty()) rules_.threshold = ParseThreshold(settings_.threshold);
-  for (const auto* patterns : {&file.ignore, &given_.ignore}) {
-    for (const std::string& pattern : *patterns) rules_.ignored.emplace_back(pattern);
-  }
+  for (const std::string& pattern : Concatenated(file.ignore, given_.ignore))
+    rules_.ignored.emplace_back(pattern);
 }
 
 fs::path Project::Root() const { return repository_ ? repository_->root() : fs::current_path(); }
@@ -105,8 +105,7 @@ Recipe Project::RequireRecipe() const {
   if (!recipe) {
     throw UsageError(
         "say what to measure in {}: --build COMMAND --exe PATH for a program, or -- --kernel FILE for a "
-        "kernel. "
-        "{} there can hold either.",
+        "kernel. {} there can hold either.",
         RequireRepository().root().string(), kSettingsFile);
   }
   const fs::path& path = recipe->executable;
