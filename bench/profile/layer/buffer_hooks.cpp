@@ -3,6 +3,7 @@
 #include <tuple>
 
 #include "profile/layer/call.h"
+#include "profile/layer/capture_hooks.h"
 
 namespace clgauge::profile::layer {
 namespace {
@@ -42,6 +43,7 @@ cl_mem Create(cl_context context, Arguments... arguments) {
   const Nanoseconds end = SinceOrigin();
   if (handle == nullptr) return handle;
 
+  NoteNewObject(handle);
   const auto bytes = Info<std::size_t>(driver.clGetMemObjectInfo, handle, CL_MEM_SIZE);
   const Operation operation = Register(handle, bytes);
   if (call) {

@@ -1,13 +1,13 @@
 // Under --capture: follows kernels' arguments, and chooses the launches to save. That is a kernel's first,
 // and any with at least twice the work-items of the one saved, since first launches are often small trials.
+#include "profile/layer/capture_hooks.h"
+
 #include <cstring>
 #include <map>
 #include <memory>
 #include <mutex>
 #include <optional>
 #include <set>
-#include <span>
-#include <type_traits>
 #include <unordered_map>
 #include <utility>
 
@@ -31,8 +31,7 @@ struct Saved {
 
 struct Capturing {
   std::mutex mutex;
-  std::unordered_map<void*, Argument::Kind>
-      handles;  // which values of a pointer's size are more than numbers
+  std::unordered_map<void*, Argument::Kind> handles;  // tells them from numbers of a pointer's size
   std::unordered_map<cl_kernel, KernelObject> objects;
   std::set<cl_event> open_user_events;
   std::map<const Kernel*, Saved> saved;
@@ -40,45 +39,31 @@ struct Capturing {
 };
 
 Capturing* capturing = nullptr;  // never destroyed, like the settings
-Dispatch below{};                // the other hooks, or else the driver
+Dispatch below{};                // has the hooks that time a launch
 
-template <auto kEntry>
-auto Below(auto... arguments) {
-  return (below.*kEntry != nullptr ? below.*kEntry : driver.*kEntry)(arguments...);
+void NoteHandle(void* handle, Argument::Kind kind) {
+  if (capturing == nullptr || handle == nullptr) return;
+  const std::lock_guard lock(capturing->mutex);
+  capturing->handles[handle] = kind;
 }
 
-template <auto kEntry, typename Handle, typename... Arguments>
-Handle Created(Arguments... arguments) {
-  Handle handle = Below<kEntry>(arguments...);
-  if (handle == nullptr) return handle;
-  const std::lock_guard lock(capturing->mutex);
-  if constexpr (std::is_same_v<Handle, cl_mem>) capturing->handles[handle] = Argument::Kind::kMemory;
-  if constexpr (std::is_same_v<Handle, cl_sampler>) capturing->handles[handle] = Argument::Kind::kSampler;
-  if constexpr (std::is_same_v<Handle, cl_kernel>) capturing->objects.erase(handle);
-  if constexpr (std::is_same_v<Handle, cl_event>) capturing->open_user_events.insert(handle);
+template <auto kEntry, Argument::Kind kKind, typename Handle, typename... Arguments>
+Handle Create(Arguments... arguments) {
+  Handle handle = (driver.*kEntry)(arguments...);
+  NoteHandle(handle, kKind);
   return handle;
 }
 
-template <auto... kEntries>
+template <Argument::Kind kKind, auto... kEntries>
 void HookCreation(Dispatch& table) {
-  ((table.*kEntries = Created<kEntries>), ...);
+  ((table.*kEntries = Create<kEntries, kKind>), ...);
 }
 
-cl_int CreateKernelsInProgram(cl_program program, cl_uint room, cl_kernel* kernels, cl_uint* count) {
-  cl_uint own_count = 0;
-  if (count == nullptr) count = &own_count;
-  const cl_int status = below.clCreateKernelsInProgram(program, room, kernels, count);
-  if (status != CL_SUCCESS || kernels == nullptr) return status;
+cl_event CreateUserEvent(cl_context context, cl_int* status) {
+  cl_event event = driver.clCreateUserEvent(context, status);
   const std::lock_guard lock(capturing->mutex);
-  for (cl_kernel kernel : std::span(kernels, *count)) capturing->objects.erase(kernel);
-  return status;
-}
-
-cl_kernel CloneKernel(cl_kernel original, cl_int* status) {
-  cl_kernel clone = below.clCloneKernel(original, status);
-  const std::lock_guard lock(capturing->mutex);
-  if (clone != nullptr) capturing->objects[clone] = capturing->objects[original];
-  return clone;
+  if (event != nullptr) capturing->open_user_events.insert(event);
+  return event;
 }
 
 cl_int SetUserEventStatus(cl_event event, cl_int execution_status) {
@@ -225,17 +210,23 @@ cl_int EnqueueTask(cl_command_queue queue, cl_kernel kernel, cl_uint wait_count,
 
 }  // namespace
 
+void NoteNewObject(cl_mem memory) { NoteHandle(memory, Argument::Kind::kMemory); }
+
+void NoteNewObject(cl_kernel kernel, cl_kernel original) {
+  if (capturing == nullptr || kernel == nullptr) return;
+  const std::lock_guard lock(capturing->mutex);
+  capturing->objects[kernel] = original == nullptr ? KernelObject() : capturing->objects[original];
+}
+
 void HookCapture(Dispatch& table) {
   using D = Dispatch;
   capturing = new Capturing;
   below = table;
-  HookCreation<&D::clCreateBuffer, &D::clCreateBufferWithProperties, &D::clCreateSubBuffer, &D::clCreateImage,
-               &D::clCreateImage2D, &D::clCreateImage3D, &D::clCreateImageWithProperties, &D::clCreatePipe,
-               &D::clCreateFromGLBuffer, &D::clCreateFromGLTexture, &D::clCreateFromGLTexture2D,
-               &D::clCreateFromGLRenderbuffer, &D::clCreateSampler, &D::clCreateSamplerWithProperties,
-               &D::clCreateKernel, &D::clCreateUserEvent>(table);
-  table.clCreateKernelsInProgram = CreateKernelsInProgram;
-  table.clCloneKernel = CloneKernel;
+  // Only capture needs to know of these.
+  HookCreation<Argument::Kind::kMemory, &D::clCreateSubBuffer, &D::clCreatePipe, &D::clCreateFromGLBuffer,
+               &D::clCreateFromGLTexture, &D::clCreateFromGLTexture2D, &D::clCreateFromGLRenderbuffer>(table);
+  HookCreation<Argument::Kind::kSampler, &D::clCreateSampler, &D::clCreateSamplerWithProperties>(table);
+  table.clCreateUserEvent = CreateUserEvent;
   table.clSetUserEventStatus = SetUserEventStatus;
   table.clSetKernelArg = SetKernelArg;
   table.clSetKernelArgSVMPointer = SetKernelArgSvmPointer;

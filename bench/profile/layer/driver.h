@@ -42,6 +42,6 @@ void HookQueues(Dispatch& table);
 void HookPrograms(Dispatch& table);
 void HookBuffers(Dispatch& table);
 void HookCommands(Dispatch& table);
-void HookCapture(Dispatch& table);  // comes last, since it wraps the others
+void HookCapture(Dispatch& table);  // comes last, since it wraps the hooks of launches
 
 }  // namespace clgauge::profile::layer

@@ -9,6 +9,7 @@
 #include <xxhash.h>
 
 #include "profile/layer/call.h"
+#include "profile/layer/capture_hooks.h"
 
 namespace clgauge::profile::layer {
 namespace {
@@ -156,6 +157,7 @@ cl_kernel CreateKernel(cl_program program, const char* name, cl_int* status) {
   cl_kernel kernel = driver.clCreateKernel(program, name, status);
   if (kernel != nullptr && !RegisterKernel(kernel, program, name).second)
     call.CountAs(Operation::kRecreateKernel);
+  NoteNewObject(kernel);
   return kernel;
 }
 
@@ -164,7 +166,10 @@ cl_int CreateKernelsInProgram(cl_program program, cl_uint room, cl_kernel* kerne
   cl_uint own_count = 0;
   if (count == nullptr) count = &own_count;
   const cl_int status = driver.clCreateKernelsInProgram(program, room, kernels, count);
-  for (cl_kernel kernel : ListOf(kernels, status == CL_SUCCESS ? *count : 0)) AdoptKernel(kernel);
+  for (cl_kernel kernel : ListOf(kernels, status == CL_SUCCESS ? *count : 0)) {
+    AdoptKernel(kernel);
+    NoteNewObject(kernel);
+  }
   return status;
 }
 
@@ -172,6 +177,7 @@ cl_kernel CloneKernel(cl_kernel original, cl_int* status) {
   const Call call(Operation::kRecreateKernel);
   cl_kernel kernel = driver.clCloneKernel(original, status);
   if (kernel != nullptr) AdoptKernel(kernel);
+  NoteNewObject(kernel, original);
   return kernel;
 }
 
