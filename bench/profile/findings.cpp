@@ -120,11 +120,12 @@ Finding NeededTransfers(const Profile& profile, Operation direction) {
 
 // On the busiest device. Where it shares the host's memory, a map would move nothing at all.
 Finding PageableTransfers(const Profile& profile, const MeasurePinned& measure_pinned) {
+  if (profile.devices.empty()) return {};
   const Finding up = NeededTransfers(profile, Operation::kUpload);
   const Finding down = NeededTransfers(profile, Operation::kDownload);
   Finding finding{Cause::kPageableTransfers, up.seconds + down.seconds, up.count + down.count,
                   up.bytes + down.bytes};
-  if (!IsRealWaste(profile, finding.seconds) || profile.devices.at(0).shares_host_memory) return finding;
+  if (!IsRealWaste(profile, finding.seconds) || profile.devices[0].shares_host_memory) return finding;
 
   const std::optional<PinnedRates> pinned = measure_pinned(profile.devices[0]);
   if (!pinned) return {};

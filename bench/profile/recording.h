@@ -33,7 +33,7 @@ struct Recording {
   Exit exit;
   Nanoseconds wall = 0;
   std::vector<RecordedProcess> processes;  // those that called OpenCL
-  std::size_t lost_processes = 0;          // those that had no room for a log
+  std::size_t lost_processes = 0;          // those whose log found no room, or is damaged
   std::unique_ptr<Timeline> timeline = std::make_unique<Timeline>();
   Loading loading;
 };

@@ -95,14 +95,22 @@ Argument ValueOf(const ArgumentRecord& argument, std::string_view values, const 
   return Scalar{{bytes.begin(), bytes.end()}};
 }
 
+// The record lay in the program's memory, where a stray write may have hit it.
+bool HasSoundCounts(const LaunchRecord& record) {
+  return record.obstacle <= Obstacle::kNotWritten && record.sizes.dimensions <= record.sizes.global.size() &&
+         record.argument_count <= record.arguments.size() && record.memory_count <= record.memories.size();
+}
+
 }  // namespace
 
 std::vector<SavedLaunch> ReadSavedLaunches(const fs::path& snapshots) {
   std::vector<SavedLaunch> launches;
-  for (const fs::path& folder : fs::directory_iterator(snapshots)) {
+  std::error_code removed_by_program;
+  for (const fs::path& folder : fs::directory_iterator(snapshots, removed_by_program)) {
     SavedLaunch saved{folder};
     std::ifstream file(folder / kLaunchFile, std::ios::binary);
-    if (file.read(reinterpret_cast<char*>(&saved.record), sizeof saved.record)) launches.push_back(saved);
+    file.read(reinterpret_cast<char*>(&saved.record), sizeof saved.record);
+    if (file && HasSoundCounts(saved.record)) launches.push_back(saved);
   }
   return launches;
 }
@@ -126,7 +134,7 @@ CapturedLaunch Resolve(const SavedLaunch& saved, DeviceContext* context) {
     if (argument.kind == ArgumentRecord::Kind::kMemory) {
       arguments.emplace_back(BufferFor(argument, captured.buffers));
     } else if (argument.kind == ArgumentRecord::Kind::kSampler) {
-      arguments.emplace_back(ImageSampler{argument.is_normalized, argument.addressing, argument.filter});
+      arguments.emplace_back(ImageSampler{argument.is_normalized != 0, argument.addressing, argument.filter});
     } else {
       arguments.push_back(
           ValueOf(argument, values, parameters.empty() ? nullptr : &parameters[arguments.size()]));

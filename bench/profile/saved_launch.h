@@ -14,7 +14,7 @@ struct SavedLaunch {
   LaunchRecord record;
 };
 
-// Those that are complete.
+// Those that are complete, and not plainly damaged.
 std::vector<SavedLaunch> ReadSavedLaunches(const std::filesystem::path& snapshots);
 
 // Gathers the included files, and asks the compiler of `context`, which may be null, what the arguments are.

@@ -91,7 +91,7 @@ class ProcessTrace {
       WriteHead(NameOf(span, process_.tallies[span.tally]), "X", track);
       json_.Field("cat", std::string_view(span.is_on_device ? "device" : "host"));
       json_.Field("ts", static_cast<double>(span.begin) / 1000);
-      json_.Field("dur", static_cast<double>(span.end - span.begin) / 1000);
+      json_.Field("dur", (static_cast<double>(span.end) - static_cast<double>(span.begin)) / 1000);
     });
   }
 

@@ -31,7 +31,7 @@ struct MemoryRecord {
   std::size_t height = 0;
   std::uint32_t channel_order = 0;
   std::uint32_t channel_type = 0;
-  bool has_changed = false;
+  Flag has_changed = 0;
 };
 
 struct ArgumentRecord {
@@ -41,7 +41,7 @@ struct ArgumentRecord {
   std::size_t bytes = 0;
   std::size_t memory = 0;
   std::size_t offset = 0;  // in that memory, or in the file of values
-  bool is_normalized = false;
+  Flag is_normalized = 0;
   std::uint32_t addressing = 0;
   std::uint32_t filter = 0;
 };

@@ -20,6 +20,9 @@ inline constexpr const char* kOnlyVariable = "CLGAUGE_PROFILE_ONLY";  // kernels
 
 using Nanoseconds = std::int64_t;
 
+// A truth value in a file. Unlike a bool, it may be read whatever byte a damaged file has there.
+using Flag = std::uint8_t;
+
 // On a clock that all processes share.
 inline Nanoseconds Now() { return std::chrono::steady_clock::now().time_since_epoch().count(); }
 
@@ -138,9 +141,9 @@ struct LoggedDevice {
   FixedText<128> driver;
   std::uint64_t memory_bytes = 0;
   std::uint32_t compute_units = 0;
-  bool is_cpu = false;
-  bool is_gpu = false;
-  bool shares_host_memory = false;
+  Flag is_cpu = 0;
+  Flag is_gpu = 0;
+  Flag shares_host_memory = 0;
 };
 
 // One call on a thread, or one command on a queue.
@@ -149,7 +152,7 @@ struct Span {
   Nanoseconds end = 0;
   std::uint32_t track = 0;  // the number of the thread or queue
   std::uint16_t tally = 0;
-  bool is_on_device = false;
+  Flag is_on_device = 0;
 };
 
 // Its times count from the run's start. Under --trace, kMostSpans spans follow it in the file.
