@@ -77,8 +77,4 @@ clgauge_tests(faults clgauge_results)
 target_compile_definitions(faults_tests PRIVATE CLGAUGE_FAULTY_DRIVER="$<TARGET_FILE:faulty_driver>")
 add_dependencies(faults_tests faulty_driver)
 
-# For the linter alone. Each has the command that builds it at its top.
-file(GLOB fuzzers CONFIGURE_DEPENDS fuzz/*.cpp)
-add_library(fuzzers OBJECT EXCLUDE_FROM_ALL ${fuzzers})
-target_link_libraries(fuzzers PRIVATE clgauge_description clgauge_results clgauge_tracking)
-set_target_properties(fuzzers PROPERTIES UNITY_BUILD OFF)
+add_subdirectory(fuzz)

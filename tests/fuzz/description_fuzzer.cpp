@@ -1,15 +1,5 @@
 // A libFuzzer target: any bytes are either refused, or are a .npy header, or a kernel description whose
 // expressions can be evaluated and that can be written again. They are joined as a kernel's source too.
-// After a build, from the project's root:
-/*
-  clang++ -std=c++20 -O1 -fsanitize=fuzzer,address,undefined -DTOML_HEADER_ONLY=0 -Ibench -I. \
-    tests/fuzz/description_fuzzer.cpp bench/opencl/source.cpp \
-    bench/description/{data_file,description,evaluator,read/{description_reader,npy_header},write/toml_tree}.cpp
-  \
-    build/bench/{model/libclgauge_model,support/libclgauge_support}.a build/reference/libclgauge_reference.a \
-    -lfmt -lmuparser -ltbb -ltomlplusplus -lxxhash -o build/fuzzer
-  mkdir -p build/corpus && build/fuzzer build/corpus docs/examples -max_total_time=120
-*/
 #include <cstddef>
 #include <cstdint>
 #include <optional>

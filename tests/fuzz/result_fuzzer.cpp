@@ -1,10 +1,5 @@
 // A libFuzzer target: any bytes are either refused, or are a result that can be written, read again and
-// compared. To run it on a folder of sample results:
-//   clang++ -std=c++20 -O1 -fsanitize=fuzzer,address,undefined -Ibench tests/fuzz/result_fuzzer.cpp
-//     bench/results/*.cpp bench/stats/*.cpp bench/tracking/{compare/comparison,settings/rules}.cpp
-//     bench/tracking/runs/{anonymise,context,machine,measurements}.cpp
-//     build/bench/support/libclgauge_support.a -lfmt -o build/result_fuzzer
-//   build/result_fuzzer FOLDER -max_total_time=120
+// compared.
 #include <cstdint>
 #include <cstdlib>
 

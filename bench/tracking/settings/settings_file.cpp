@@ -3,6 +3,7 @@
 #include <cmath>
 #include <functional>
 #include <map>
+#include <utility>
 
 #include <toml++/toml.h>
 
@@ -54,8 +55,7 @@ Reader FlagInto(bool& flag) {
 
 }  // namespace
 
-Settings ReadSettings(const std::filesystem::path& file) try {
-  constexpr std::size_t kMostBytes = 1 << 20;
+Settings ParseSettings(std::string bytes, std::string_view origin) try {
   Settings settings;
   const std::map<std::string_view, Reader> readers{{"build", TextInto(settings.build)},
                                                    {"exe", TextInto(settings.exe)},
@@ -66,9 +66,9 @@ Settings ReadSettings(const std::filesystem::path& file) try {
                                                    {"threshold", TextInto(settings.threshold)},
                                                    {"ignore", TextsInto(settings.ignore)},
                                                    {"store", TextInto(settings.store)}};
-  const toml::table table = toml::parse(results::DecodeToUtf8(ReadFile(file, kMostBytes)));
+  const toml::table table = toml::parse(results::DecodeToUtf8(std::move(bytes)));
   for (const auto& [key, value] : table) {
-    const std::string place = fmt::format("{}:{}", file.string(), key.source().begin.line);
+    const std::string place = fmt::format("{}:{}", origin, key.source().begin.line);
     const auto reader = readers.find(key.str());
     if (reader == readers.end()) {
       std::vector<std::string> known;
@@ -81,7 +81,12 @@ Settings ReadSettings(const std::filesystem::path& file) try {
   }
   return settings;
 } catch (const toml::parse_error& error) {
-  throw UsageError("{}:{}: {}", file.string(), error.source().begin.line, OneLine(error.description()));
+  throw UsageError("{}:{}: {}", origin, error.source().begin.line, OneLine(error.description()));
+}
+
+Settings ReadSettings(const std::filesystem::path& file) {
+  constexpr std::size_t kMostBytes = 1 << 20;
+  return ParseSettings(ReadFile(file, kMostBytes), file.string());
 }
 
 }  // namespace clgauge::tracking
