@@ -48,7 +48,7 @@ Subcommand History() {
                            .help = "Any folder of results (default: results/history in the repository)",
                            .target = &arguments->settings.store},
                           {.names = "--recent",
-                           .help = "Counts only what changed in the last N runs on each machine",
+                           .help = "Count only what changed in the last N runs on each machine",
                            .target = &arguments->recent,
                            .value_name = "N"},
                           FormatOption(&arguments->format)},

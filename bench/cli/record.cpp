@@ -33,31 +33,32 @@ ExitStatus RunRecord(const RecordArguments& arguments) {
 
 Subcommand Record() {
   const auto arguments = std::make_shared<RecordArguments>();
-  return {.name = "record",
-          .summary = "Measures the working tree, or a range of commits, into a store of results",
-          .examples =
-              "Examples:\n"
-              "  clgauge record -- --kernel blur.toml\n"
-              "  clgauge record v1.0..main --build 'make bench' --exe bench\n"
-              "  clgauge record HEAD~20..HEAD --build make --exe app --profile -- input.png\n\n"
-              "clgauge.toml, at the repository's root, can hold these options.",
-          .options =
-              Joined({{{.names = "RANGE",
-                        .help = "A..B, or one commit (default: the working tree)",
-                        .target = &arguments->range},
-                       {.names = "--into",
-                        .help = "The store (default: results/history in the repository)",
-                        .target = &arguments->settings.store,
-                        .value_name = "DIR"},
-                       {.names = "--label",
-                        .help = "Keeps these runs in a series of their own, as for a machine or a compiler",
-                        .target = &arguments->label,
-                        .value_name = "NAME"},
-                       {.names = "--again",
-                        .help = "Also measures the commits that the store already has",
-                        .target = &arguments->again}},
-                      RecipeOptions(&arguments->settings)}),
-          .run = [arguments] { return RunRecord(*arguments); }};
+  return {
+      .name = "record",
+      .summary = "Measures the working tree, or a range of commits, into a store of results",
+      .examples =
+          "Examples:\n"
+          "  clgauge record -- --kernel blur.toml\n"
+          "  clgauge record v1.0..main --build 'make bench' --exe bench\n"
+          "  clgauge record HEAD~20..HEAD --build make --exe app --profile -- input.png\n\n"
+          "clgauge.toml, at the repository's root, can hold these options.",
+      .options = Joined(
+          {{{.names = "RANGE",
+             .help = "A..B, or one commit (default: the working tree)",
+             .target = &arguments->range},
+            {.names = "--into",
+             .help = "The store (default: results/history in the repository)",
+             .target = &arguments->settings.store,
+             .value_name = "DIR"},
+            {.names = "--label",
+             .help = "Track these runs apart from others, under a name such as a machine's or a compiler's",
+             .target = &arguments->label,
+             .value_name = "NAME"},
+            {.names = "--again",
+             .help = "Also measure the commits that the store already has",
+             .target = &arguments->again}},
+           RecipeOptions(&arguments->settings)}),
+      .run = [arguments] { return RunRecord(*arguments); }};
 }
 
 }  // namespace clgauge::cli

@@ -34,7 +34,7 @@ Options RecipeOptions(tracking::Settings* settings) {
            .help = "The executable is any OpenCL program: measure it as 'clgauge profile' does",
            .target = &settings->profile},
           {.names = "--timeout",
-           .help = fmt::format("The most time for one build, or one run of record (default: {:g})",
+           .help = fmt::format("The time limit for one build, or one run of record (default: {:g})",
                                tracking::kDefaultTimeoutSeconds),
            .target = &settings->timeout_seconds,
            .value_name = "SECONDS"},
@@ -47,7 +47,7 @@ Options RecipeOptions(tracking::Settings* settings) {
 Options PresentationOptions(output::Presentation* presentation, bool with_csv) {
   return {FormatOption(&presentation->format, with_csv),
           {.names = "--all",
-           .help = "Lists every row in a table, however many",
+           .help = "List every row in a table, however many",
            .target = &presentation->all_rows}};
 }
 
