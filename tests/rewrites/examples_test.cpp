@@ -18,6 +18,9 @@ size_t own_id(void) { return get_global_id(0); }
 size_t place_in_group(void) { return get_local_id(0); }
 void meet(void) { barrier(CLK_GLOBAL_MEM_FENCE); }
 uint peek(global uint* buffer) { return buffer[0]; }
+void clear(global uint* buffer) { buffer[0] = 0; }
+constant uint table[2] = {1, 2};
+#define SQUARE_LESS_SELF(x) (-x + pow(x, 2.0f))
 #define SQUARE_AND_ONE(x) (1 + pow(x, 2.0f))
 #define ID(d) (int)get_global_id(d) % 1024
 #define HALF 0.5
@@ -87,11 +90,21 @@ INSTANTIATE_TEST_SUITE_P(
         Hazard{"sum_moving_index", analysis::KeepSumsInRegisters, kUpdate, "", "i++;"},
         Hazard{"sum_of_another_owner", analysis::KeepSumsInRegisters, "for (int k = 0; k < n; k++) @",
                "out[i] += k;", "if (i == 0) out[0] += k;"},
+        Hazard{"sum_offset_first", analysis::KeepSumsInRegisters,
+               "global uint* p = bins[0] + @; for (int k = 0; k < n; k++) out[i] += p[k];", "in", "out"},
+        Hazard{"sum_case_after_store", analysis::KeepSumsInRegisters,
+               "switch (i & 1) { case 0:; out[i] = 0; @; for (int k = 0; k < n; k++) if (k) out[i] += 1; }",
+               "", "case 1:"},
         Hazard{"restrict_global_barrier", analysis::RestrictPointers, "out[i] = in[i]; @",
                "barrier(CLK_LOCAL_MEM_FENCE);", "meet();"},
         Hazard{"swap_id_in_helper", analysis::SwapDimensions, "out[i] = @;", "get_global_id(0)", "own_id()"},
         Hazard{"swap_variable_dimension", analysis::SwapDimensions, "out[i] = get_global_id(@);", "1",
                "n & 1"},
+        Hazard{"swap_warp_synchronous", analysis::SwapDimensions,
+               "@ local uint t[32]; t[get_local_id(0)] = 1; out[i] = t[0];", "", "volatile"},
+        Hazard{"coarsen_lock", analysis::CoarsenWorkItems,
+               "uint old = bins[0]; while (atomic_cmpxchg(bins, @, old + 1) != old) old = bins[0];", "old",
+               "0"},
         Hazard{"coarsen_id_in_helper", analysis::CoarsenWorkItems, "out[i] = @;", "get_global_id(0)",
                "own_id()"},
         Hazard{"coarsen_barrier", analysis::CoarsenWorkItems, kSum, "", "meet();"},
@@ -108,17 +121,35 @@ INSTANTIATE_TEST_SUITE_P(
         Hazard{"share_truncating_sum", analysis::ShareSums, kSum, "sum += 1;", "sum += 0.5f;"},
         Hazard{"share_early_return", analysis::ShareSums, kBeforeSum, "if (i >= 256) return;",
                "if (i >= 250) return;", 3},
+        Hazard{"share_store_on_bypass", analysis::ShareSums,
+               "uint sum = 0; if (i < @) for (int k = 0; k < 99; k++) sum += in[k]; out[i] += sum + 1;",
+               "256", "250"},
+        Hazard{"share_store_in_else", analysis::ShareSums,
+               "if (i < 250) { uint sum = 0; for (int k = 0; k < 99; k++) sum += in[k]; out[i] = sum; } @",
+               "", "else out[i] += 1;"},
+        Hazard{"share_fractional_start", analysis::ShareSums,
+               "uint sum = 0; for (int k = @; k < 99; k++) sum += in[k & 7]; out[i] = sum;", "n - 6",
+               "n - 5.5f"},
         Hazard{"pad_flat_view", analysis::PadLocalArrays, kTile, "tile[1][3]", "((local uint*)tile)[35]"},
         Hazard{"pad_vector_load", analysis::PadLocalArrays, kTile, "tile[0][30]",
                "vload4(0, &tile[0][30]).w"},
         Hazard{"private_array_pointer", analysis::MovePrivateArrays,
                "uint a[8] = {0}; a[i & 7] = 1; out[i] = @;", "a[1]", "*(a + 1)"},
+        Hazard{"private_array_hides_constant", analysis::MovePrivateArrays,
+               "out[i] = @[1]; { uint table[8] = {0}; table[i & 7] = 1; out[i] += table[1]; }", "in",
+               "table"},
         Hazard{"atomic_value_used", analysis::GatherAtomics, "@ atomic_inc(&bins[i & 7]);", "", "out[i] ="},
         Hazard{"atomic_buffer_read", analysis::GatherAtomics, "atomic_inc(bins + (i & 7)); out[i] = @[0];",
                "in", "bins"},
         Hazard{"power_with_effect", analysis::MultiplyPowers, "float x = i; out[i] = pow(@, 2.0f);", "x",
                "x++"},
         Hazard{"power_not_whole", analysis::MultiplyPowers, "out[i] = pow((float)i, @);", "2.0f", "2.5f"},
+        Hazard{"power_of_bool", analysis::MultiplyPowers, "@ e = 2; out[i] = pow((float)i, (float)e);", "int",
+               "bool"},
+        Hazard{"macro_joins_tokens", analysis::MultiplyPowers, "float x = i; out[i] = SQUARE_LESS_SELF(@);",
+               "x", "-x"},
+        Hazard{"literal_for_conversion", analysis::UseFloatLiterals, "out[i] = @(in[i] * 0.1);", "(float)",
+               "convert_uint"},
         Hazard{"literal_for_double", analysis::UseFloatLiterals, "@ x = i * 0.1; out[i] = as_uint((float)x);",
                "float", "double"},
         Hazard{"literal_for_integer", analysis::UseFloatLiterals, "@ x = in[i] * 0.1; out[i] = x;", "float",
@@ -139,6 +170,23 @@ TEST(Rewrites, LeaveAliasedBuffersAlone) {
   EXPECT_FALSE(Apply(bench, analysis::RestrictPointers, WorkloadOf("out[i] = in[i];", aliased)));
   aliased.arguments = {"bins", "bins", "out", Int(5)};
   EXPECT_FALSE(Apply(bench, analysis::GatherAtomics, WorkloadOf("atomic_inc(&bins[in[0] & 7]);", aliased)));
+}
+
+TEST(Rewrites, TestAnInnerLoopWithWhatTheOuterOneKeepsInARegister) {
+  Bench bench;
+  const Workload original = WorkloadOf(
+      "in[i] = 0; in[i] *= 2; for (int r = 0; r < 3; r++) { in[i] += 1; "
+      "for (uint k = 0; k < in[i]; k++) out[i * 3 + r] += 1; }");
+  const Workload kept = Apply(bench, analysis::KeepSumsInRegisters, original).value().workload;
+  EXPECT_EQ(bench.Run(kept, "k"), bench.Run(original, "k"));
+}
+
+TEST(Rewrites, KeepAddedWorkItemsFromACallInTheBoundsCheck) {
+  Bench bench;
+  const Workload original = WorkloadOf("if (i >= 100) return clear(bins); out[i] = 1;", {.global = {100}});
+  const Workload padded = Apply(bench, analysis::ChooseLocalSizes, original, 1).value().workload;
+  EXPECT_EQ(analysis::LaunchesOf(padded).front()->global[0], 128);
+  EXPECT_EQ(bench.Run(padded, "k"), bench.Run(original, "k"));
 }
 
 TEST(Rewrites, FixOnlyAnArgumentThatAllLaunchesShare) {

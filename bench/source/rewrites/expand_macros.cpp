@@ -7,10 +7,22 @@
 #include <clang/AST/ASTContext.h>
 #include <clang/Basic/SourceManager.h>
 
+#include "source/frontend/parse.h"
 #include "source/frontend/registry.h"
 
 namespace clgauge::source {
 namespace {
+
+// Text that is written out is read anew: `-` and `-` can become `--`, and a macro that names itself is
+// expanded once more.
+void RequireSameTokens(const Rewriting& rewriting) {
+  const Unit& before = rewriting.unit;
+  Parse(Edited(before.program(), rewriting.editor.Finish()), before.device(), [&](const Unit& after) {
+    if (!std::ranges::equal(before.tokens(), after.tokens(), {}, &Token::text, &Token::text)) {
+      throw Decline("its macros would mean something else if they were written out");
+    }
+  });
+}
 
 void ExpandMacros(Rewriting& rewriting) {
   const Unit& unit = rewriting.unit;
@@ -28,18 +40,19 @@ void ExpandMacros(Rewriting& rewriting) {
     const bool has_built_in = std::ranges::any_of(expansion, [&](const Token& token) {
       return token.kind != Token::Kind::kCode || sources.isInSystemMacro(token.location);
     });
-    const bool has_name = std::ranges::any_of(expansion, [](const Token& token) {
+    const bool has_code = std::ranges::any_of(expansion, [](const Token& token) {
       return token.text == "[" || token.text == "," || token.text == ";" || token.text.starts_with("get_");
     });
     const bool has_arguments = std::ranges::any_of(
         expansion, [&](const Token& token) { return sources.isMacroArgExpansion(token.location); });
-    if (expansion.size() < 2 || has_built_in || !(has_name || has_arguments)) continue;
+    if (expansion.size() < 2 || has_built_in || !(has_code || has_arguments)) continue;
     const clang::SourceRange range(expansion.front().location, expansion.back().location);
     rewriting.editor.Replace(unit.SpanOf(sources.getExpansionRange(range).getAsRange()),
                              unit.ExpandedText(range));
     expands = true;
   }
   if (!expands) throw Decline("it uses no macro with code in it");
+  RequireSameTokens(rewriting);
 }
 
 const Registration kExpandMacros("expand_macros", ExpandMacros);

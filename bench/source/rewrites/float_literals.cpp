@@ -26,6 +26,10 @@ bool AsksForDouble(const clang::Stmt& node) {
 
 // A double that becomes an integer may be there for its 53 bits.
 bool TruncatesDouble(const clang::Stmt& node) {
+  if (BuiltInOf(node).starts_with("convert_")) {
+    const auto& call = llvm::cast<clang::CallExpr>(node);
+    return LaneType(call.getType())->isIntegerType() && IsDouble(call.getArg(0)->getType());
+  }
   const auto* cast = llvm::dyn_cast<clang::CastExpr>(&node);
   return cast != nullptr && cast->getCastKind() == clang::CK_FloatingToIntegral &&
          IsDouble(cast->getSubExpr()->getType());
@@ -39,7 +43,8 @@ void UseFloatLiterals(Rewriting& rewriting) {
     const auto* literal = llvm::dyn_cast<clang::FloatingLiteral>(node);
     if (literal == nullptr || !IsDouble(literal->getType())) continue;
     const double value = literal->getValueAsApproximateDouble();
-    if (value != 0 && !std::isnormal(static_cast<float>(value))) throw Decline("{} is no float", value);
+    if (value != 0 && !std::isnormal(static_cast<float>(value)))
+      throw Decline("{} is out of float's range", value);
     const Span span = rewriting.unit.SpanOf(*literal);
     if (literal->getLocation().isMacroID()) {
       rewriting.editor.InsertBefore(span, "(float)");

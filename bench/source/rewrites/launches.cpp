@@ -45,7 +45,8 @@ const clang::Expr* ExitConditionOf(const clang::Stmt& statement) {
   if (const auto* block = dyn_cast<clang::CompoundStmt>(taken); block != nullptr && block->size() == 1) {
     taken = block->body_front();
   }
-  return llvm::isa<clang::ReturnStmt>(taken) ? branch->getCond() : nullptr;
+  const auto* exit = dyn_cast<clang::ReturnStmt>(taken);
+  return exit != nullptr && exit->getRetValue() == nullptr ? branch->getCond() : nullptr;
 }
 
 std::vector<const clang::CallExpr*> QueriesOf(const Rewriting& rewriting, const std::string& function,

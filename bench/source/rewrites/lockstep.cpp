@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <set>
+#include <string>
 
 #include "source/frontend/syntax.h"
 #include "source/rewrites/effects.h"
@@ -14,6 +15,22 @@ namespace clgauge::source {
 
 using llvm::dyn_cast;
 
+namespace {
+
+// A work-item would wait for ever for a lock that one of those before it has taken. A loop that retries an
+// update exchanges the value that it has read, and a lock a constant.
+void RequireNoLock(const Rewriting& rewriting) {
+  for (const auto* call : FindAllReachable<clang::CallExpr>(rewriting.kernel)) {
+    const std::string name = BuiltInOf(*call);
+    if (name.starts_with("atom") && name.ends_with("xchg") && rewriting.unit.IsConstant(*call->getArg(1)) &&
+        !IsDiscarded(rewriting.unit, *call)) {
+      throw Decline("it may take a lock with {}", name);
+    }
+  }
+}
+
+}  // namespace
+
 Lockstep::Lockstep(const Rewriting& rewriting, Dimensions merged)
     : rewriting_(rewriting),
       unit_(rewriting.unit),
@@ -21,13 +38,14 @@ Lockstep::Lockstep(const Rewriting& rewriting, Dimensions merged)
       merged_(merged) {
   RequireIndependentWorkItems(rewriting);
   RequireNoPrivatePointers(unit_, body_);
+  RequireNoLock(rewriting);
   Walk(body_, [&](const clang::Stmt& node) {
     if (llvm::isa<clang::GotoStmt, clang::StmtExpr>(node))
       throw Decline("it has a goto or a statement as a value");
     const auto* exit = dyn_cast<clang::ReturnStmt>(&node);
-    if (exit != nullptr && (LoopAround(unit_, node) != nullptr || exit->getRetValue() != nullptr)) {
-      throw Decline("it returns from inside a loop");
-    }
+    if (exit == nullptr) return;
+    if (LoopAround(unit_, node) != nullptr) throw Decline("it returns from inside a loop");
+    if (exit->getRetValue() != nullptr) throw Decline("it returns the value of a call");
   });
   for (std::size_t d = 0; d < kMergedDimensions; ++d) {
     if (!merged[d]) continue;

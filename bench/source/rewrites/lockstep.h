@@ -58,8 +58,8 @@ class Lockstep {
   void SplitBranch(const clang::IfStmt& branch);
   bool IsShared(const clang::Stmt& loop) const;
   bool Spread(const Piece& piece);
-  std::set<const clang::VarDecl*> PureCounters(
-      const clang::Stmt& statement) const;  // which only count its loops
+  // The variables that do nothing but count the statement's loops.
+  std::set<const clang::VarDecl*> PureCounters(const clang::Stmt& statement) const;
   bool Widen(const clang::VarDecl& variable, Dimensions dimensions);
 
   const Rewriting& rewriting_;

@@ -39,12 +39,16 @@ bool CanMove(const Rewriting& rewriting, const clang::VarDecl& variable) {
   if (!type->isConstantArrayType() || type.getAddressSpace() != clang::LangAS::opencl_private) return false;
   const clang::QualType element(type->getBaseElementTypeUnsafe(), 0);
   const bool has_rows = type->getAsArrayTypeUnsafe()->getElementType()->isArrayType();
-  const auto is_namesake = [&](const clang::VarDecl* other) {
-    return other != &variable && other->getName() == variable.getName();
+  // At the kernel's top it would hide whatever else has its name.
+  const auto is_namesake = [&](const clang::ValueDecl* other) {
+    return other != &variable && other->getDeclName() == variable.getDeclName();
   };
+  const clang::Stmt& body = *rewriting.kernel.getBody();
   return LaneType(element)->isArithmeticType() &&
          (!variable.hasInit() || (!has_rows && llvm::isa<clang::InitListExpr>(variable.getInit()))) &&
-         std::ranges::none_of(DeclaredIn(*rewriting.kernel.getBody()), is_namesake) &&
+         std::ranges::none_of(DeclaredIn(body), is_namesake) &&
+         std::ranges::none_of(FindAll<clang::DeclRefExpr>(body),
+                              [&](const auto* use) { return is_namesake(use->getDecl()); }) &&
          std::ranges::none_of(rewriting.kernel.parameters(), is_namesake);
 }
 

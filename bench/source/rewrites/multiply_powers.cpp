@@ -48,7 +48,8 @@ class PowerMultiplier {
       if (result.Val.isFloat()) return result.Val.getFloat().convertToDouble();
     }
     const clang::VarDecl* variable = VariableOf(*bare);
-    if (variable == nullptr || IsModified(*variable, *body_)) return std::nullopt;
+    if (variable == nullptr || variable->getType()->isBooleanType() || IsModified(*variable, *body_))
+      return std::nullopt;
     if (const clang::Expr* start = variable->getInit()) {
       return UsesOf(*variable, *start).empty() ? ValueOf(*start, argument) : std::nullopt;
     }

@@ -19,7 +19,7 @@ void RequireNoGlobalFence(const Rewriting& rewriting) {
   for (const auto* call : FindAllReachable<clang::CallExpr>(rewriting.kernel)) {
     const std::string name = BuiltInOf(*call);
     if (!name.ends_with("barrier") && !name.ends_with("fence")) continue;
-    if (rewriting.unit.ConstantOf(*call->getArg(0)) != kLocalFence) {
+    if (call->getNumArgs() == 0 || rewriting.unit.ConstantOf(*call->getArg(0)) != kLocalFence) {
       throw Decline("its work-items meet in global memory, at a {}", name);
     }
   }

@@ -81,6 +81,8 @@ CountedLoop RequireLongCount(const Unit& unit, const clang::Stmt& loop, const cl
       !OnlyCounts(unit, *counted->counter, body) || !IsInvariant(*counted->limit, loop)) {
     throw Decline("its first loop does not count up by one");
   }
+  if (!counted->first->IgnoreParenImpCasts()->getType()->isIntegerType())
+    throw Decline("its first loop starts at a floating-point value");
   if (ConstantRangeOf(unit, loop).value_or(kShortestSum) < kShortestSum)
     throw Decline("its first loop is short");
   if (HasBreak(unit, loop) || HasReturnOrGoto(loop)) throw Decline("its first loop may end early");
@@ -102,20 +104,41 @@ void RequireNoStoreUpTo(const Unit& unit, const clang::Stmt& loop) {
   if (stores) throw Decline("it stores before its first loop has ended");
 }
 
-// Several sums in one group meet at its barriers, so all or none of them must get there.
+// Declines unless the launches show that a condition has this truth for all work-items.
+void RequireTruth(Rewriting& rewriting, const clang::Expr* condition, bool truth) {
+  if (condition == nullptr || TruthOf(rewriting, *condition) != truth) {
+    throw Decline("some of its work-items may not reach the loop");
+  }
+  AssumeTruth(rewriting, *condition, truth);
+}
+
+// For one arm of an `if`.
+void RequireTaken(Rewriting& rewriting, const clang::Stmt& arm) {
+  const auto& branch = *llvm::cast<clang::IfStmt>(rewriting.unit.ParentOf(arm));
+  RequireTruth(rewriting, branch.getCond(), &arm == branch.getThen());
+}
+
+// All sharers but one return at the loop's end. On a path around the loop, each would make every store.
+void RequireNoStoreOnBypass(Rewriting& rewriting, const clang::Stmt& loop) {
+  const Unit& unit = rewriting.unit;
+  std::vector<const clang::Stmt*> arms;
+  for (const clang::Stmt* part = &loop; unit.ParentOf(*part) != nullptr; part = unit.ParentOf(*part)) {
+    if (llvm::isa<clang::IfStmt>(unit.ParentOf(*part))) arms.push_back(part);
+    for (const clang::Stmt* other : unit.ParentOf(*part)->children()) {
+      if (other == part || !ChangesMemory(*other)) continue;
+      for (const clang::Stmt* arm : arms) RequireTaken(rewriting, *arm);
+    }
+  }
+}
+
+// Several sums in one group meet at its barriers, so all of them must get there.
 void RequireAllArrive(Rewriting& rewriting, const clang::Stmt& loop) {
   const Unit& unit = rewriting.unit;
-  const auto require_decided = [&](const clang::Expr* condition) {
-    const std::optional<bool> truth = condition == nullptr ? std::nullopt : TruthOf(rewriting, *condition);
-    if (!truth) throw Decline("some of its work-items may not reach the loop");
-    AssumeTruth(rewriting, *condition, *truth);
-  };
   for (const clang::Stmt* part = &loop; unit.ParentOf(*part) != nullptr; part = unit.ParentOf(*part)) {
-    if (const auto* branch = dyn_cast<clang::IfStmt>(unit.ParentOf(*part)))
-      require_decided(branch->getCond());
+    if (llvm::isa<clang::IfStmt>(unit.ParentOf(*part))) RequireTaken(rewriting, *part);
     for (const clang::Stmt* earlier : unit.ParentOf(*part)->children()) {
       if (earlier == part) break;
-      if (HasReturnOrGoto(*earlier)) require_decided(ExitConditionOf(*earlier));
+      if (HasReturnOrGoto(*earlier)) RequireTruth(rewriting, ExitConditionOf(*earlier), false);
     }
   }
 }
@@ -161,21 +184,25 @@ void ShareSums(Rewriting& rewriting) {
   const clang::Stmt& body = *rewriting.kernel.getBody();
   RequireIndependentWorkItems(rewriting);
   RequireNoPrivatePointers(unit, body);
-  if (LoopsIn(body).empty() || !FindAll<clang::GotoStmt>(body).empty())
-    throw Decline("it has no loop to share");
+  if (LoopsIn(body).empty()) throw Decline("it has no loop to share");
+  if (!FindAll<clang::GotoStmt>(body).empty()) throw Decline("it has a goto");
   const clang::Stmt& loop = *LoopsIn(body).front();
   const CountedLoop counted = RequireLongCount(unit, loop, body);
   const std::vector<const clang::VarDecl*> sums = SumsOf(unit, loop, body);
   RequireNoStoreUpTo(unit, loop);
+  RequireNoStoreOnBypass(rewriting, loop);
   if (sharing.sums > 1) RequireAllArrive(rewriting, loop);
 
   Lines top{fmt::format("// {} work-items share each sum.", sharing.sharers)};
   const std::string sharer = Renumber(rewriting, sharing, top);
   rewriting.editor.Replace(*counted.first, unit.ConstantOf(*counted.first) == 0
                                                ? sharer
-                                               : Operand(unit, *counted.first) + " + " + sharer);
-  rewriting.editor.Replace(*counted.step,
-                           fmt::format("{} += {}", counted.counter->getNameAsString(), sharing.sharers));
+                                               : Operand(rewriting, *counted.first) + " + " + sharer);
+  const std::string counter = counted.counter->getNameAsString();
+  rewriting.editor.Replace(*counted.step, fmt::format("{} += {}", counter, sharing.sharers));
+  // An empty range may start anywhere, as at UINT_MAX.
+  if (!unit.ConstantOf(*counted.first))
+    Assume(rewriting, fmt::format("{} + {} does not wrap around", counter, sharing.sharers));
 
   const std::string indent = IndentOf(rewriting);
   const std::string gap = unit.FreshName("gap");

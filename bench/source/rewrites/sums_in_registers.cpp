@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "source/frontend/accesses.h"
 #include "source/frontend/registry.h"
 #include "source/frontend/syntax.h"
 #include "source/rewrites/effects.h"
@@ -37,7 +38,10 @@ bool HidesAccesses(const clang::Stmt& root) {
 class SumKeeper {
  public:
   explicit SumKeeper(Rewriting& rewriting)
-      : rewriting_(rewriting), unit_(rewriting.unit), body_(*rewriting.kernel.getBody()) {}
+      : rewriting_(rewriting),
+        unit_(rewriting.unit),
+        body_(*rewriting.kernel.getBody()),
+        origins_(rewriting.kernel) {}
 
   void Run() {
     RequireNoCallers(rewriting_);
@@ -52,34 +56,26 @@ class SumKeeper {
   }
 
  private:
-  // The parameter into whose buffer a pointer variable points. Null if the source does not show it.
-  const clang::ParmVarDecl* BufferOf(const clang::VarDecl& pointer) const {
-    for (const clang::DeclRefExpr* use : UsesOf(pointer, body_)) {
-      const auto* user = dyn_cast<clang::BinaryOperator>(UserOf(unit_, *use));
-      if (user != nullptr && user->getOpcode() == clang::BO_Assign && WrittenBy(*user) == use) return nullptr;
-    }
-    if (const auto* parameter = dyn_cast<clang::ParmVarDecl>(&pointer)) return parameter;
-    if (pointer.getInit() == nullptr || !UsesOf(pointer, *pointer.getInit()).empty()) return nullptr;
-    return BufferOf(*pointer.getInit());
+  // The parameter whose buffer holds an element. Null if the source does not show it.
+  const clang::ParmVarDecl* BufferOf(const clang::Expr& element) const {
+    const Origins::Set origins = origins_.OfObject(element);
+    return origins.size() == 1 ? llvm::dyn_cast_or_null<clang::ParmVarDecl>(*origins.begin()) : nullptr;
   }
 
-  const clang::ParmVarDecl* BufferOf(const clang::Expr& address) const {
-    const std::vector<const clang::DeclRefExpr*> pointers = PointersIn(address);
-    if (pointers.empty() || HidesAccesses(address)) return nullptr;
-    const bool is_first =
-        unit_.TokenAt(pointers[0]->getLocation()) <= unit_.TokenAt(address.getBeginLoc()) + 1;
-    const bool is_plain = FindAll<clang::ConditionalOperator>(address).empty();
-    return pointers.size() == 1 || (is_first && is_plain) ? BufferOf(*VariableOf(*pointers[0])) : nullptr;
+  bool MayPointInto(const clang::Expr& pointer, const clang::ParmVarDecl& buffer) const {
+    return std::ranges::any_of(origins_.OfValueIn(pointer), [&](const clang::VarDecl* origin) {
+      if (origin == nullptr || origin == &buffer) return true;
+      const auto* other = dyn_cast<clang::ParmVarDecl>(origin);
+      return other != nullptr && Overlap(rewriting_, buffer, *other);
+    });
   }
 
   // Whether `code` reaches the element's buffer through nothing but these copies of the element.
   bool TouchesOnly(const clang::Stmt& code, const std::vector<const clang::Expr*>& copies,
                    const clang::ParmVarDecl& buffer) const {
     return std::ranges::all_of(PointersIn(code), [&](const clang::DeclRefExpr* use) {
-      if (std::ranges::any_of(copies, [&](const auto* copy) { return IsWithin(unit_, *use, *copy); }))
-        return true;
-      const clang::ParmVarDecl* other = BufferOf(*VariableOf(*use));
-      return other != nullptr && other != &buffer && !Overlap(rewriting_, buffer, *other);
+      return !MayPointInto(*use, buffer) ||
+             std::ranges::any_of(copies, [&](const auto* copy) { return IsWithin(unit_, *use, *copy); });
     });
   }
 
@@ -91,7 +87,8 @@ class SumKeeper {
     for (auto earlier = std::find(block->body_rbegin(), block->body_rend(), &statement) + 1;
          earlier != block->body_rend(); ++earlier) {
       const clang::Stmt& between = **earlier;
-      if (!IsInvariant(element, between) || HidesAccesses(between)) return nullptr;
+      if (llvm::isa<clang::SwitchCase>(between) || !IsInvariant(element, between) || HidesAccesses(between))
+        return nullptr;
       const auto* store = dyn_cast<clang::BinaryOperator>(&between);
       if (store != nullptr && store->isAssignmentOp() && IsSame(unit_, *store->getLHS(), element))
         return store;
@@ -115,8 +112,8 @@ class SumKeeper {
                               counted->first->getType().getUnqualifiedType();
     return fmt::format("{}{} {} {}",
                        is_converted ? '(' + TypeName(counted->first->getType()).value() + ')' : "",
-                       Operand(unit_, *counted->first), counted->test->getOpcodeStr().str(),
-                       Operand(unit_, *counted->limit));
+                       Operand(rewriting_, *counted->first), counted->test->getOpcodeStr().str(),
+                       Operand(rewriting_, *counted->limit));
   }
 
   void TryToKeep(const clang::Stmt& loop, const clang::Stmt& update) {
@@ -197,6 +194,7 @@ class SumKeeper {
   Rewriting& rewriting_;
   const Unit& unit_;
   const clang::Stmt& body_;
+  Origins origins_;
   std::set<const clang::Expr*> replaced_;
   std::set<std::string> names_;
   std::set<std::string> apart_;

@@ -1,5 +1,6 @@
 // Neighbouring work-items differ in dimension 0, so that one should walk along memory. This trades it for
 // another, in the kernel and in its launches.
+#include <algorithm>
 #include <array>
 #include <string>
 #include <utility>
@@ -7,6 +8,7 @@
 
 #include <clang/AST/Attr.h>
 
+#include "source/frontend/accesses.h"
 #include "source/frontend/registry.h"
 #include "source/frontend/syntax.h"
 #include "source/rewrites/launches.h"
@@ -26,27 +28,34 @@ bool Divides(const Extent& local, const Extent& global) {
   return true;
 }
 
+bool DependsOnOrder(const Rewriting& rewriting) {
+  const auto is_ordered = [](const clang::Stmt* node) {
+    const std::string name = BuiltInOf(*node);
+    return llvm::isa<clang::AsmStmt>(node) || name.find("sub_group") != std::string::npos ||
+           name.starts_with("work_group_scan") || name == "work_group_broadcast";
+  };
+  // Volatile local memory is how the lanes of a warp talk without a barrier.
+  const auto relies_on_warps = [](const KernelAccess& one) {
+    return one.access.space == Space::kLocal && one.access.use != Use::kAtomic &&
+           one.access.type.isVolatileQualified();
+  };
+  return std::ranges::any_of(FindAllReachable<clang::Stmt>(rewriting.kernel), is_ordered) ||
+         std::ranges::any_of(AccessesOf(rewriting.unit, rewriting.kernel), relies_on_warps);
+}
+
 void SwapDimensions(Rewriting& rewriting) {
   const std::size_t other = rewriting.Number("dimension");
   RequireNoCallers(rewriting);
   if (rewriting.kernel.hasAttr<clang::ReqdWorkGroupSizeAttr>()) throw Decline("it requires its local size");
-  const std::optional<std::string> group_dependence = GroupDependenceOf(rewriting.kernel);
-  for (const clang::FunctionDecl* function : Reachable(rewriting.kernel)) {
-    Walk(*function->getBody(), [](const clang::Stmt& node) {
-      const std::string name = BuiltInOf(node);
-      if (llvm::isa<clang::AsmStmt>(node) || name.find("sub_group") != std::string::npos ||
-          name.starts_with("work_group_scan") || name == "work_group_broadcast") {
-        throw Decline("it depends on the order of the work-items in a group");
-      }
-    });
-  }
+  if (DependsOnOrder(rewriting)) throw Decline("it depends on the order of the work-items in a group");
+  const bool uses_group = GroupDependenceOf(rewriting.kernel).has_value();
 
   for (Launch& launch : rewriting.result.launches) {
     if (launch.global.size() <= other) throw Decline("its launch has no dimension {}", other);
     std::swap(launch.global[0], launch.global[other]);
     if (!launch.offset.empty()) std::swap(launch.offset[0], launch.offset[other]);
     // Groups that keep their shape now lie along the other axis, which is the point of the change.
-    if (!launch.local.empty() && (group_dependence || !Divides(launch.local, launch.global))) {
+    if (!launch.local.empty() && (uses_group || !Divides(launch.local, launch.global))) {
       std::swap(launch.local[0], launch.local[other]);
     }
   }

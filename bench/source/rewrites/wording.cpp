@@ -71,8 +71,9 @@ bool IsPrimary(const clang::Expr& expression) {
                    clang::ExtVectorElementExpr>(expression.IgnoreImpCasts());
 }
 
-std::string Operand(const Unit& unit, const clang::Expr& expression) {
-  return IsPrimary(expression) ? unit.TextOf(expression) : '(' + unit.TextOf(expression) + ')';
+std::string Operand(const Rewriting& rewriting, const clang::Expr& expression) {
+  const std::string text = rewriting.editor.TextOf(rewriting.unit.SpanOf(expression));
+  return IsPrimary(expression) ? text : '(' + text + ')';
 }
 
 std::string Declaration(clang::QualType type, const std::string& name) {

@@ -24,8 +24,8 @@ void ReplaceStatement(Rewriting& rewriting, const clang::Stmt& statement, const 
 // Puts lines around a statement, and braces around all of it where only one statement may stand.
 void Surround(Rewriting& rewriting, const clang::Stmt& statement, const Lines& before, const Lines& after);
 
-// The user's text, in parentheses unless any operator may stand beside it.
-std::string Operand(const Unit& unit, const clang::Expr& expression);
+// The user's text with the edits so far, in parentheses unless any operator may stand beside it.
+std::string Operand(const Rewriting& rewriting, const clang::Expr& expression);
 bool IsPrimary(const clang::Expr& expression);
 
 // "global const float* NAME[4]", for a variable that can be assigned to. Declines if the type has no name.
