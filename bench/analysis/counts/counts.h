@@ -30,8 +30,8 @@ struct Pattern {
   double addresses = 0;      // distinct ones
   double used_bytes = 0;     // distinct ones
   double fetched_bytes = 0;  // in whole segments; as used_bytes outside global and constant memory
-  double bank_passes =
-      1;                  // in local memory: the passes needed, over the fewest that so many bytes could take
+  // In local memory: the passes needed, over the fewest that so many bytes could take.
+  double bank_passes = 1;
   double collisions = 1;  // the most lanes at one address
   // One over the chance that two accesses of different warps meet. Nothing if none did.
   std::optional<double> shared_addresses;

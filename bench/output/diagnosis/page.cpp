@@ -72,10 +72,9 @@ std::string SourceCard(const Diagnosis& diagnosis, const analysis::KernelCounts&
     markup += Listing(diagnosis, counts.kernel, file, counted, most_steps);
   const std::string key = fmt::format(
       "Steps: runs, operations and accesses together. Active lanes: of the {} work-items that run in step. "
-      "Fetched: in "
-      "segments of {} bytes, whether from a cache or from memory. Used: the share of those that was asked "
-      "for. Bank "
-      "passes: 1 is without conflicts. Collisions: the lanes of an atomic that meet at one address.",
+      "Fetched: in segments of {} bytes, whether from a cache or from memory. "
+      "Used: the share of those that was asked for. Bank passes: 1 is without conflicts. "
+      "Collisions: the lanes of an atomic that meet at one address.",
       diagnosis.counts.warp_lanes, diagnosis.counts.segment_bytes);
   return Card(fmt::format("The source of {}, with its counts", counts.kernel),
               markup + Element("p", "dim", key));

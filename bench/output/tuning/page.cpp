@@ -107,8 +107,7 @@ std::string TuningPage(const Tuning& tuning, const TunedFiles& files) {
   if (const std::string chart = EffectsChart(tuning); !chart.empty()) {
     const std::string key =
         "Each dot is a candidate with that value, at its gain over the kernel as written; the large one is "
-        "the "
-        "fastest. Where the large dots of a choice lie close together, it matters little.";
+        "the fastest. Where the large dots of a choice lie close together, it matters little.";
     cards.insert(cards.begin() + 1, Card("The effect of each choice", chart + Element("p", "dim", key)));
   }
   return Page(tuning.name, "tune", Join(cards, ""));
