@@ -1,6 +1,7 @@
 #include "profile/pinned_rates.h"
 
 #include <cstdlib>
+#include <exception>
 
 #include "profile/selector.h"
 #include "results/keys.h"
@@ -11,7 +12,7 @@
 
 namespace clgauge::profile {
 
-std::optional<PinnedRates> MeasurePinnedRates(const Device& device) {
+std::optional<PinnedRates> MeasurePinnedRates(const Device& device) try {
   constexpr double kTimeoutSeconds = 30;
   if (std::getenv(results::kNoCeilingsVariable) != nullptr) return std::nullopt;
   const std::optional<std::string> selector = SelectorOf(device);
@@ -31,6 +32,8 @@ std::optional<PinnedRates> MeasurePinnedRates(const Device& device) {
         row.fields.Number(results::row_key::kBytesPerSecond).value_or(0);
   }
   return rates.upload > 0 && rates.download > 0 ? std::optional(rates) : std::nullopt;
+} catch (const std::exception&) {
+  return std::nullopt;  // one finding is not worth the whole report
 }
 
 }  // namespace clgauge::profile
