@@ -55,4 +55,10 @@ std::optional<RowError> Attempt(const std::function<void()>& work) try {
   return RowError{kOther, error.what()};
 }
 
+std::optional<RowError> AttemptRecoverable(const std::function<void()>& work) {
+  std::optional<RowError> error = Attempt(work);
+  if (error && error->taints_process) throw RowFailure(*error);
+  return error;
+}
+
 }  // namespace clgauge

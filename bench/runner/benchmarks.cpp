@@ -22,14 +22,14 @@ constexpr const char* kCallCounter = "call";
 // library has done with it.
 class PreparedRows : public benchmark::BenchmarkReporter {
  public:
-  PreparedRows(SamplingContext& context, const std::vector<BenchmarkRow>& rows, const RowListener& listener)
-      : context_(context), rows_(rows), listener_(listener), measurements_(rows.size()) {}
+  PreparedRows(SamplingContext& context, const std::vector<Subject>& subjects, const RowListener& listener)
+      : context_(context), subjects_(subjects), listener_(listener), measurements_(subjects.size()) {}
 
   Sampler& SetUp(std::size_t row) {
     if (sampler_ && row == current_) return *sampler_;
     TearDown();
     listener_.begins(current_ = row);
-    return sampler_.emplace(context_, rows_[row].subject);
+    return sampler_.emplace(context_, subjects_[row]);
   }
 
   // Returns the call's number.
@@ -61,7 +61,7 @@ class PreparedRows : public benchmark::BenchmarkReporter {
   }
 
   SamplingContext& context_;
-  const std::vector<BenchmarkRow>& rows_;
+  const std::vector<Subject>& subjects_;
   const RowListener& listener_;
   std::size_t current_ = 0;
   std::optional<Sampler> sampler_;
@@ -125,17 +125,16 @@ void InitializeBenchmarks(const BenchmarkFlags& flags) {
   benchmark::Initialize(&count, arguments.data());
 }
 
-void RunBenchmarks(SamplingContext& context, const std::vector<BenchmarkRow>& rows,
-                   const BenchmarkFlags& flags, const RowListener& listener) {
-  PreparedRows prepared(context, rows, listener);
+void RunBenchmarks(SamplingContext& context, const std::vector<RowToMeasure>& rows,
+                   const std::vector<Subject>& subjects, const BenchmarkFlags& flags,
+                   const RowListener& listener) {
+  PreparedRows prepared(context, subjects, listener);
   benchmark::ClearRegisteredBenchmarks();
   bool has_any = false;
   for (std::size_t row = 0; row < rows.size(); ++row) {
     // Each is tried before the library starts, since a later error makes it start the others over.
     prepared.Discard();
-    const std::optional<RowError> error = Attempt([&] { prepared.SetUp(row); });
-    if (error && error->taints_process) throw RowFailure(*error);
-    if (error) {
+    if (const auto error = AttemptRecoverable([&] { prepared.SetUp(row); })) {
       listener.ends(row, {.error = error});
       continue;
     }

@@ -9,15 +9,12 @@
 // Registers rows with Google Benchmark, which decides their iterations, warm-up, repetitions and order.
 namespace clgauge {
 
-struct BenchmarkRow {
-  RowId id;
-  Subject subject;
-};
-
 // Once in a process.
 void InitializeBenchmarks(const BenchmarkFlags& flags);
 
-void RunBenchmarks(SamplingContext& context, const std::vector<BenchmarkRow>& rows,
-                   const BenchmarkFlags& flags, const RowListener& listener);
+// `rows` names the subjects, one for each.
+void RunBenchmarks(SamplingContext& context, const std::vector<RowToMeasure>& rows,
+                   const std::vector<Subject>& subjects, const BenchmarkFlags& flags,
+                   const RowListener& listener);
 
 }  // namespace clgauge

@@ -29,9 +29,8 @@ void RunPaired(SamplingContext& context, const std::vector<Subject>& subjects, c
   for (std::size_t row = 0; row < subjects.size(); ++row) {
     listener.begins(row);
     Contender contender{.row = row};
-    if (const auto error =
-            Attempt([&] { contender.sampler = std::make_unique<Sampler>(context, subjects[row]); })) {
-      if (error->taints_process) throw RowFailure(*error);
+    if (const auto error = AttemptRecoverable(
+            [&] { contender.sampler = std::make_unique<Sampler>(context, subjects[row]); })) {
       listener.ends(row, {.error = error});
     } else if (const auto first = contender.sampler->FirstRun();
                first && first->seconds > rounds.give_up_seconds) {

@@ -87,16 +87,13 @@ class Server {
                                    [](std::size_t row, const Measurement& measurement) {
                                      Send(reply::Measured{row, measurement});
                                    }};
+    std::vector<Subject> subjects;
+    subjects.reserve(request.rows.size());
+    for (const RowToMeasure& row : request.rows) subjects.push_back(SubjectFor(row));
     if (request.rounds) {
-      std::vector<Subject> subjects;
-      subjects.reserve(request.rows.size());
-      for (const RowToMeasure& row : request.rows) subjects.push_back(SubjectFor(row));
       RunPaired(sampling_, subjects, *request.rounds, listener);
     } else {
-      std::vector<BenchmarkRow> rows;
-      rows.reserve(request.rows.size());
-      for (const RowToMeasure& row : request.rows) rows.push_back({row.id, SubjectFor(row)});
-      RunBenchmarks(sampling_, rows, settings_.flags, listener);
+      RunBenchmarks(sampling_, request.rows, subjects, settings_.flags, listener);
     }
     return reply::Done();
   }
@@ -129,6 +126,7 @@ class Server {
     subject.start_cold = [this, &row](const Environment& environment, const ColdStart& start) {
       sampling_.on_progress();
       ValueOrError<ColdSample> sample = Worker(settings_, OwnExecutable(), environment).StartCold(row, start);
+      // Whatever happened there has not tainted this process.
       if (const auto* error = std::get_if<RowError>(&sample)) throw RowFailure({error->kind, error->message});
       return std::get<ColdSample>(std::move(sample));
     };
