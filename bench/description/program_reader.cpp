@@ -63,6 +63,8 @@ class Reader {
   bool has_external_folders() const { return !externals_.empty(); }
 
  private:
+  using Folders = std::map<fs::path, fs::path>;  // by the names that stand for them
+
   void TakeOptions(std::string_view rest) {
     for (Word word = TakeWord(rest); !word.written.empty(); word = TakeWord(rest)) {
       if (word.meant.starts_with("-I")) {
@@ -77,9 +79,12 @@ class Reader {
   fs::path NameOf(const fs::path& folder) {
     if (folder.is_relative()) return folder.lexically_normal();
     fs::path inside = folder.lexically_normal().lexically_relative(folder_.lexically_normal());
-    if (*inside.begin() != "..") return inside;
-    fs::path name = fmt::format("external{}", externals_.size() + 1);
-    externals_[name] = folder;
+    if (!inside.empty() && *inside.begin() != "..") return inside;
+    // A folder keeps its name, or `#pragma once` would take one of its headers for two.
+    const auto known = std::ranges::find(externals_, folder / "", &Folders::value_type::second);
+    fs::path name =
+        known != externals_.end() ? known->first : fs::path(fmt::format("external{}", externals_.size() + 1));
+    externals_[name] = folder / "";
     for (std::size_t level = 0; level < depth_; ++level) name /= "_";
     return name;
   }
@@ -120,7 +125,7 @@ class Reader {
 
   fs::path folder_;
   std::size_t depth_;
-  std::map<fs::path, fs::path> externals_;
+  Folders externals_;
   Program program_;
 };
 

@@ -57,6 +57,18 @@ TEST(ProgramReader, GivesTheSameSourceWhereverTheFoldersAre) {
   EXPECT_EQ(source.Hash(), read().Hash());
 }
 
+TEST(ProgramReader, FilesOfOneExternalFolderShareItsHeaders) {
+  const Project project("");
+  const Project library("#include \"v.h\"");
+  library.Write("more.cl", "#include \"v.h\"" + std::string(kKernel));
+  library.Write("v.h", "#pragma once\nconstant int VALUE = 1;");
+  const Program program = ReadProgram(
+      project.folder(), {(library.folder() / "k.cl").string(), (library.folder() / "more.cl").string()}, "",
+      &Context());
+  EXPECT_EQ(program.texts.size(), 3);
+  EXPECT_NO_THROW(Context().session().Build(opencl::SourceOf(program)));
+}
+
 TEST(ProgramReader, AMacroFromTheOptionsPicksTheHeader) {
   const Project project("#define QUOTE(x) #x\n#define HEADER(x) QUOTE(x)\n#include HEADER(NAME)" +
                         std::string(kKernel));
