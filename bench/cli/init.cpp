@@ -1,12 +1,11 @@
-#include <cerrno>
-#include <cstdio>
-#include <cstring>
 #include <memory>
 #include <variant>
 
+#include "cli/run_options.h"
 #include "cli/subcommands.h"
 #include "description/description.h"
 #include "description/program_reader.h"
+#include "description/writer.h"
 #include "init/skeleton.h"
 #include "source/client.h"
 #include "support/files.h"
@@ -25,20 +24,6 @@ struct InitOptions {
   SkeletonRequest request;
 };
 
-void CreateFile(const fs::path& file, std::string_view text) {
-  std::FILE* stream = std::fopen(file.c_str(), "wx");
-  if (stream == nullptr) {
-    if (errno == EEXIST)
-      throw UsageError("{} exists already; remove it, or name another with -o", file.string());
-    throw UsageError("cannot write {}: {}", file.string(), std::strerror(errno));
-  }
-  const bool written = std::fwrite(text.data(), 1, text.size(), stream) == text.size();
-  if (std::fclose(stream) == 0 && written) return;
-  const std::string cause = std::strerror(errno);
-  fs::remove(file);
-  throw UsageError("cannot write {}: {}", file.string(), cause);
-}
-
 // The path to a file from a folder, as a description there names it.
 std::string NameFrom(const fs::path& folder, const fs::path& file) {
   return (fs::relative(fs::absolute(file).parent_path(), folder) / file.filename()).lexically_normal();
@@ -50,6 +35,9 @@ ExitStatus RunInit(InitOptions options) {
       options.output.empty() ? fs::path(options.files.back()).replace_extension(".toml") : options.output;
   const fs::path folder = fs::weakly_canonical(fs::absolute(output).parent_path());
   if (!fs::is_directory(folder)) throw UsageError("cannot write {}: no such folder", output.string());
+  if (std::error_code absent; fs::exists(fs::symlink_status(output, absent))) {
+    throw UsageError("{} exists already; remove it, or name another with -o", output.string());
+  }
   SkeletonRequest& request = options.request;
   for (const std::string& file : options.files) {
     ReadFile(file);  // fails with the cause, before a device is looked for
@@ -63,8 +51,9 @@ ExitStatus RunInit(InitOptions options) {
     throw UsageError("{}\nIf the source needs macros, give them as --options=-DNAME=VALUE.",
                      OneLine(declined->reason));
   }
-  const std::string text = WriteSkeleton(request, std::get<0>(kernels));
-  CreateFile(output, text);
+  DescriptionFolder written;
+  written.texts[output.filename()] = WriteSkeleton(request, std::get<0>(kernels));
+  written.WriteTo(output.parent_path());
   Print(fmt::format(
       "Wrote {0}. Replace each \"{1}\" in it, then:\n  clgauge --kernel {0}\n  clgauge diagnose {0}\n",
       ShellQuote(output.string()), kBlank));
@@ -75,6 +64,8 @@ ExitStatus RunInit(InitOptions options) {
 
 Subcommand Init() {
   const auto options = std::make_shared<InitOptions>();
+  Option device = DeviceOption(&options->device);
+  device.help = "The device whose extensions decide the source's #if lines, chosen as for a run";
   return {
       .name = "init",
       .summary = "Writes the description of your own kernel, with blanks to fill in",
@@ -100,11 +91,7 @@ Subcommand Init() {
             .help = "What the compiler needs, such as -DTILE=16; an -I folder is relative to the description",
             .target = &options->request.options,
             .value_name = "TEXT"},
-           {.names = "--device",
-            .help = "The device whose extensions the source may ask about, as for a run",
-            .target = &options->device,
-            .value_name = "X",
-            .variable = "CLGAUGE_DEVICE"}},
+           device},
       .run = [options] { return RunInit(*options); }};
 }
 

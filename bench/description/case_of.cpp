@@ -1,6 +1,6 @@
 #include "description/case_of.h"
 
-#include <algorithm>
+#include <map>
 #include <set>
 #include <string>
 #include <type_traits>
@@ -16,9 +16,7 @@ namespace {
 // A problem's roles are those of the first variant, and another may write more, or end in other buffers.
 std::vector<Buffer> BuffersOf(const std::vector<WorkloadBuffer>& buffers, const Workload& workload) {
   std::map<std::string, std::string> wholes;
-  for (const WorkloadBuffer& buffer : workload.AllBuffers()) {
-    wholes[buffer.name] = buffer.view ? buffer.view->parent : buffer.name;
-  }
+  for (const WorkloadBuffer& buffer : workload.AllBuffers()) wholes[buffer.name] = buffer.whole();
   std::set<std::string> written;
   for (const std::string& name : workload.procedure.written) written.insert(wholes[name]);
   std::set<std::string> checked;
@@ -29,8 +27,8 @@ std::vector<Buffer> BuffersOf(const std::vector<WorkloadBuffer>& buffers, const 
   std::vector<Buffer> described;
   for (const WorkloadBuffer& buffer : buffers) {
     Role& role = described.emplace_back(BufferOf(buffer, workload.problem)).role;
-    if (role == Role::kInput && written.contains(wholes[buffer.name])) role = Role::kInOut;
-    if (role == Role::kScratch && checked.contains(wholes[buffer.name])) role = Role::kOutput;
+    if (role == Role::kInput && written.contains(buffer.whole())) role = Role::kInOut;
+    if (role == Role::kScratch && checked.contains(buffer.whole())) role = Role::kOutput;
   }
   return described;
 }
@@ -48,7 +46,7 @@ Step StepOf(const WorkloadStep& step, const Procedure& procedure) {
 }
 
 // The original agrees with itself whatever it computes, which proves nothing.
-bool IsItsOwnWitness(const Workload& workload) {
+bool IsTheOriginal(const Workload& workload) {
   return workload.problem.original && Encode(*workload.problem.original) == Encode(workload.procedure);
 }
 
@@ -67,7 +65,7 @@ Case CaseOf(const Workload& workload, DeviceContext& context) {
                             .batch = workload.batch,
                             .final_names = procedure.final_names}};
   for (const WorkloadStep& step : procedure.steps) described.method.steps.push_back(StepOf(step, procedure));
-  if (workload.keeps_result && !IsItsOwnWitness(workload)) {
+  if (workload.keeps_result && !IsTheOriginal(workload)) {
     described.problem.oracle_bytes = OracleBytes(workload.problem);
   } else {
     described.method.oracle = [](const Arrays&) { return std::vector<Check>(); };

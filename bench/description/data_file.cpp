@@ -101,7 +101,7 @@ bool DataFile::HoldsWholeElements(const NpyHeader& header) const {
                          type_.name, numbers.size(), file_.path.string(), numbers.size());
 }
 
-void DataFile::Read(const HostArray& into) const {
+void DataFile::ReadData(const HostArray& into) const {
   std::ifstream file(file_.path, std::ios::binary);
   file.seekg(static_cast<std::streamoff>(header_ ? header_->data_offset : 0));
   if (into.bytes().size() != data_bytes_ ||
@@ -111,12 +111,12 @@ void DataFile::Read(const HostArray& into) const {
 }
 
 void DataFile::ReadInto(const HostArray& contents) const {
-  if (is_raw_ || !header_) return Read(contents);
+  if (is_raw_ || !header_) return ReadData(contents);
   if (contents.bytes().size() != count_ * type_.bytes) {
     throw DescriptionError(file_.place, "{} has changed", file_.path.string());
   }
   const HostArray data(data_bytes_);
-  Read(data);
+  ReadData(data);
   const std::vector<Numbers> from = ColumnsOf(data, header_->item_bytes, header_->numbers);
   const std::vector<Numbers> to = ColumnsOf(contents, type_.bytes, NumbersOf(type_));
   const bool is_struct = type_.is_struct();
@@ -132,6 +132,12 @@ void DataFile::ReadInto(const HostArray& contents) const {
                              static_cast<double>(stored), column.type().Name());
     }
   }
+}
+
+HostArray DataFile::Read() const {
+  HostArray contents(count_ * type_.bytes);
+  ReadInto(contents);
+  return contents;
 }
 
 std::size_t LengthOf(const FileContents& file) {

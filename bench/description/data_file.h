@@ -16,17 +16,16 @@ class DataFile {
   // Reads no more than the header.
   DataFile(FileContents file, ElementType type);
 
-  const ElementType& type() const { return type_; }
-
   // In elements of that type.
   std::size_t count() const { return count_; }
 
   // `contents` has room for exactly count() elements.
   void ReadInto(const HostArray& contents) const;
+  HostArray Read() const;
 
  private:
   bool HoldsWholeElements(const NpyHeader& header) const;
-  void Read(const HostArray& into) const;
+  void ReadData(const HostArray& into) const;
 
   FileContents file_;
   ElementType type_;

@@ -46,6 +46,16 @@ const Setting* Value::AsSingle() const {
   return plain != fields.end() && plain->second.size() == 1 ? &plain->second.front() : nullptr;
 }
 
+bool Value::IsZero() const { return AsSingle() != nullptr && AsSingle()->text == "0"; }
+
+std::vector<std::string> Value::FieldNames() const {
+  std::vector<std::string> names;
+  for (const auto& [name, settings] : fields) {
+    if (!name.empty()) names.push_back(name);
+  }
+  return names;
+}
+
 void Param::SetTexts(const std::vector<std::string>& any_texts) {
   // A text keeps its word, and words stay apart from those of the earlier values, so --set renames no row.
   std::set<std::string> known(any_texts.begin(), any_texts.end());
@@ -64,14 +74,6 @@ void Param::SetTexts(const std::vector<std::string>& any_texts) {
 std::string Param::TextOf(const AxisValue& value) const {
   if (value.is_word()) return texts.contains(value.Text()) ? texts.at(value.Text()) : value.Text();
   return is_floating ? RealText(value.Number()) : fmt::to_string(value.Number());
-}
-
-std::vector<std::string> Value::FieldNames() const {
-  std::vector<std::string> names;
-  for (const auto& [name, settings] : fields) {
-    if (!name.empty()) names.push_back(name);
-  }
-  return names;
 }
 
 void Description::Set(const std::vector<std::string>& assignments) {

@@ -45,6 +45,7 @@ struct Value {
 
   std::vector<std::string> FieldNames() const;  // those of a table
   const Setting* AsSingle() const;              // null for a list or a table
+  bool IsZero() const;                          // a plain 0, which stands for any type, a struct too
   CLGAUGE_SERIALIZABLE(place, fields)
 };
 

@@ -358,6 +358,18 @@ std::string Evaluator::Substitute(const Setting& text) {
   return result;
 }
 
+FileContents Evaluator::DataPath(const Description& description, const Setting& file) {
+  return {description.folder / Substitute(file), file.place};
+}
+
+std::string Evaluator::SourceName(const Description& description, const Setting& file) {
+  std::string name = Substitute(file);
+  const std::filesystem::path path = description.folder / name;
+  if (std::error_code absent; std::filesystem::is_regular_file(path, absent)) return name;
+  throw DescriptionError(file.place, "there is no file {}; a path is relative to the description",
+                         path.string());
+}
+
 void Evaluator::Fill(const Numbers& numbers, const Setting& expression, const Names& names,
                      std::string_view stream, bool must_be_exact) {
   if (const auto literal = WholeLiteral(expression.text); literal && numbers.type().Holds(*literal)) {
@@ -382,7 +394,7 @@ void Evaluator::Fill(const Numbers& numbers, const Setting& expression, const Na
   });
 }
 
-void Evaluator::Proofread(const Setting& expression, const Names& names) {
+void Evaluator::Validate(const Setting& expression, const Names& names) {
   if (WholeLiteral(expression.text)) return;
   Engine engine(names, "");
   engine.Define(kIndexName, 0);
@@ -418,8 +430,7 @@ Names NamesAt(const Description& description, const Point& at) {
     for (const BufferEntry& buffer : description.buffers) {
       const std::string name = buffer.name + ".length";
       if (!buffer.file || !HasWord(text, name) || evaluator.names().numbers.contains(name)) continue;
-      const FileContents file{description.folder / evaluator.Substitute(*buffer.file), buffer.file->place};
-      evaluator.Define(name, static_cast<double>(LengthOf(file)));
+      evaluator.Define(name, static_cast<double>(LengthOf(evaluator.DataPath(description, *buffer.file))));
     }
   };
   for (const Param& param : description.params) {

@@ -47,6 +47,12 @@ class Evaluator {
   // Puts its value in place of each {expression}. {{ and }} stand for the braces themselves.
   std::string Substitute(const Setting& text);
 
+  // The file that a setting names, relative to the description.
+  FileContents DataPath(const Description& description, const Setting& file);
+
+  // Substitute() for the name of a source file, which must exist.
+  std::string SourceName(const Description& description, const Setting& file);
+
   // Sets each number to the expression's value with `i` as its index, on all cores. The same `stream` draws
   // the same random numbers, however the work is shared out. Whole numbers beyond a double's precision are
   // refused for 64-bit integers, and if they `must_be_exact`.
@@ -54,7 +60,7 @@ class Evaluator {
                    std::string_view stream, bool must_be_exact = false);
 
   // Finds a mistyped expression for Fill() before anything is filled: of the buffers, only the names count.
-  static void Proofread(const Setting& expression, const Names& names);
+  static void Validate(const Setting& expression, const Names& names);
 
  private:
   class Engine;

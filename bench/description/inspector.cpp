@@ -200,10 +200,10 @@ Inspector::Inspector(DeviceContext& context, Program program)
   try {
     opencl::Session& session = context.session();
     const cl::Program& built = session.Build(source_);
-    if (built.getInfo<CL_PROGRAM_NUM_KERNELS>() == 0) throw opencl::BuildFailure("it defines no kernel");
-    for (const std::string& name : Split(built.getInfo<CL_PROGRAM_KERNEL_NAMES>(), ';')) {
-      kernels_.push_back(SignatureOf(cl::Kernel(built, name.c_str()), session.device()));
+    for (const std::string& name : opencl::KernelNames(built)) {
+      kernels_.push_back(SignatureOf(opencl::KernelNamed(built, name), session.device()));
     }
+    if (kernels_.empty()) throw opencl::BuildFailure("it defines no kernel");
   } catch (const opencl::BuildFailure& failure) {
     throw opencl::BuildFailure("{}: {}", Join(program_.files, ", "), failure.what());
   } catch (const cl::Error& error) {

@@ -88,7 +88,7 @@ void AddFilesAt(const Description& description, const Point& at, std::set<std::s
                 std::set<fs::path>& files) {
   Evaluator evaluator(NamesAt(description, at));
   const auto add = [&](const std::optional<Setting>& file) {
-    if (file) files.insert(description.folder / evaluator.Substitute(*file));
+    if (file) files.insert(evaluator.DataPath(description, *file).path);
   };
   const auto add_program = [&](const ProgramEntry& entry) {
     std::string key = evaluator.Substitute(entry.options);

@@ -9,6 +9,7 @@
 
 #include "description/description.h"
 #include "description/wording.h"
+#include "description/write/toml_tree.h"
 #include "support/errors.h"
 #include "support/text.h"
 
@@ -22,15 +23,7 @@ using Kind = Parameter::Kind;
 
 constexpr std::size_t kMostListedFields = 32;
 
-std::string Quoted(std::string_view text) {
-  return '"' + boost::replace_all_copy(boost::replace_all_copy(OneLine(text), "\\", "\\\\"), "\"", "\\\"") +
-         '"';
-}
-
-// Quoted so that no brace is taken for an {expression}.
-std::string Verbatim(const std::string& text) {
-  return Quoted(boost::replace_all_copy(boost::replace_all_copy(text, "{", "{{"), "}", "}}"));
-}
+std::string Quoted(std::string_view text) { return TomlTree::Text(text).Inline(); }
 
 std::string Blank() { return Quoted(kBlank); }
 
@@ -198,10 +191,11 @@ std::string WriteSkeleton(const SkeletonRequest& request, const std::vector<Kern
     }
     skeleton.Add(*kernel);
   }
-  std::vector<std::string> files = request.files;
-  std::ranges::transform(files, files.begin(), Verbatim);
-  std::string text = fmt::format("source = {}\n", List(files));
-  if (!request.options.empty()) text += fmt::format("options = {}\n", Verbatim(request.options));
+  std::vector<TomlTree> files(request.files.size());
+  std::ranges::transform(request.files, files.begin(), TomlTree::Verbatim);
+  std::string text = fmt::format("source = {}\n", TomlTree::OneOrList(std::move(files)).Inline());
+  if (!request.options.empty())
+    text += fmt::format("options = {}\n", TomlTree::Verbatim(request.options).Inline());
   text +=
       "# bytes = \"8 * n\"  # read and written, for a row's rate; `flops` likewise. diagnose counts both "
       "itself.\n";

@@ -68,8 +68,8 @@ constexpr double UnitInterval(std::uint64_t bits) {
   return static_cast<double>(static_cast<std::int64_t>(bits >> 11)) * 0x1p-53;
 }
 
-// A generator turns an element's index and its random bits into its value. This one is uniform in [low,
-// high).
+// A generator turns an element's index and its random bits into its value.
+// This one is uniform in [low, high).
 template <typename T>
 auto Uniform(T low, T high) {
   T last = high - 1;

@@ -57,25 +57,31 @@ struct Check {
 };
 
 // Makes a problem's checks from its filled buffers. Called once for all of the variants at a point, and the
-// inputs outlive the checks. A cheap oracle computes inside its check; a dear one computes here, once.
+// inputs outlive the checks. A cheap oracle computes inside its check; a costly one computes here, once.
 using Oracle = std::function<std::vector<Check>(const Arrays& inputs)>;
 
 // The lowest index that `first_in(begin, end)` finds in any range of [0, count). Uses all cores.
 std::optional<std::size_t> FindFirst(
     std::size_t count, const std::function<std::optional<std::size_t>(std::size_t, std::size_t)>& first_in);
 
+// The lowest index in [0, count) for which `holds` is true. That is called from many threads.
+template <typename Predicate>
+std::optional<std::size_t> FindFirstIndex(std::size_t count, const Predicate& holds) {
+  return FindFirst(count, [&](std::size_t begin, std::size_t end) -> std::optional<std::size_t> {
+    for (std::size_t i = begin; i < end; ++i) {
+      if (holds(i)) return i;
+    }
+    return std::nullopt;
+  });
+}
+
 [[noreturn]] void ThrowMismatch(std::string_view buffer, std::size_t index, double got, Expected expected);
 
 // Holds every element against `expect(index)`, which returns an Expected and is called from many threads.
 template <typename T, typename Expect>
 void RequireEach(std::string_view buffer, std::span<const T> got, const Expect& expect) {
-  const auto bad =
-      FindFirst(got.size(), [&](std::size_t begin, std::size_t end) -> std::optional<std::size_t> {
-        for (std::size_t i = begin; i < end; ++i) {
-          if (!expect(i).Admits(static_cast<double>(got[i]))) return i;
-        }
-        return std::nullopt;
-      });
+  const auto bad = FindFirstIndex(
+      got.size(), [&](std::size_t i) { return !expect(i).Admits(static_cast<double>(got[i])); });
   if (bad) ThrowMismatch(buffer, *bad, static_cast<double>(got[*bad]), expect(*bad));
 }
 

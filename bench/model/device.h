@@ -20,9 +20,9 @@ struct Device {
   DeviceType type = DeviceType::kOther;
   bool is_simulator = false;  // such as Oclgrind: thousands of times slower, and checks every access itself
   int opencl_version = 120;   // the lower of its interface's and its language's
-  bool is_embedded = false;   // that profile allows larger errors
-  bool has_full_arithmetic =
-      true;  // 64-bit integers, rounding to nearest, and NaN; that profile may lack them
+  bool is_embedded = false;   // the embedded profile allows larger errors
+  // 64-bit integers, rounding to nearest, and NaN, which the embedded profile may lack.
+  bool has_full_arithmetic = true;
   bool has_fp64 = false;
   bool has_images = false;
   bool shares_host_memory = false;

@@ -27,13 +27,4 @@ const Repetition& Measurement::Typical() const {
   return repetitions.at(MedianIndex(seconds));
 }
 
-std::optional<double> Measurement::CeilingFraction(double seconds) const {
-  std::optional<double> largest;
-  for (const Demand& demand : demands) {
-    if (!demand.rate) return std::nullopt;
-    largest = std::max(largest.value_or(0), demand.amount / seconds / *demand.rate);
-  }
-  return largest;
-}
-
 }  // namespace clgauge

@@ -140,10 +140,6 @@ struct Measurement {
   // The repetition of median time.
   const Repetition& Typical() const;
 
-  // The largest share that this time takes of any of its ceilings. Nothing unless all of them are known,
-  // since a missing one may be the tightest.
-  std::optional<double> CeilingFraction(double seconds) const;
-
   CLGAUGE_SERIALIZABLE(error, repetitions, work, verified, demands, launch, kernels, remarks)
 };
 

@@ -33,11 +33,13 @@ const Reading* Fastest(const std::vector<Reading>& readings) {
 }
 
 std::optional<double> Run::CeilingFraction(const Measurement& measurement, double seconds) const {
-  Measurement judged{.demands = measurement.demands};
-  for (Demand& demand : judged.demands) {
-    if (!demand.rate && ceilings.contains(demand.ceiling)) demand.rate = ceilings.at(demand.ceiling);
+  std::optional<double> largest;
+  for (const Demand& demand : measurement.demands) {
+    if (!demand.rate && !ceilings.contains(demand.ceiling)) return std::nullopt;
+    const double rate = demand.rate ? *demand.rate : ceilings.at(demand.ceiling);
+    largest = std::max(largest.value_or(0), demand.amount / seconds / rate);
   }
-  return judged.CeilingFraction(seconds);
+  return largest;
 }
 
 std::optional<double> Run::Speedup(const RunRow& row, std::size_t process, double seconds) const {

@@ -81,7 +81,8 @@ struct Run {
   std::vector<Finding> findings;
   bool is_complete = false;
 
-  // A ceiling that was not measured beside the row is taken from the run.
+  // The largest share that this time takes of any of the row's ceilings. One that was not measured beside the
+  // row is taken from the run. Nothing unless all are known, since a missing one may be the tightest.
   std::optional<double> CeilingFraction(const Measurement& measurement, double seconds) const;
 
   // Against the baseline in the same process.

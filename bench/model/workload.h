@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
@@ -46,8 +47,15 @@ struct WorkloadBuffer {
 
   std::size_t bytes() const { return type.bytes * count; }
   bool is_filled() const { return role == Role::kInput || role == Role::kInOut; }
+  const std::string& whole() const { return view ? view->parent : name; }  // the buffer that owns its memory
   CLGAUGE_SERIALIZABLE(name, role, type, count, image, view, contents)
 };
+
+// Null if there is none.
+inline const WorkloadBuffer* FindBuffer(const std::vector<WorkloadBuffer>& buffers, const std::string& name) {
+  const auto found = std::ranges::find(buffers, name, &WorkloadBuffer::name);
+  return found == buffers.end() ? nullptr : &*found;
+}
 
 // A shared library, compiled from the user's C++.
 struct HostLibrary {

@@ -35,9 +35,7 @@ template <typename T>
 std::vector<T> Read(const std::string& content, const ElementType& type, const std::string& name = "x.npy") {
   const ScratchDirectory folder;
   ReplaceFile(folder.path() / name, content);
-  const DataFile file({folder.path() / name}, type);
-  const HostArray contents(file.count() * type.bytes);
-  file.ReadInto(contents);
+  const HostArray contents = DataFile({folder.path() / name}, type).Read();
   return {contents.As<T>().begin(), contents.As<T>().end()};
 }
 

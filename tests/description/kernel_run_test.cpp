@@ -127,6 +127,40 @@ TEST_F(KernelRun, AFaultCostsItsOwnRow) {
   EXPECT_EQ(rows[3].outcome, Outcome::kTimed);
 }
 
+TEST_F(KernelRun, AnOverwrittenInputDoesNotReachTheNextVariant) {
+  const Completed run = Run(R"(
+    in = { count = "n", fill = "i + 1" }
+    [[run]]
+    kernel = "spoil"
+    global = "n"
+    [[variant]]
+    name = "right"
+    run = { kernel = "copy", global = "n" }
+    [[check]]
+    buffer = "data"
+    expect = "i + 1")",
+                            {}, std::string(kKernelRunSource) + R"(
+    __kernel void spoil(__global const int* in, __global int* data) { *(__global volatile int*)in = 0; })");
+  EXPECT_EQ(run.exit.status, 1) << run.out << run.err;
+  const std::vector<results::Row> rows = Rows();
+  ASSERT_EQ(rows.size(), 2);
+  EXPECT_EQ(rows[0].outcome, Outcome::kFailed);
+  EXPECT_EQ(rows[1].outcome, Outcome::kTimed) << rows[1].message;
+}
+
+TEST_F(KernelRun, ASkippedRowStoresNoFolderOfTheUsers) {
+  workspace_.Write("private/k.cl", kKernelRunSource);
+  workspace_.Write(
+      "private/k.toml",
+      "source = 'k.cl'\nparams = { amount = 1, group = [3, 4] }\nbuffers.data = { count = 8, fill = 0 }\n"
+      "run = { kernel = 'add', global = 8, local = 'group' }");
+  const Completed run =
+      workspace_.Run({"--kernel", "private/k.toml", "--benchmark_min_time=1x", "--benchmark_out=out.json"});
+  ASSERT_EQ(run.exit.status, 0) << run.out << run.err;
+  EXPECT_EQ(Rows().at(0).outcome, Outcome::kSkipped);
+  EXPECT_THAT(Rows().at(0).message, AllOf(HasSubstr("k.toml:4"), Not(HasSubstr("private"))));
+}
+
 TEST_F(KernelRun, AMistakeIsRefusedWithItsLineAndRemedy) {
   const std::string add = "[[run]]\nkernel = 'add'\nglobal = 'n'\n";
   const std::vector<std::array<std::string, 3>> refusals{

@@ -35,9 +35,8 @@ class Node {
 
   // A table's members, in the order of the file.
   std::vector<std::pair<std::string, Node>> Members() const {
-    if (!node_->is_table()) throw DescriptionError(place_, "this must be a table, as {{ key = value }}");
     std::vector<std::pair<toml::source_position, std::string>> keys;
-    for (const auto& [key, value] : *node_->as_table()) keys.emplace_back(value.source().begin, key.str());
+    for (const auto& [key, value] : AsTable()) keys.emplace_back(value.source().begin, key.str());
     std::sort(keys.begin(), keys.end());
     std::vector<std::pair<std::string, Node>> members;
     members.reserve(keys.size());
@@ -53,8 +52,7 @@ class Node {
   }
 
   std::optional<Node> Find(std::string_view key) const {
-    if (!node_->is_table()) throw DescriptionError(place_, "this must be a table, as {{ key = value }}");
-    const toml::node* member = node_->as_table()->get(key);
+    const toml::node* member = AsTable().get(key);
     if (member == nullptr) return std::nullopt;
     const std::string path = place_.key + (place_.key.empty() ? "" : ".") + OneLine(key);
     return Node(*member, {.file = place_.file, .key = path}, depth_ + 1);
@@ -114,6 +112,11 @@ class Node {
 
  private:
   static constexpr std::size_t kMostNesting = 16;
+
+  const toml::table& AsTable() const {
+    if (!node_->is_table()) throw DescriptionError(place_, "this must be a table, as {{ key = value }}");
+    return *node_->as_table();
+  }
 
   const toml::node* node_;
   Place place_;

@@ -1,6 +1,5 @@
 #include "description/resolve/buffers.h"
 
-#include <algorithm>
 #include <utility>
 
 #include "description/data_file.h"
@@ -63,8 +62,7 @@ void ShareType(BufferUse& one, BufferUse& other) {
 ElementType TypeOf(const BufferEntry& entry, const BufferUse& use, Evaluator& evaluator, Programs& programs) {
   // Of a struct, only the fields that the description names need a name.
   std::set<std::string> fields = use.fields;
-  if (entry.fill)
-    std::ranges::for_each(entry.fill->FieldNames(), [&](const auto& name) { fields.insert(name); });
+  for (const std::string& field : entry.fill.value_or(Value()).FieldNames()) fields.insert(field);
   std::string name = entry.width ? "float4" : use.type;
   if (entry.type) name = evaluator.Substitute(*entry.type);
   if (name.empty() || name == "void") {
@@ -80,12 +78,12 @@ ImageShape ShapeOf(const BufferEntry& entry, const ElementType& type, Evaluator&
   const Field pixel = FieldAt(entry.place, type, "");
   const std::string order =
       entry.channels ? entry.channels->text : std::string("rgba").substr(0, pixel.lanes);
-  if (entry.channels && (!kChannelOrders.contains(order) || order.size() != pixel.lanes)) {
+  const bool has_order = kChannelOrders.contains(order) && order.size() == pixel.lanes;
+  if (entry.channels && !has_order) {
     throw DescriptionError(entry.channels->place, "give a letter for each number of {}, as in \"bgra\"",
                            type.name);
   }
-  if (!kChannelOrders.contains(order) || order.size() != pixel.lanes ||
-      !channels.contains(pixel.number.Name())) {
+  if (!has_order || !channels.contains(pixel.number.Name())) {
     throw DescriptionError(
         entry.place, "a pixel is 1, 2 or 4 {}, not {}",
         entry.normalized ? "integers of 8 or 16 bits when normalized" : "numbers of up to 32 bits",
@@ -97,12 +95,12 @@ ImageShape ShapeOf(const BufferEntry& entry, const ElementType& type, Evaluator&
 
 std::vector<FieldFill> FillsOf(const Value& fill, const ElementType& type, const Names& names) {
   std::vector<FieldFill> fills;
-  if (const Setting* single = fill.AsSingle(); single != nullptr && single->text == "0") return fills;
+  if (fill.IsZero()) return fills;
   for (const auto& [name, settings] : fill.fields) {
     const Field field = FieldAt(fill.place, type, name, settings.size());
     for (std::size_t lane = 0; lane < settings.size(); ++lane) {
       fills.push_back({settings.size() == 1 ? field : field.Lane(lane), settings[lane]});
-      Evaluator::Proofread(settings[lane], names);
+      Evaluator::Validate(settings[lane], names);
     }
   }
   return fills;
@@ -175,8 +173,7 @@ WorkloadBuffer ResolveBuffer(const BufferEntry& entry, const BufferUse& use, con
     buffer.count = buffer.image->width * buffer.image->height;
   }
   if (entry.fill) buffer.contents = FillsOf(*entry.fill, buffer.type, evaluator.names());
-  if (entry.file)
-    TakeFile({description.folder / evaluator.Substitute(*entry.file), entry.file->place}, buffer);
+  if (entry.file) TakeFile(evaluator.DataPath(description, *entry.file), buffer);
   if (buffer.count > kLargestIndex) {
     throw DescriptionError(entry.place, "a buffer has at most {} elements", kLargestIndex);
   }
@@ -186,11 +183,6 @@ WorkloadBuffer ResolveBuffer(const BufferEntry& entry, const BufferUse& use, con
     PlaceWithin(*parent, entry, evaluator, buffer);
   }
   return buffer;
-}
-
-const WorkloadBuffer* FindBuffer(const std::vector<WorkloadBuffer>& buffers, const std::string& name) {
-  const auto found = std::ranges::find(buffers, name, &WorkloadBuffer::name);
-  return found == buffers.end() ? nullptr : &*found;
 }
 
 }  // namespace clgauge

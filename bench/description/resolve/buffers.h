@@ -31,7 +31,4 @@ WorkloadBuffer ResolveBuffer(const BufferEntry& entry, const BufferUse& use, con
                              const std::vector<WorkloadBuffer>& earlier, Evaluator& evaluator,
                              Programs& programs);
 
-// Null if there is none.
-const WorkloadBuffer* FindBuffer(const std::vector<WorkloadBuffer>& buffers, const std::string& name);
-
 }  // namespace clgauge

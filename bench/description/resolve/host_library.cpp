@@ -139,11 +139,7 @@ HostCall HostFunctions::Call(const std::string& function, const std::vector<Host
 
 HostLibrary HostFunctions::Compile(const HostEntry& host, const Description& description,
                                    Evaluator& evaluator) && {
-  const std::string source = evaluator.Substitute(host.source);
-  if (std::error_code error; !fs::is_regular_file(description.folder / source, error)) {
-    throw DescriptionError(host.source.place, "there is no file {}; a path is relative to the description",
-                           (description.folder / source).string());
-  }
+  const std::string source = evaluator.SourceName(description, host.source);
   const std::string compiler = host.compiler ? evaluator.Substitute(*host.compiler) : "c++";
   const std::string flags =
       fmt::format("{} {}", kDefaultFlags, host.flags ? evaluator.Substitute(*host.flags) : "");

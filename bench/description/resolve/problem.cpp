@@ -139,10 +139,10 @@ class ProblemResolver {
     if (entry.expect) {
       Names names = NamesIn(problem_, nullptr);
       names.numbers = evaluator_.names().numbers;
-      Evaluator::Proofread(*entry.expect, names);
+      Evaluator::Validate(*entry.expect, names);
       check.wanted = *entry.expect;
     } else if (entry.file) {
-      const FileContents file{description_.folder / evaluator_.Substitute(*entry.file), entry.file->place};
+      const FileContents file = evaluator_.DataPath(description_, *entry.file);
       elements = DataFile(file, WantedType(check, buffer.type)).count();
       check.wanted = file;
     } else {
@@ -166,12 +166,9 @@ class ProblemResolver {
   }
 
   void RequireOutput(const CheckEntry& entry, const Procedure& reference) const {
-    const auto whole = [&](const std::string& name) {
-      return BufferNamed(name).view.value_or(BufferView{name}).parent;
-    };
-    const std::string output = whole(reference.FinalName(entry.buffer.text));
+    const std::string output = BufferNamed(reference.FinalName(entry.buffer.text)).whole();
     for (const std::string& name : reference.written) {
-      if (whole(name) == output) return;
+      if (BufferNamed(name).whole() == output) return;
     }
     throw DescriptionError(entry.reference.front().place, "the reference must take {} as its output",
                            entry.buffer.text);

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <filesystem>
 #include <utility>
 
 #include "description/resolve/arguments.h"
-#include "description/resolve/buffers.h"
 #include "description/resolve/condition.h"
 #include "description/resolve/host_library.h"
 #include "description/wording.h"
@@ -14,8 +14,10 @@
 namespace clgauge {
 namespace {
 
+// The reason is stored with the skipped row, so it names the file without its folder.
 template <typename... Args>
-[[noreturn]] void RefuseLaunch(const Place& place, fmt::format_string<Args...> message, Args&&... args) {
+[[noreturn]] void RefuseLaunch(Place place, fmt::format_string<Args...> message, Args&&... args) {
+  place.file = std::filesystem::path(place.file).filename();
   throw Unsupported("{}", DescriptionError(place, message, std::forward<Args>(args)...).what());
 }
 
@@ -32,8 +34,8 @@ Scalar Shortened(Scalar pattern) {
 
 class Binder {
  public:
-  Binder(const Surroundings& surroundings, const std::optional<HostEntry>& host)
-      : surroundings_(surroundings), evaluator_(surroundings.evaluator), host_(host) {}
+  Binder(const ResolveContext& context, const std::optional<HostEntry>& host)
+      : context_(context), evaluator_(context.evaluator), host_(host) {}
 
   void Add(const Pass& pass) {
     if (pass.steps_back > 0) return AddTest(pass);
@@ -43,16 +45,16 @@ class Binder {
   Procedure Finish(BufferNames final_names) && {
     procedure_.final_names = std::move(final_names);
     if (host_) {
-      procedure_.host_library = std::move(functions_).Compile(*host_, surroundings_.description, evaluator_);
+      procedure_.host_library = std::move(functions_).Compile(*host_, context_.description, evaluator_);
     } else {
-      procedure_.program = surroundings_.programs.Named({}).program();
+      procedure_.program = context_.programs.Named({}).program();
     }
     return std::move(procedure_);
   }
 
  private:
   void Add(const LaunchEntry& entry, const Pass& pass) {
-    const auto [kernel, inspector] = surroundings_.programs.KernelOf(entry);
+    const auto [kernel, inspector] = context_.programs.KernelOf(entry);
     Launch launch{.kernel = kernel.name,
                   .global = Sizes(entry.global),
                   .timed = pass.timed,
@@ -116,20 +118,19 @@ class Binder {
   // C++ converts it to the type of the function's parameter.
   HostArgument NumberArgument(const Setting& expression) {
     const ExactNumber number = evaluator_.EvaluateAs(expression, NumberType());
-    for (const char* name : {"long", "ulong", "double"}) {
-      const ElementType type = BuiltInType(name).value();
-      const NumberType stored = type.fields.at("").number;
-      if (!stored.is_floating() && (!stored.Holds(number) || number != std::floor(number))) continue;
-      return {Pack({expression.place, {{"", {expression}}}}, type, evaluator_), type};
+    const char* name = "double";
+    if (number == std::floor(number)) {
+      if (NumberType{NumberType::Kind::kUnsigned, 8}.Holds(number)) name = "ulong";
+      if (NumberType{NumberType::Kind::kSigned, 8}.Holds(number)) name = "long";
     }
-    return {};
+    const ElementType type = BuiltInType(name).value();
+    return {Pack({expression.place, {{"", {expression}}}}, type, evaluator_), type};
   }
 
   void Add(const FillEntry& fill, const Pass& pass) {
     const WorkloadBuffer& buffer = PlainBuffer(fill.buffer, pass);
-    const Setting* single = fill.value.AsSingle();
-    const bool is_zero = single != nullptr && single->text == "0";  // which any struct can be
-    const Scalar pattern = Shortened(is_zero ? Int(0) : Pack(fill.value, buffer.type, evaluator_));
+    const Scalar pattern =
+        Shortened(fill.value.IsZero() ? Int(0) : Pack(fill.value, buffer.type, evaluator_));
     constexpr std::size_t kLongestPattern = 128;
     if (!std::has_single_bit(pattern.bytes.size()) || pattern.bytes.size() > kLongestPattern) {
       throw DescriptionError(fill.value.place, "OpenCL fills only with values of 1, 2, 4... or 128 bytes");
@@ -181,7 +182,7 @@ class Binder {
   }
 
   const WorkloadBuffer& BufferAt(const Place& place, const std::string& name) const {
-    if (const WorkloadBuffer* buffer = FindBuffer(surroundings_.buffers, name)) return *buffer;
+    if (const WorkloadBuffer* buffer = FindBuffer(context_.buffers, name)) return *buffer;
     throw DescriptionError(place, "no launch takes {}", name);
   }
 
@@ -219,7 +220,7 @@ class Binder {
     return local;
   }
 
-  const Surroundings& surroundings_;
+  const ResolveContext& context_;
   Evaluator& evaluator_;
   const std::optional<HostEntry>& host_;
   HostFunctions functions_;
@@ -243,10 +244,10 @@ void RequireLikeSwaps(const std::vector<RunEntry>& runs, const std::vector<Workl
 }  // namespace
 
 Procedure ResolveProcedure(const std::vector<RunEntry>& runs, const std::optional<HostEntry>& host,
-                           const Surroundings& surroundings) {
-  RequireLikeSwaps(runs, surroundings.buffers);
-  Binder binder(surroundings, host);
-  BufferNames final_names = Unroll(runs, surroundings.description, surroundings.names, surroundings.evaluator,
+                           const ResolveContext& context) {
+  RequireLikeSwaps(runs, context.buffers);
+  Binder binder(context, host);
+  BufferNames final_names = Unroll(runs, context.description, context.names, context.evaluator,
                                    [&](const Pass& pass) { binder.Add(pass); });
   return std::move(binder).Finish(std::move(final_names));
 }

@@ -10,7 +10,7 @@
 namespace clgauge {
 
 // What the entries of a variant or a reference are resolved against.
-struct Surroundings {
+struct ResolveContext {
   const Description& description;
   Evaluator& evaluator;
   Programs& programs;
@@ -21,6 +21,6 @@ struct Surroundings {
 // Unrolls the loops and binds the arguments. With a `host`, it compiles that, and calls its functions in
 // place of the kernels. Throws as Resolve() does.
 Procedure ResolveProcedure(const std::vector<RunEntry>& runs, const std::optional<HostEntry>& host,
-                           const Surroundings& surroundings);
+                           const ResolveContext& context);
 
 }  // namespace clgauge

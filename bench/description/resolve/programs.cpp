@@ -1,7 +1,6 @@
 #include "description/resolve/programs.h"
 
 #include <algorithm>
-#include <filesystem>
 #include <vector>
 
 #include "description/program_reader.h"
@@ -12,13 +11,8 @@ namespace clgauge {
 Program ProgramOf(const ProgramEntry& entry, const Description& description, Evaluator& evaluator,
                   DeviceContext* context) {
   std::vector<std::string> files;
-  for (const Setting& source : entry.sources) {
-    const std::filesystem::path path = description.folder / files.emplace_back(evaluator.Substitute(source));
-    if (std::error_code error; !std::filesystem::is_regular_file(path, error)) {
-      throw DescriptionError(source.place, "there is no file {}; a path is relative to the description",
-                             path.string());
-    }
-  }
+  files.reserve(entry.sources.size());
+  for (const Setting& source : entry.sources) files.push_back(evaluator.SourceName(description, source));
   return ReadProgram(description.folder, files, evaluator.Substitute(entry.options), context);
 }
 

@@ -94,17 +94,6 @@ class Judge {
     return Agrees(got, i) && !(std::isnan(got.Get(i)) && HoldsAnyPoison(got, i));
   }
 
-  template <typename IsBad>
-  std::optional<std::size_t> FirstWhere(const IsBad& is_bad) const {
-    return FindFirst(comparison_.count,
-                     [&](std::size_t begin, std::size_t end) -> std::optional<std::size_t> {
-                       for (std::size_t i = begin; i < end; ++i) {
-                         if (is_bad(i)) return i;
-                       }
-                       return std::nullopt;
-                     });
-  }
-
   // A minimum or a maximum would pass over poison. The same bits are a result if they are among the wanted
   // numbers.
   void RequireWritten(const Numbers& got) const {
@@ -113,7 +102,9 @@ class Judge {
       if (!HoldsAnyPoison(got, i)) continue;
       const ExactNumber number = got.GetExact(i);
       if (!std::isnan(number) && !wanted_poison.insert(number).second) continue;
-      if (FirstWhere([&](std::size_t k) { return Agree(number, wanted_.GetExact(k)); })) continue;
+      if (FindFirstIndex(comparison_.count,
+                         [&](std::size_t k) { return Agree(number, wanted_.GetExact(k)); }))
+        continue;
       throw WrongResult("wrong result: {}[{}] is poison: nothing wrote it, or {}", comparison_.label, i,
                         kRemedy);
     }
@@ -168,7 +159,7 @@ std::size_t Comparison::RequireSound(Reduction reduction) const {
   });
   if (unwritten > 0 && !admits_unwritten) {
     const std::size_t first =
-        judge.FirstWhere([&](std::size_t i) { return judge.IsUnwritten(i); }).value_or(0);
+        FindFirstIndex(count, [&](std::size_t i) { return judge.IsUnwritten(i); }).value_or(0);
     throw WrongResult(
         "the reference wrote nothing to {}[{}], so that cannot be checked; give the buffer a 'fill', "
         "or the check a 'count'",
@@ -178,8 +169,9 @@ std::size_t Comparison::RequireSound(Reduction reduction) const {
   if (reduction != Reduction::kNone) {
     if (!judge.Agrees(Reduced(*repeated, count, reduction), Reduced(wanted, count, reduction)))
       unsound = label;
-  } else if (const auto bad = judge.FirstWhere(
-                 [&](std::size_t i) { return !judge.IsUnwritten(i) && !judge.Agrees(*repeated, i); })) {
+  } else if (const auto bad = FindFirstIndex(count, [&](std::size_t i) {
+               return !judge.IsUnwritten(i) && !judge.Agrees(*repeated, i);
+             })) {
     unsound = fmt::format("{}[{}]", label, *bad);
   }
   if (unsound.empty()) return count - unwritten;
@@ -193,7 +185,7 @@ void Comparison::Require(const Numbers& got, Reduction reduction) const {
   if (reduction == Reduction::kNone) {
     if (got.size() < count)
       throw WrongResult("wrong result: {} has {} numbers, wanted {}", label, got.size(), count);
-    const auto bad = judge.FirstWhere([&](std::size_t i) { return !judge.Admits(got, i); });
+    const auto bad = FindFirstIndex(count, [&](std::size_t i) { return !judge.Admits(got, i); });
     if (bad) judge.Refuse(got, *bad);
     return;
   }

@@ -32,20 +32,13 @@ Buffer BufferOf(const WorkloadBuffer& buffer, const WorkloadProblem& problem) {
   return described;
 }
 
-std::optional<HostArray> FirstContents(const WorkloadBuffer& buffer, const Arrays& inputs) {
-  if (!buffer.is_filled()) return std::nullopt;
-  if (!buffer.view) return inputs.At(buffer.name);
-  return inputs.At(buffer.view->parent).Slice(buffer.view->byte_offset, buffer.bytes());
-}
-
 Names NamesIn(const WorkloadProblem& problem, const Arrays* inputs) {
   Names names{.numbers = problem.params, .seed = problem.seed};
   for (const WorkloadBuffer& buffer : problem.buffers) {
-    const auto contents = inputs != nullptr ? FirstContents(buffer, *inputs) : std::nullopt;
     if (!buffer.is_filled()) continue;
+    const HostArray contents = inputs != nullptr ? inputs->At(buffer.name) : HostArray();
     for (const auto& [name, field] : buffer.type.fields) {
-      names.buffers.emplace(FieldLabel(buffer.name, name),
-                            Numbers(contents.value_or(HostArray()), buffer.type.bytes, field));
+      names.buffers.emplace(FieldLabel(buffer.name, name), Numbers(contents, buffer.type.bytes, field));
     }
   }
   return names;

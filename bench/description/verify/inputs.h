@@ -1,7 +1,5 @@
 #pragma once
 
-#include <optional>
-
 #include "description/evaluator.h"
 #include "model/workload.h"
 
@@ -9,9 +7,6 @@ namespace clgauge {
 
 // With the fill that its contents ask for.
 Buffer BufferOf(const WorkloadBuffer& buffer, const WorkloadProblem& problem);
-
-// What a buffer holds before any step, as `inputs` has it. Nothing for one that starts poisoned.
-std::optional<HostArray> FirstContents(const WorkloadBuffer& buffer, const Arrays& inputs);
 
 // What an `expect` may name: the params, and each filled buffer. Without `inputs` those are empty.
 Names NamesIn(const WorkloadProblem& problem, const Arrays* inputs);

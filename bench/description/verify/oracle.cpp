@@ -10,7 +10,6 @@
 
 #include "description/case_of.h"
 #include "description/data_file.h"
-#include "description/resolve/buffers.h"
 #include "description/verify/comparison.h"
 #include "description/verify/inputs.h"
 #include "description/wording.h"
@@ -69,9 +68,8 @@ class CheckMaker {
     std::vector<Check> checks;
     for (const WorkloadCheck& check : problem_.checks) {
       std::vector<Check> parts = PartsOf(check);
-      const std::optional<HostArray> untouched = FirstContents(BufferNamed(check.buffer.text), inputs_);
-      if (untouched &&
-          std::ranges::all_of(parts, [&](const Check& part) { return Passes(part, *untouched); })) {
+      const auto passes_untouched = [&](const Check& part) { return Passes(part, inputs_.At(part.buffer)); };
+      if (BufferNamed(check.buffer.text).is_filled() && std::ranges::all_of(parts, passes_untouched)) {
         const DescriptionError weakness(
             check.buffer.place, "the untouched {} passes this check, so a kernel that does nothing would too",
             FieldLabel(check.buffer.text, check.field_name));
@@ -91,8 +89,8 @@ class CheckMaker {
       const WorkloadBuffer& buffer = BufferNamed(original.FinalName(named.name));
       if (!original.written.contains(buffer.name)) continue;
       const Result& result = ResultOf(original, buffer.name);
-      const std::optional<HostArray> untouched = FirstContents(buffer, inputs_);
-      has_written |= untouched && !std::ranges::equal(untouched->bytes(), result.first.bytes());
+      has_written |=
+          buffer.is_filled() && !std::ranges::equal(inputs_.At(buffer.name).bytes(), result.first.bytes());
       for (const Field& field : buffer.type.AllFields()) {
         const Numbers wanted(result.first, buffer.type.bytes, field);
         const double tolerance = ToleranceOfRewrites(field.number);
@@ -104,7 +102,7 @@ class CheckMaker {
             .relative_tolerance = tolerance,
             .absolute_tolerance = tolerance > 0 ? tolerance * TypicalMagnitude(wanted) : 0,
             .admits_unwritten = true};
-        has_written |= comparison.RequireSound(Reduction::kNone) > 0 && !untouched;
+        has_written |= comparison.RequireSound(Reduction::kNone) > 0 && !buffer.is_filled();
         checks.push_back(CheckOf(named.name, buffer.type.bytes, field, comparison, Reduction::kNone));
       }
     }
@@ -145,8 +143,8 @@ class CheckMaker {
     const auto* file = std::get_if<FileContents>(&check.wanted);
     const auto* reference = std::get_if<Procedure>(&check.wanted);
     const ElementType stored = file != nullptr ? WantedType(check, type) : type;
-    const Result result =
-        file != nullptr ? Read(*file, stored) : ResultOf(*reference, reference->FinalName(name));
+    const Result result = file != nullptr ? Result{DataFile(*file, stored).Read()}
+                                          : ResultOf(*reference, reference->FinalName(name));
     const auto take = [&](Field field) {
       comparison.wanted = Numbers(result.first, stored.bytes, field);
       comparison.repeated = result.Repeated(stored.bytes, field);
@@ -175,13 +173,6 @@ class CheckMaker {
     const bool must_be_exact = !type.is_floating() && check.relative_tolerance < kRoundingOfDoubles;
     Evaluator::Fill(wanted, expression, NamesIn(problem_, &inputs_), "expect", must_be_exact);
     return wanted;
-  }
-
-  static Result Read(const FileContents& contents, const ElementType& type) {
-    const DataFile file(contents, type);
-    const HostArray array(file.count() * type.bytes);
-    file.ReadInto(array);
-    return {array};
   }
 
   const Result& ResultOf(const Procedure& procedure, const std::string& buffer) {

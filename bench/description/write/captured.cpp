@@ -89,9 +89,7 @@ std::vector<TomlTree> LaneTexts(const Scalar& scalar, const ElementType& type) {
 std::optional<double> AbsoluteTolerance(const fs::path& result, std::size_t padding,
                                         const ElementType& type) {
   if (type.is_struct() || padding > 0 || !type.fields.at("").number.is_floating()) return std::nullopt;
-  const DataFile file({result}, type);
-  const HostArray contents(file.count() * type.bytes);
-  file.ReadInto(contents);
+  const HostArray contents = DataFile({result}, type).Read();
   const Field field = type.fields.at("");
   const double tolerance =
       DefaultTolerance(field.number) * TypicalMagnitude(Numbers(contents, type.bytes, field));
@@ -152,7 +150,7 @@ class Describer {
   void WriteLaunch() {
     const Launch& launch = captured_.launch;
     TomlTree run;
-    run.Set("kernel", Verbatim(launch.kernel));
+    run.Set("kernel", TomlTree::Verbatim(launch.kernel));
     run.Set("global", TomlTree::Sizes(launch.global));
     if (!launch.local.empty()) run.Set("local", TomlTree::Sizes(launch.local));
     if (std::ranges::any_of(launch.offset, [](std::size_t at) { return at > 0; })) {
@@ -210,13 +208,13 @@ class Describer {
     if (pointed && buffer.view && buffer.bytes % pointed->bytes != 0) pointed.reset();  // it cannot be padded
     const ElementType type =
         buffer.image ? WriteImage(*buffer.image, table) : pointed.value_or(BuiltInType("uchar").value());
-    if (!pointed || !first_arguments_.contains(buffer.name)) table.Set("type", Verbatim(type.name));
+    if (!pointed || !first_arguments_.contains(buffer.name)) table.Set("type", TomlTree::Verbatim(type.name));
 
     const std::size_t padding = RoundUp(buffer.bytes, type.bytes) - buffer.bytes;
     const auto add_file = [&](const fs::path& from, std::string_view ending, TomlTree& to) {
       const fs::path file = fs::path(name_) / fmt::format("{}.{}", name, ending);
       folder_.copies[file] = {from, padding};
-      to.Set("file", Verbatim(file));
+      to.Set("file", TomlTree::Verbatim(file));
     };
     if (buffer.view) {
       table.Set("within", TomlTree::Text(names_.at(buffer.view->parent)));

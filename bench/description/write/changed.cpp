@@ -9,7 +9,7 @@
 
 #include <fmt/format.h>
 
-#include "description/resolve/buffers.h"
+#include "description/evaluator.h"
 #include "description/resolve/unroll.h"
 #include "description/write/folder.h"
 #include "description/writer.h"
@@ -184,7 +184,7 @@ class Rewriter {
       }
       TomlTree& table = root_["buffers"][entry.name];
       // Its count is in the first variant's type.
-      if (variant_index_ > 0 && !entry.type) table.Set("type", Verbatim(buffer->type.name));
+      if (variant_index_ > 0 && !entry.type) table.Set("type", TomlTree::Verbatim(buffer->type.name));
       if (entry.file) AddDataFile(*entry.file, table);
     }
   }
@@ -194,7 +194,7 @@ class Rewriter {
     fs::path name = given;
     if (given.is_absolute() || std::count(given.begin(), given.end(), "..") > 0) {
       name = fmt::format("data/{}-{}", folder_.copies.size() + 1, given.filename().string());
-      table.Set("file", Verbatim(name));
+      table.Set("file", TomlTree::Verbatim(name));
     }
     folder_.copies[name.lexically_normal()] = {description_.folder / given};
   }

@@ -8,7 +8,6 @@
 #include <vector>
 
 #include <boost/algorithm/string/erase.hpp>
-#include <boost/algorithm/string/replace.hpp>
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -48,10 +47,6 @@ void Create(const fs::path& file, bool is_private, std::vector<fs::path>& made,
 
 }  // namespace
 
-TomlTree Verbatim(const std::string& text) {
-  return TomlTree::Text(boost::replace_all_copy(boost::replace_all_copy(text, "{", "{{"), "}", "}}"));
-}
-
 void AddProgram(const Program& program, const fs::path& root, TomlTree& table, DescriptionFolder& folder) {
   const fs::path base = BaseFor(program, root);
   const auto placed = [&](const fs::path& name) { return (base / name.relative_path()).lexically_normal(); };
@@ -62,11 +57,11 @@ void AddProgram(const Program& program, const fs::path& root, TomlTree& table, D
   }
   std::vector<TomlTree> sources;
   sources.reserve(program.files.size() + 1);
-  for (const std::string& file : program.files) sources.push_back(Verbatim(placed(file)));
+  for (const std::string& file : program.files) sources.push_back(TomlTree::Verbatim(placed(file)));
   if (!program.epilogue.empty()) {
     const fs::path file = placed(program.files.back() + ".more.cl");
     folder.texts[file] = program.epilogue;
-    sources.push_back(Verbatim(file));
+    sources.push_back(TomlTree::Verbatim(file));
   }
   table.Set("source", TomlTree::OneOrList(sources));
 
@@ -75,7 +70,7 @@ void AddProgram(const Program& program, const fs::path& root, TomlTree& table, D
   for (const std::string& include : program.include_folders)
     options += " -I " + ShellQuote(placed(include).string());
   if (Trim(options).empty()) return table.Remove("options");
-  table.Set("options", Verbatim(Trim(options)));
+  table.Set("options", TomlTree::Verbatim(Trim(options)));
 }
 
 void DescriptionFolder::WriteTo(const fs::path& folder) const {

@@ -1,15 +1,11 @@
 #pragma once
 
 #include <filesystem>
-#include <string>
 
 #include "description/write/toml_tree.h"
 #include "description/writer.h"
 
 namespace clgauge {
-
-// A text in which no brace is taken for an {expression}.
-TomlTree Verbatim(const std::string& text);
 
 // Puts a program's files below `root`, and its `source` and `options` into the table.
 void AddProgram(const Program& program, const std::filesystem::path& root, TomlTree& table,

@@ -4,6 +4,7 @@
 #include <sstream>
 #include <utility>
 
+#include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
 #include <toml++/toml.h>
 
@@ -52,6 +53,10 @@ TomlTree TomlTree::Spelled(std::string spelling) {
 }
 
 TomlTree TomlTree::Text(std::string_view text) { return Spelled(Quoted(text)); }
+
+TomlTree TomlTree::Verbatim(const std::string& text) {
+  return Text(boost::replace_all_copy(boost::replace_all_copy(text, "{", "{{"), "}", "}}"));
+}
 
 TomlTree TomlTree::Real(double number) { return Spelled(RealText(number)); }
 

@@ -17,6 +17,7 @@ class TomlTree {
 
   static TomlTree Parse(std::string_view text);  // which must be valid
   static TomlTree Text(std::string_view text);
+  static TomlTree Verbatim(const std::string& text);  // in which no brace is taken for an {expression}
   static TomlTree Real(double number);
   static TomlTree Whole(std::integral auto number) { return Spelled(std::to_string(number)); }
   static TomlTree True() { return Spelled("true"); }
@@ -35,6 +36,9 @@ class TomlTree {
   // A list's elements. Anything else stands for a list of one.
   std::vector<TomlTree*> Elements();
 
+  // On one line, as it would follow `key = `.
+  std::string Inline() const;
+
   // Of a table, as a whole file.
   std::string Document() const;
 
@@ -46,7 +50,6 @@ class TomlTree {
   static TomlTree Spelled(std::string spelling);
 
   bool IsListOfTables() const;
-  std::string Inline() const;
   std::string Sections(const std::string& path) const;
 
   Kind kind_ = Kind::kTable;
