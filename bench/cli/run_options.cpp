@@ -96,7 +96,7 @@ Option DeviceOption(std::string* selector) {
 
 Option NoCeilingsOption(bool* no_ceilings) {
   return {.names = "--no-ceilings",
-          .help = "Do not measure the device's limits to compare with, which saves a second or two",
+          .help = "Do not measure peak bandwidth and FLOP/s, which saves a second or two",
           .target = no_ceilings,
           .variable = results::kNoCeilingsVariable};
 }
@@ -106,13 +106,13 @@ std::vector<Option> RunOptions::Options() {
       {"console", RunFormat::kConsole}, {"json", RunFormat::kJson}, {"csv", RunFormat::kCsv}};
   BenchmarkFlags& flags = job.worker.flags;
   Option device = DeviceOption(&job.worker.device);
-  device.help += "; all runs on each";
+  device.help += ". With all, runs on each device in turn.";
   Option counters = BenchmarkOption("perf_counters", "", Converter(RefuseCounters));
   counters.hidden = true;
   return {
       device,
-      {"--quick", "Run only the rows that the lessons need", &job.selection.quick},
-      {"--findings", "End with all that the run has found, beside its five largest lessons",
+      {"--quick", "Run only the rows that show what each technique is worth", &job.selection.quick},
+      {"--findings", "Print every family's findings, as well as the five techniques that gain most",
        &prints_findings},
       {"--set", "Replace an axis's values; `explain` lists the axes", &job.selection.settings,
        "AXIS=V[,V...]"},

@@ -61,13 +61,13 @@ std::string FindingsText(const std::vector<Finding>& findings) {
 
 std::string Tally(const Run& run) {
   std::map<std::string_view, std::size_t> counts;
-  std::size_t total = 0;
-  for (const Reading& reading : run.Readings()) {
+  const std::vector<Reading> readings = run.Readings();
+  const std::size_t total = readings.size();
+  for (const Reading& reading : readings) {
     const Measurement& measurement = *reading.measurement;
     const std::string_view if_timed = measurement.verified ? "verified" : "UNVERIFIED";
     const bool is_skip = measurement.error && measurement.error->is_skip();
     ++counts[reading.is_timed() ? if_timed : is_skip ? "skipped" : "FAILED"];
-    ++total;
   }
   std::vector<std::string> parts;
   for (const std::string_view kind : {"verified", "UNVERIFIED", "skipped", "FAILED"}) {

@@ -45,7 +45,7 @@ std::string Card(std::string_view heading, std::string_view markup) {
 
 std::string Cells(std::string_view tag, const std::vector<Column>& columns, const std::vector<Cell>& cells) {
   static const std::map<Style, std::string> classes{
-      {Style::kDim, " dim"}, {Style::kGood, " good"}, {Style::kDoubtful, " doubtful"}};
+      {Style::kDim, " dim"}, {Style::kGood, " good"}, {Style::kDoubtful, " doubtful"}, {Style::kBad, " bad"}};
   std::string markup;
   for (std::size_t index = 0; index < columns.size(); ++index) {
     const Cell cell = index < cells.size() ? cells[index] : Cell();

@@ -22,6 +22,8 @@ using results::Fields;
 // In the order of the enum Rate.
 constexpr std::array kRateKeys{key::kBytesPerSecond, key::kFlopsPerSecond, key::kItemsPerSecond};
 
+std::string ClockName(Clock clock) { return clock == Clock::kDevice ? "device" : "wall"; }
+
 Fields ContextOf(const Run& run) {
   namespace key = results::context_key;
   const auto& [device, cpu_model, cpu_count, cpu_megahertz, cpu_scales] = run.machine;
@@ -70,7 +72,7 @@ Fields SharedFields(const Measurement& measurement) {
   fields.Set("repetitions", static_cast<double>(measurement.repetitions.size()));
   fields.Set("threads", 1.0);
   fields.Set(key::kVerified, measurement.verified ? 1.0 : 0.0);
-  fields.Set(key::kClock, std::string(measurement.Typical().clock == Clock::kDevice ? "device" : "wall"));
+  fields.Set(key::kClock, ClockName(measurement.Typical().clock));
   if (const std::optional<Rate> shown = measurement.work.Shown()) {
     fields.Set(key::kRate, std::string(kRateKeys.at(static_cast<std::size_t>(*shown))));
   }
@@ -145,7 +147,7 @@ class RowWriter {
     written.cpu_seconds = repetition.cpu_seconds;
     written.fields.Set("repetition_index", static_cast<double>(index));
     written.fields.Set(key::kIterations, static_cast<double>(repetition.iterations));
-    written.fields.Set(key::kClock, std::string(repetition.clock == Clock::kDevice ? "device" : "wall"));
+    written.fields.Set(key::kClock, ClockName(repetition.clock));
     for (const auto& [name, value] : CountersOf(repetition, measurement_.work))
       written.fields.Set(name, value);
     AddRatios(written);

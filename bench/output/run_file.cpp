@@ -34,9 +34,12 @@ void RunFile::AddLatestOf(std::size_t row) {
     ReplaceEnd(path_, results::kJsonEnd.size(), results::JsonEndWith(rows));
   } else if (format_ == RunFormat::kCsv && could_grow && results::CsvColumns(rows, columns_) == columns_) {
     ReplaceEnd(path_, 0, results::CsvLines(rows, columns_));
+  } else if (format_ == RunFormat::kCsv) {
+    const results::Document document = DocumentOf(run_, options_);
+    ReplaceFile(path_, results::ToCsv(document));
+    columns_ = results::CsvColumns(document.rows);
   } else {
     WriteWhole();
-    columns_ = results::CsvColumns(DocumentOf(run_, options_).rows);
   }
   can_grow_ = true;
 }

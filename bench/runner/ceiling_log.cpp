@@ -7,7 +7,7 @@
 
 namespace clgauge {
 
-void CeilingLog::Judge(Measurement& measurement, Worker& worker) {
+void CeilingLog::AddRates(Measurement& measurement, Worker& worker) {
   if (measurement.error) return;
   for (Demand& demand : measurement.demands) {
     const double rows_rate = demand.amount / measurement.Typical().seconds;

@@ -16,8 +16,8 @@ class CeilingLog {
   // Without `measures`, the only ceilings are those that the rows set themselves.
   CeilingLog(Run& run, bool measures) : run_(run), measures_(measures) {}
 
-  // Call as soon as the row has ended.
-  void Judge(Measurement& measurement, Worker& worker);
+  // Gives each of the row's demands its ceiling's rate. Call as soon as the row has ended.
+  void AddRates(Measurement& measurement, Worker& worker);
 
  private:
   struct Entry {

@@ -51,7 +51,9 @@ class Rows {
     return questions;
   }
 
-  // In a user's sweep, a combination that does not build is one more that the device cannot run.
+  // Resolves a user's row anew each time: a sweep's workloads can be too large to keep, and a new worker then
+  // builds before the row's --timeout starts. In a sweep, a combination that does not build is one more that
+  // the device cannot run.
   ValueOrError<RowToMeasure> Request(std::size_t index, Worker& worker) const {
     const PlannedRow& row = planned_[index];
     if (descriptions_.empty())
@@ -66,7 +68,7 @@ class Rows {
   }
 
   // Finds any mistake in the descriptions before a row runs. Returns the files that they read.
-  std::vector<fs::path> Proofread(Worker& worker) const {
+  std::vector<fs::path> Validate(Worker& worker) const {
     if (descriptions_.empty()) return {};
     std::set<fs::path> inputs;
     const auto add = [&](const std::vector<fs::path>& files) { inputs.insert(files.begin(), files.end()); };
@@ -144,7 +146,7 @@ class Supervisor {
         });
     if (!last) return;
     for (const std::size_t row : indices) {
-      ceilings_.Judge(row == last->first ? last->second : run_.rows[row].measurements.back(), worker);
+      ceilings_.AddRates(row == last->first ? last->second : run_.rows[row].measurements.back(), worker);
     }
     Keep(last->first, std::move(last->second));
   }
@@ -184,7 +186,7 @@ void Supervise(const Job& job, const std::vector<Family>& suite, Run& run, const
          .processes = static_cast<std::size_t>(job.processes),
          .questions = rows.Questions(),
          .rows = rows.Plan(worker->device())};
-  observer.planned(run.is_of_suite ? FilesIn(job.worker.kernel_dir) : rows.Proofread(*worker));
+  observer.planned(run.is_of_suite ? FilesIn(job.worker.kernel_dir) : rows.Validate(*worker));
 
   Supervisor supervisor(job, rows, run, observer);
   for (int process = 0; process < job.processes; ++process) {
