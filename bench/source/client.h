@@ -38,8 +38,7 @@ class FrontEnd {
   // In the order of the source.
   Answer<std::vector<KernelFacts>> Kernels(const Program& program);
 
-  // The same program as one text, without the user's macros and with the same lines. A rewrite that declines
-  // to edit a macro can still be measured on this.
+  // The same program as one text, without the user's macros and with the same lines. Ablations edit this.
   Answer<Program> Expand(const Program& program);
 
   Answer<Instrumented> Instrument(const Program& program, const std::string& kernel);

@@ -51,8 +51,11 @@ Program Expand(const Unit& unit, Unrolling unrolling) {
     at = line;
     previous = &token;
   }
-  return {
-      .options = WithoutMacros(unit.program().options), .files = {kName}, .texts = {{kName, text + '\n'}}};
+  // Warnings about this text are not the user's to mend. PoCL would print their number, and -Werror would
+  // fail.
+  return {.options = WithoutMacros(unit.program().options) + " -w",
+          .files = {kName},
+          .texts = {{kName, text + '\n'}}};
 }
 
 }  // namespace clgauge::source

@@ -130,7 +130,6 @@ Instrumented InstrumentExpanded(const Unit& unit, const clang::FunctionDecl& ker
 
 Instrumented Instrument(const Unit& unit, const std::string& kernel) {
   Program expanded = Expand(unit, Unrolling::kDropped);
-  expanded.options += " -w";  // or -Werror would object to the functions that are emptied
   // The counters need `static`, and OpenCL C 1.2 takes all that the earlier versions do.
   for (const std::string_view older : {"-cl-std=CL1.0", "-cl-std=CL1.1"}) {
     const std::size_t at = expanded.options.find(older);
