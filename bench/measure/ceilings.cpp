@@ -58,10 +58,7 @@ double CeilingMeter::Measure(Ceiling ceiling) {
 
   // Kernels and host code share this hardware, so the better of the two shows what it can do.
   double best = MeasureOneSide({Side::kHost, ceiling.resource});
-  const auto error = Attempt([&] {
-    best = std::max(best, MeasureOneSide({Side::kDevice, ceiling.resource}));
-  });
-  if (error && error->taints_process) throw RowFailure(*error);
+  AttemptRecoverable([&] { best = std::max(best, MeasureOneSide({Side::kDevice, ceiling.resource})); });
   return best;
 }
 

@@ -13,7 +13,9 @@ const cl::Program& Session::Build(const Source& source) {
   if (!programs_.contains(key) && !failures_.contains(key)) {
     try {
       cl::Program program(context_, source.text);
-      program.build(device_, source.options.c_str());
+      // PoCL prints the number of warnings at every build, without the warnings.
+      const bool heeds_warnings = source.options.find("-Werror") != std::string::npos;
+      program.build(device_, (source.options + (heeds_warnings ? "" : " -w")).c_str());
       programs_[key] = std::move(program);
     } catch (const cl::BuildError& error) {
       const cl::BuildLogType logs = error.getBuildLog();

@@ -73,7 +73,7 @@ std::string Tally(const Run& run) {
   for (const std::string_view kind : {"verified", "UNVERIFIED", "skipped", "FAILED"}) {
     if (counts.contains(kind)) parts.push_back(fmt::format("{} {}", counts[kind], kind));
   }
-  return Styled(fmt::format("{} row{}: {}.", total, total == 1 ? "" : "s", Join(parts, ", ")),
+  return Styled(fmt::format("{}: {}.", Counted(total, "row"), Join(parts, ", ")),
                 counts.contains("FAILED") ? Style::kBad : Style::kPlain);
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "support/table.h"
@@ -15,6 +16,8 @@ struct Passage {
   std::string text;
   Table table;
 };
+
+inline Passage Paragraph(std::string text) { return {Passage::Kind::kParagraph, std::move(text)}; }
 
 struct Section {
   std::string heading;  // empty for the first

@@ -23,6 +23,11 @@ std::string Join(std::span<const std::string> parts, std::string_view separator)
   return boost::join(std::vector(parts.begin(), parts.end()), std::string(separator));
 }
 
+std::string Listed(std::span<const std::string> words) {
+  if (words.size() < 2) return Join(words, "");
+  return Join(words.first(words.size() - 1), ", ") + " and " + words.back();
+}
+
 std::string Trim(std::string_view text) { return boost::trim_copy(std::string(text)); }
 
 std::string Lowercase(std::string_view text) { return boost::to_lower_copy(std::string(text)); }

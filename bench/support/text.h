@@ -11,6 +11,7 @@ namespace clgauge {
 
 std::vector<std::string> Split(std::string_view text, char separator);
 std::string Join(std::span<const std::string> parts, std::string_view separator);
+std::string Listed(std::span<const std::string> words);  // "a, b and c"
 std::string Trim(std::string_view text);
 std::string Lowercase(std::string_view text);
 

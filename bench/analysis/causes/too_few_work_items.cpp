@@ -9,6 +9,7 @@
 #include "analysis/diagnosis.h"
 #include "analysis/launches.h"
 #include "analysis/rewrites.h"
+#include "support/text.h"
 
 namespace clgauge::analysis::causes::too_few_work_items {
 namespace {
@@ -34,8 +35,8 @@ std::optional<std::string> Shortage(const Workload& workload, const std::string&
   const Needs needs = NeedsOf(device);
   const std::size_t items = Volume(largest.global);
   const std::size_t groups = largest.local.empty() ? items : items / Volume(largest.local);
-  if (items < needs.items) return fmt::format("{} work-item{}", items, items == 1 ? "" : "s");
-  if (groups < needs.groups) return fmt::format("{} work-group{}", groups, groups == 1 ? "" : "s");
+  if (items < needs.items) return Counted(items, "work-item");
+  if (groups < needs.groups) return Counted(groups, "work-group");
   return std::nullopt;
 }
 

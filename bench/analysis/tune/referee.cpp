@@ -74,8 +74,7 @@ bool Referee::AgreesOnOtherSeed(const Workload& candidate) {
   for (WorkloadCheck& check : problem.checks) {
     check.wanted = original_->procedure;
     if (check.reduction == Reduction::kNone) continue;
-    const auto buffer = std::ranges::find(problem.buffers, check.buffer.text, &WorkloadBuffer::name);
-    check.count = buffer->count * check.field.lanes;
+    check.count = FindBuffer(problem.buffers, check.buffer.text)->count * check.field.lanes;
   }
   const ValueOrError<BufferContents> outcome = worker_->Execute(reseeded, {});
   if (const auto* error = std::get_if<RowError>(&outcome)) CountFailure(error->kind);

@@ -26,19 +26,9 @@ constexpr std::size_t kMostDiffLines = 16;
 constexpr std::size_t kFindingsWithCode = 3;
 constexpr double kLargeFigure = 1.5;
 
-Passage Paragraph(std::string text) { return {Kind::kParagraph, std::move(text)}; }
-
 std::string Sentences(std::vector<std::string> sentences) {
   std::erase(sentences, "");
   return Join(sentences, " ");
-}
-
-// "a, b and c"
-std::string Listed(std::vector<std::string> items) {
-  if (items.size() < 2) return Join(items, "");
-  const std::string last = items.back();
-  items.pop_back();
-  return Join(items, ", ") + " and " + last;
 }
 
 std::string InSentence(std::string_view title) {

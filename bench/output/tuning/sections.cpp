@@ -19,8 +19,6 @@ using Kind = Passage::Kind;
 constexpr std::size_t kRankedCandidates = 5;
 constexpr std::ptrdiff_t kMostPatchLines = 60;
 
-Passage Paragraph(std::string text) { return {Kind::kParagraph, std::move(text)}; }
-
 bool HasSeveralKernels(const Tuning& tuning) {
   std::string_view first;
   return std::ranges::any_of(tuning.axes, [&](const Tuning::Axis& axis) {
@@ -133,8 +131,8 @@ std::string SearchText(const Tuning& tuning) {
   failures.reserve(tuning.failures.size());
   for (const auto& [kind, count] : tuning.failures)
     failures.push_back(fmt::format("{} {}", count, FailureText(kind)));
-  return fmt::format("{}. It timed {} candidate{} in {:.0f} s.{}", endings.at(tuning.ending),
-                     tuning.candidates.size(), tuning.candidates.size() == 1 ? "" : "s", tuning.seconds,
+  return fmt::format("{}. It timed {} in {:.0f} s.{}", endings.at(tuning.ending),
+                     Counted(tuning.candidates.size(), "candidate"), tuning.seconds,
                      failures.empty() ? "" : fmt::format(" Passed over: {}.", Join(failures, ", ")));
 }
 

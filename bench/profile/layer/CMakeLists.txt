@@ -11,7 +11,7 @@ function(clgauge_opencl_layer target)
   target_compile_options(${target} PRIVATE -fno-sanitize=all)
   target_link_options(${target} PRIVATE -fno-sanitize=all -static-libstdc++ -static-libgcc
                       LINKER:--version-script=${folder}/exports.map,--gc-sections,-z,nodelete)
-  set_target_properties(${target} PROPERTIES UNITY_BUILD OFF OUTPUT_NAME clgauge_layer LINK_DEPENDS ${folder}/exports.map)
+  set_target_properties(${target} PROPERTIES OUTPUT_NAME clgauge_layer LINK_DEPENDS ${folder}/exports.map)
 endfunction()
 
 clgauge_opencl_layer(clgauge_profile_layer)

@@ -51,8 +51,7 @@ Program Expand(const Unit& unit, Unrolling unrolling) {
     at = line;
     previous = &token;
   }
-  // Warnings about this text are not the user's to mend. PoCL would print their number, and -Werror would
-  // fail.
+  // Warnings about this text are not the user's to mend, even under -Werror.
   return {.options = WithoutMacros(unit.program().options) + " -w",
           .files = {kName},
           .texts = {{kName, text + '\n'}}};

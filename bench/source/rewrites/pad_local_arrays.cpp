@@ -14,6 +14,7 @@
 #include "source/rewrites/launches.h"
 #include "source/rewrites/loops.h"
 #include "source/rewrites/wording.h"
+#include "support/text.h"
 
 namespace clgauge::source {
 namespace {

@@ -8,6 +8,7 @@
 #include "source/frontend/syntax.h"
 #include "source/rewrites/launches.h"
 #include "source/rewrites/wording.h"
+#include "support/text.h"
 
 namespace clgauge::source {
 namespace {

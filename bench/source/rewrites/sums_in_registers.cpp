@@ -13,6 +13,7 @@
 #include "source/rewrites/launches.h"
 #include "source/rewrites/loops.h"
 #include "source/rewrites/wording.h"
+#include "support/text.h"
 
 namespace clgauge::source {
 namespace {
@@ -52,7 +53,8 @@ class SumKeeper {
     }
     if (kept_.empty()) throw Decline("no loop updates an element that could stay in a register");
     rewriting_.result.summary = fmt::format("keep {} in a register", Listed(kept_));
-    if (apart_.size() > 1) Assume(rewriting_, Listed({apart_.begin(), apart_.end()}) + " do not overlap");
+    if (apart_.size() > 1)
+      Assume(rewriting_, Listed(std::vector(apart_.begin(), apart_.end())) + " do not overlap");
   }
 
  private:

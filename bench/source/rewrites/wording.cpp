@@ -104,11 +104,6 @@ std::string LocalSizeText(const Rewriting& rewriting) {
   return text;
 }
 
-std::string Listed(const std::vector<std::string>& words) {
-  if (words.size() < 2) return Join(words, "");
-  return Join(std::span(words).first(words.size() - 1), ", ") + " and " + words.back();
-}
-
 void Assume(Rewriting& rewriting, const std::string& assumption) {
   std::string& assumes = rewriting.result.assumes;
   if (("; " + assumes + ';').find("; " + assumption + ';') != std::string::npos) return;

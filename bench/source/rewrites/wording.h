@@ -35,8 +35,6 @@ std::string Declaration(clang::QualType type, const std::string& name);
 std::string LocalIdText(const Rewriting& rewriting);
 std::string LocalSizeText(const Rewriting& rewriting);
 
-std::string Listed(const std::vector<std::string>& words);  // "a, b and c"
-
 void Assume(Rewriting& rewriting, const std::string& assumption);
 void AssumeTruth(Rewriting& rewriting, const clang::Expr& condition, bool truth);  // for all work-items
 
