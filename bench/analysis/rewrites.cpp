@@ -23,9 +23,8 @@ using Parameters = std::map<std::string, std::string>;
 
 // The buffer that this one is a part of, or else itself.
 std::string WholeOf(const Workload& workload, const std::string& name) {
-  const auto buffer = std::ranges::find(workload.problem.buffers, name, &WorkloadBuffer::name);
-  return buffer != workload.problem.buffers.end() && buffer->view ? WholeOf(workload, buffer->view->parent)
-                                                                  : name;
+  const WorkloadBuffer* buffer = FindBuffer(workload.problem.buffers, name);
+  return buffer != nullptr ? buffer->whole() : name;
 }
 
 source::RewriteRequest RequestFor(const Workload& workload, const std::string& kernel) {
@@ -202,9 +201,10 @@ Experiments ShareSums(const Subject& subject) {
 }
 
 Experiments CoarsenWorkItems(const Subject& subject) {
-  // A CPU needs several vectors of sums to hide the latency of its arithmetic.
-  static const std::vector<Extent> on_cpu{{64, 1}, {8, 1},  {64, 4}, {32, 4}, {256, 1},
-                                          {32, 1}, {16, 1}, {4, 1},  {4, 4}};
+  // A CPU needs several vectors of sums to hide the latency of its arithmetic. Their lanes are neighbours in
+  // memory, which may lie along either dimension.
+  static const std::vector<Extent> on_cpu{{64, 1}, {1, 64}, {8, 1},  {64, 4}, {32, 4}, {256, 1},
+                                          {32, 1}, {1, 32}, {16, 1}, {4, 1},  {4, 4}};
   static const std::vector<Extent> on_gpu{{4, 1}, {4, 4}, {1, 4}, {2, 1}, {2, 8},
                                           {8, 1}, {4, 8}, {2, 2}, {1, 8}, {16, 1}};
   Experiments experiments;
