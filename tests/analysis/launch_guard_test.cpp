@@ -1,25 +1,26 @@
 #include "analysis/launch_guard.h"
 
-#include <string>
+#include <cstddef>
 #include <vector>
 
 #include <gmock/gmock.h>
 
+#include "analysis/launches.h"
 #include "tests/source/front_end.h"
 
 namespace clgauge::analysis {
 namespace {
 
-// On a made-up device, where a workload's options tell how many times as slow as the original it is.
+// On a made-up device, where a launch takes as long as it has work-items. The original has one.
 class GuardedLaunch : public testing::Test {
  protected:
-  bool Allows(int slowdown, double original_seconds, DeviceType type = DeviceType::kGpu) {
+  bool Allows(std::size_t slowdown, double original_seconds, DeviceType type = DeviceType::kGpu) {
     const Workload original = SlowerBy(1);
     const auto sample = [&](const std::vector<Workload>& workloads, const Rounds&) {
-      const Program& program = workloads.front().procedure.program;
-      EXPECT_NE(program.texts, original.procedure.program.texts) << "all of its groups would run";
+      const Workload& part = workloads.front();
+      EXPECT_NE(part.procedure.program, original.procedure.program) << "all of its groups would run";
       ++samples;
-      return std::vector{Taking(1e-3 * std::stoi(program.options.substr(program.options.find('=') + 1)))};
+      return std::vector{Taking(1e-3 * static_cast<double>(LaunchesOf(part).front()->global[0]))};
     };
     LaunchGuard guard({.type = type}, sample, front_end_, original, Taking(original_seconds));
     try {
@@ -35,10 +36,9 @@ class GuardedLaunch : public testing::Test {
  private:
   static Measurement Taking(double seconds) { return {.repetitions = {{.seconds = seconds}}}; }
 
-  static Workload SlowerBy(int slowdown) {
-    Program program = test::ProgramOf("kernel void k(global int* out) { out[get_global_id(0)] = 1; }");
-    program.options = "-DSLOWDOWN=" + std::to_string(slowdown);
-    return {.procedure = {.program = program, .steps = {Launch{"k"}}}};
+  static Workload SlowerBy(std::size_t slowdown) {
+    return {.procedure = {.program = test::ProgramOf("kernel void k(global int* out) { *out = 1; }"),
+                          .steps = {Launch{"k", {slowdown}}}}};
   }
 
   source::FrontEnd front_end_ = test::FrontEndFor();

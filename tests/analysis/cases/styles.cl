@@ -112,15 +112,6 @@ kernel void waves(global const float* in, global float* out) {
   out[get_global_id(0)] = sum;
 }
 
-kernel void digits(global const uint* in, global uint* out, uint base) {
-  uint rest = in[get_global_id(0)];
-  uint sum = 0;
-  for (int k = 0; k < 16; ++k) {
-    sum += rest % base, rest = rest / base + sum;
-  }
-  out[get_global_id(0)] = sum;
-}
-
 kernel void logistic(global float* x, int steps) {
   const size_t i = get_global_id(0);
   float value = x[i];
