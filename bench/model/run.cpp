@@ -61,15 +61,18 @@ Reading Run::Read(const RunRow& row) const {
     seconds.push_back(measurement.Typical().seconds);
   }
   if (processes.empty()) return {.id = row.id, .measurement = &row.measurements.at(0)};
-  const std::size_t process = processes[MedianIndex(seconds)];
-  const Measurement& typical = row.measurements[process];
+  const Measurement& typical = row.measurements[processes[MedianIndex(seconds)]];
   const Repetition& repetition = typical.Typical();
-  return {.id = row.id,
-          .measurement = &typical,
-          .repetition = repetition,
-          .seconds = repetition.seconds,
-          .ceiling_fraction = CeilingFraction(typical, repetition.seconds),
-          .speedup = Speedup(row, process, repetition.seconds)};
+  Reading reading{.id = row.id,
+                  .measurement = &typical,
+                  .repetition = repetition,
+                  .seconds = repetition.seconds,
+                  .ceiling_fraction = CeilingFraction(typical, repetition.seconds)};
+  if (!row.baseline || rows[*row.baseline].measurements.empty()) return reading;
+  // Of the two typical times, since those are shown beside it.
+  const Reading baseline = Read(rows[*row.baseline]);
+  if (baseline.is_timed()) reading.speedup = baseline.seconds / reading.seconds;
+  return reading;
 }
 
 std::vector<Reading> Run::Readings() const {

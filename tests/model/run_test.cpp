@@ -19,11 +19,13 @@ TEST(Reading, TakesTheTighterCeilingAsItWasBesideTheRow) {
   EXPECT_EQ(run.Readings()[0].ceiling_fraction, 0.5);
 }
 
-TEST(Reading, IsTheTypicalProcessAgainstItsOwnBaseline) {
+TEST(Reading, IsTheTypicalTimeAgainstTheBaselinesTypicalTime) {
   clgauge::Run run{.rows = {{.measurements = {Taking(10), Taking(20), Taking(30)}},
                             {.baseline = 0, .measurements = {Taking(9), Taking(1), Taking(5)}}}};
   EXPECT_EQ(run.Readings()[1].seconds, 5);
-  EXPECT_EQ(run.Readings()[1].speedup, 6);
+  EXPECT_EQ(run.Readings()[1].speedup, 4);
+  run.rows[0].measurements[0] = {.error = RowError{RowError::Kind::kWrongResult}};
+  EXPECT_EQ(run.Readings()[1].speedup, std::nullopt);
   run.rows[1].measurements[1] = {.error = RowError{RowError::Kind::kWrongResult}};
   EXPECT_FALSE(run.Readings()[1].is_timed());
 }
