@@ -14,6 +14,7 @@
 #include "analysis/ablate.h"
 #include "analysis/host_changes.h"
 #include "analysis/launches.h"
+#include "analysis/signs.h"
 #include "source/client.h"
 
 namespace clgauge::analysis {
@@ -207,8 +208,11 @@ Experiments CoarsenWorkItems(const Subject& subject) {
                                           {32, 1}, {1, 32}, {16, 1}, {4, 1},  {4, 4}};
   static const std::vector<Extent> on_gpu{{4, 1}, {4, 4}, {1, 4}, {2, 1}, {2, 8},
                                           {8, 1}, {4, 8}, {2, 2}, {1, 8}, {16, 1}};
+  std::vector<Extent> shapes = subject.device.is_cpu() ? on_cpu : on_gpu;
+  if (subject.device.is_cpu() && AdjacentAccesses(subject, 1) > AdjacentAccesses(subject, 0))
+    std::ranges::stable_partition(shapes, [](const Extent& counts) { return counts[0] == 1; });
   Experiments experiments;
-  for (const Extent& counts : subject.device.is_cpu() ? on_cpu : on_gpu) {
+  for (const Extent& counts : shapes) {
     if (counts[1] == 1 || DimensionsOf(subject) > 1)
       experiments.push_back(Coarsening(subject, counts[0], counts[1]));
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <iterator>
+#include <utility>
 
 #include "source/ablation.h"
 
@@ -66,6 +67,17 @@ double PassesOf(const Subject& subject) {
 bool LoopsOnCpu(const Subject& subject) {
   constexpr double kLongLoop = 8;
   return subject.device.is_cpu() && (subject.counts == nullptr || PassesOf(subject) >= kLongLoop);
+}
+
+double AdjacentAccesses(const Subject& subject, std::size_t dimension) {
+  double adjacent = 0;
+  for (const LineCounts& line : CountsOf(subject).lines) {
+    for (const auto& [site, executions, pattern] : line.accesses) {
+      if (pattern && std::cmp_equal(pattern->strides.at(dimension).value_or(0), site.bytes))
+        adjacent += executions;
+    }
+  }
+  return adjacent;
 }
 
 std::vector<const AccessCounts*> Accumulators(const Subject& subject) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <functional>
 #include <map>
 #include <optional>
@@ -40,6 +41,9 @@ double PassesOf(const Subject& subject);
 // Whether it runs on a CPU and has a long loop, which keeps most drivers from putting work-items into
 // vectors.
 bool LoopsOnCpu(const Subject& subject);
+
+// How many of its accesses lie right beside those of the next work-item in this dimension.
+double AdjacentAccesses(const Subject& subject, std::size_t dimension);
 
 // The writes to global memory that a loop makes to one element again and again, the most frequent first.
 std::vector<const AccessCounts*> Accumulators(const Subject& subject);

@@ -9,6 +9,7 @@
 
 #include "analysis/causes/cause.h"
 #include "analysis/launches.h"
+#include "analysis/rewrites.h"
 #include "analysis/trials.h"
 #include "counts/counts.h"
 #include "support/text.h"
@@ -92,6 +93,18 @@ TEST_P(PlantedCause, IsSuspectedOnItsLineAndTakenAway) {
     EXPECT_THAT(cause.experiments(SubjectOf(ablated, after)), IsEmpty());
   }
 }
+
+class ColumnMajor : public PlantedCause {};
+
+TEST_P(ColumnMajor, IsFirstMergedAlongMemory) {
+  const Counts counts = Count(worker, front_end, workload);
+  EXPECT_EQ(CoarsenWorkItems(SubjectOf(workload, counts)).front().name, "coarsen_1x64");
+  EXPECT_EQ(CoarsenWorkItems(SubjectOf(workload, Counts())).front().name, "coarsen_64x1");
+}
+
+INSTANTIATE_TEST_SUITE_P(OnCpu, ColumnMajor,
+                         testing::Values(Planted{
+                             .description = "column_major", .size = "n=128", .device = DeviceType::kCpu}));
 
 INSTANTIATE_TEST_SUITE_P(Kernels, PlantedCause,
                          testing::ValuesIn(std::vector<Planted>{

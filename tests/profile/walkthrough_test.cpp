@@ -21,7 +21,7 @@ std::string CommandsOf(const std::string& page) {
     if (line.starts_with("```")) is_command = line == "```sh";
     if (!is_command || line.starts_with("```")) continue;
     for (const auto& [large, small] :
-         {std::pair<std::string, std::string>{"384 20", "32 2"}, {"--budget 30", "--budget 1"}}) {
+         {std::pair<std::string, std::string>{"384 20", "64 2"}, {"--budget 30", "--budget 1"}}) {
       if (line.find(large) != std::string::npos) line.replace(line.find(large), large.size(), small);
     }
     // A gate's status 1 is a verdict on speed, which a loaded machine may give.
