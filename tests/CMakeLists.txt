@@ -73,7 +73,7 @@ target_link_libraries(faulty_driver PRIVATE ${CMAKE_DL_LIBS} OpenCL::OpenCL)
 # It is loaded into shells too, which have no sanitizer's run time.
 target_compile_options(faulty_driver PRIVATE -fno-sanitize=all)
 target_link_options(faulty_driver PRIVATE -fno-sanitize=all)
-clgauge_tests(faults clgauge_results)
+clgauge_tests(faults clgauge_results clgauge_runner)
 target_compile_definitions(faults_tests PRIVATE CLGAUGE_FAULTY_DRIVER="$<TARGET_FILE:faulty_driver>")
 add_dependencies(faults_tests faulty_driver)
 

@@ -114,8 +114,12 @@ Repetition Sampler::RepeatFor(double seconds) {
   return EndRepetition();
 }
 
-std::optional<Repetition> Sampler::FirstRun() const {
-  return first_run_ ? std::optional(Summarize({*first_run_}, trusts_events_)) : std::nullopt;
+std::optional<Repetition> Sampler::RunIfLongerThan(double seconds) {
+  if (!first_run_ || SecondsOf(*first_run_) <= seconds) return std::nullopt;
+  // A driver may compile a kernel at its first launch, and only a lone launch's event leaves that out.
+  const bool may_include_compiling = !trusts_events_ || case_.method.steps.size() > 1;
+  const Timing run = may_include_compiling ? RunOnce() : *first_run_;
+  return SecondsOf(run) > seconds ? std::optional(Summarize({run}, trusts_events_)) : std::nullopt;
 }
 
 // The largest of a few, since compiling and interruptions only make it smaller.

@@ -64,8 +64,8 @@ class Sampler {
   // Iterates for that long, by the wall clock, and at least once.
   Repetition RepeatFor(double seconds);
 
-  // The run that was verified first. It may include compiling.
-  std::optional<Repetition> FirstRun() const;
+  // One run, if a run takes longer than this. Where it can, it judges by the run that was verified first.
+  std::optional<Repetition> RunIfLongerThan(double seconds);
 
   // How much of an iteration is timed, and not spent on restoring buffers, launching or starting a process.
   double TimedShare();

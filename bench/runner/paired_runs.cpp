@@ -32,10 +32,9 @@ void RunPaired(SamplingContext& context, const std::vector<Subject>& subjects, c
     if (const auto error = AttemptRecoverable(
             [&] { contender.sampler = std::make_unique<Sampler>(context, subjects[row]); })) {
       listener.ends(row, {.error = error});
-    } else if (const auto first = contender.sampler->FirstRun();
-               first && first->seconds > rounds.give_up_seconds) {
+    } else if (const auto long_run = contender.sampler->RunIfLongerThan(rounds.give_up_seconds)) {
       Measurement measurement = contender.sampler->Describe();
-      measurement.repetitions = {*first};
+      measurement.repetitions = {*long_run};
       listener.ends(row, measurement);
     } else {
       contenders.push_back(std::move(contender));

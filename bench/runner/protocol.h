@@ -47,7 +47,7 @@ struct WorkerSettings {
 struct Rounds {
   std::size_t count = 1;
   double seconds = 0.02;  // for each repetition, by the wall clock; it has at least one iteration
-  // A workload whose launches take longer in its first, verified run keeps that run as its only repetition.
+  // A workload whose launches take longer gets a single repetition, of one run.
   double give_up_seconds = std::numeric_limits<double>::infinity();
   CLGAUGE_SERIALIZABLE(count, seconds, give_up_seconds)
 };

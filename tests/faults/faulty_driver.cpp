@@ -149,6 +149,8 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
     if (Has("device_lost")) return CL_OUT_OF_RESOURCES;
     if (Has("crash")) std::raise(SIGKILL);
     while (Has("hang")) pause();
+    if (Has("compiles_at_first_launch") && !target_has_run)
+      std::this_thread::sleep_for(std::chrono::seconds(2));
     if (target_has_run.exchange(true) && Has("works_only_once")) {
       return clEnqueueMarkerWithWaitList(queue, waits, wait_list, event);
     }
