@@ -115,7 +115,7 @@ TEST_F(Browser, DrawsTwoDevicesWithEveryKindOfChart) {
   const std::string page = Draw({store.Add(MadeUpRun("Left")), store.Add(MadeUpRun("Right"))}, draw_all);
   for (const char* part :
        {"<h1>Left</h1>", "<h1>Right</h1>", "Does a tile help?", "<b>4.00×</b>", ">80.0 GB/s<", ">80%<",
-        ">8.00×<", R"(class="bar best" style="width: 80%;")", "build: 700 µs", "element 7",
+        ">8.00× faster<", R"(class="bar best" style="width: 80%;")", "build: 700 µs", "element 7",
         R"("Over stride" width=)", R"("Roofline of Right" width=)"}) {
     EXPECT_THAT(page, HasSubstr(part));
   }
@@ -134,7 +134,7 @@ TEST_F(Browser, DrawsTwoFilesOfOneDeviceToOneScale) {
     return store.Add(document);
   };
   const std::string page = Draw({run(3e9), run(48e9)});
-  for (const char* part : {"width: 6.25%", "width: 100%", ">16.0×<", "Over shift"})
+  for (const char* part : {"width: 6.25%", "width: 100%", ">16.0× faster<", "Over shift"})
     EXPECT_THAT(page, HasSubstr(part));
 }
 

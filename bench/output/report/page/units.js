@@ -15,9 +15,8 @@ function scaled(value, prefixes) {
 
 const formatSeconds = (seconds) => scaled(seconds * 1e9, ['ns', 'µs', 'ms', 's']);
 
-function formatRatio(ratio) {
-  if (ratio < 0.1) return `1/${(1 / ratio).toFixed(0)}`;
-  return `${ratio < 1 ? ratio.toFixed(2) : formatNumber(ratio)}×`;
+function formatSpeedup(ratio) {
+  return ratio < 1 ? `${formatNumber(1 / ratio)}× slower` : `${formatNumber(ratio)}× faster`;
 }
 
 function formatScaled(value, unit = '') {
