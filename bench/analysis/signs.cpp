@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <iterator>
 #include <utility>
 
 #include "source/ablation.h"
@@ -102,12 +101,6 @@ std::map<std::string, std::string> Choosing(const Subject& subject,
     parameters[source::SiteKey(access->site.line, access->site.text)] = std::to_string(each);
   }
   return parameters;
-}
-
-Experiments Joined(std::vector<Experiments> lists) {
-  Experiments all;
-  for (Experiments& list : lists) std::ranges::move(list, std::back_inserter(all));
-  return all;
 }
 
 }  // namespace clgauge::analysis

@@ -55,6 +55,4 @@ std::optional<source::Line> BusiestLine(const Subject& subject);
 std::map<std::string, std::string> Choosing(const Subject& subject,
                                             const std::vector<const AccessCounts*>& accesses);
 
-Experiments Joined(std::vector<Experiments> lists);
-
 }  // namespace clgauge::analysis

@@ -4,6 +4,7 @@
 
 #include "cli/subcommands.h"
 #include "cli/tracking_options.h"
+#include "support/joined.h"
 #include "support/terminal.h"
 #include "support/text.h"
 

@@ -6,6 +6,7 @@
 #include "cli/subcommands.h"
 #include "cli/tracking_options.h"
 #include "output/tracking/wording.h"
+#include "support/joined.h"
 #include "support/terminal.h"
 
 namespace clgauge::cli {

@@ -4,6 +4,7 @@
 #include "cli/tracking_options.h"
 #include "report/page.h"
 #include "support/files.h"
+#include "support/joined.h"
 #include "support/terminal.h"
 #include "support/text.h"
 

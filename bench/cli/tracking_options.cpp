@@ -2,13 +2,9 @@
 
 #include <fmt/format.h>
 
-namespace clgauge::cli {
+#include "support/joined.h"
 
-Options Joined(std::initializer_list<Options> groups) {
-  Options all;
-  for (const Options& group : groups) all.insert(all.end(), group.begin(), group.end());
-  return all;
-}
+namespace clgauge::cli {
 
 Options RuleOptions(tracking::Settings* settings) {
   return {{.names = "--threshold",

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <initializer_list>
 #include <vector>
 
 #include "cli/command.h"
@@ -11,8 +10,6 @@
 namespace clgauge::cli {
 
 using Options = std::vector<Option>;
-
-Options Joined(std::initializer_list<Options> groups);
 
 // --threshold and --ignore
 Options RuleOptions(tracking::Settings* settings);

@@ -11,6 +11,7 @@
 #include "analysis/launches.h"
 #include "analysis/rewrites.h"
 #include "analysis/signs.h"
+#include "support/joined.h"
 #include "support/text.h"
 #include "support/units.h"
 

@@ -4,6 +4,7 @@
 #include "analysis/causes/all.h"
 #include "analysis/rewrites.h"
 #include "analysis/signs.h"
+#include "support/joined.h"
 #include "support/units.h"
 
 namespace clgauge::analysis::causes::bank_conflicts {

@@ -9,6 +9,7 @@
 #include "analysis/gain.h"
 #include "analysis/rewrites.h"
 #include "analysis/signs.h"
+#include "support/joined.h"
 
 namespace clgauge::analysis::causes::double_literals {
 namespace {

@@ -7,6 +7,7 @@
 #include "analysis/causes/all.h"
 #include "analysis/rewrites.h"
 #include "analysis/signs.h"
+#include "support/joined.h"
 #include "support/units.h"
 
 namespace clgauge::analysis::causes::private_array {

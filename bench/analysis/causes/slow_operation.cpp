@@ -10,6 +10,7 @@
 #include "analysis/signs.h"
 #include "analysis/trials.h"
 #include "source/ablation.h"
+#include "support/joined.h"
 #include "support/text.h"
 
 namespace clgauge::analysis::causes::slow_operation {

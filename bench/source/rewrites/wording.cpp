@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <optional>
-#include <span>
 
 #include "source/frontend/accesses.h"
 #include "source/frontend/syntax.h"

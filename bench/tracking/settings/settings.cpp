@@ -5,18 +5,13 @@
 
 #include "support/errors.h"
 #include "support/files.h"
+#include "support/joined.h"
 #include "tracking/settings/settings_file.h"
 
 namespace clgauge::tracking {
 namespace {
 
 namespace fs = std::filesystem;
-
-std::vector<std::string> Concatenated(std::vector<std::string> first,
-                                      const std::vector<std::string>& second) {
-  first.insert(first.end(), second.begin(), second.end());
-  return first;
-}
 
 // Rewrites the paths of clgauge's own options, which start from `base`. One within the repository becomes
 // relative to the current folder, so that it leads to each revision's own file. Any other becomes absolute.
@@ -70,14 +65,14 @@ Project::Project(Settings given, std::optional<Repository> repository)
   FillIn(settings_.budget_seconds, file.budget_seconds);
   FillIn(settings_.threshold, file.threshold);
   FillIn(settings_.store, fs::proximate(root / file.store));
-  settings_.flags = Concatenated(file.flags, given_.flags);
+  settings_.flags = Joined({file.flags, given_.flags});
   if (const std::optional<Recipe> recipe = FindRecipe(); recipe && recipe->RunsClgauge()) {
     settings_.flags =
-        Concatenated(Anchored(file.flags, root, root), Anchored(given_.flags, fs::current_path(), root));
+        Joined({Anchored(file.flags, root, root), Anchored(given_.flags, fs::current_path(), root)});
   }
 
   if (!settings_.threshold.empty()) rules_.threshold = ParseThreshold(settings_.threshold);
-  for (const std::string& pattern : Concatenated(file.ignore, given_.ignore))
+  for (const std::string& pattern : Joined({file.ignore, given_.ignore}))
     rules_.ignored.emplace_back(pattern);
 }
 
