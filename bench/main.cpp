@@ -21,7 +21,7 @@ ExitStatus Main(const std::vector<std::string>& arguments) try {
   return ExitStatus::kInterrupted;
 } catch (const std::exception& error) {
   // Status 1 is a verdict on the code under test, so whatever kept clgauge from reaching one is status 2.
-  Note(fmt::format("clgauge: {}", error.what()));
+  Tell(fmt::format("clgauge: {}", error.what()));
   return ExitStatus::kUsage;
 }
 

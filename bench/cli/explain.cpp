@@ -82,8 +82,8 @@ std::string AsText(const Family& family) {
 
 // The families' own text is written as Markdown, so it is not escaped.
 std::string AsMarkdown(const Family& family) {
-  std::string text =
-      fmt::format("\n## {}\n\n**{}**\n\n{}", family.name, family.question, Wrap(family.reading));
+  std::string text = fmt::format("\n## {}\n\n**{}**\n\n{}", family.name, family.question,
+                                 Wrap(family.reading, "", kAnyWidth));
   for (const auto& [heading, definitions] : {std::pair("Variant | What it does", VariantsOf(family)),
                                              {"Axis | Meaning", AxesOf(family)},
                                              {"Comparison | Advice that it tests", TechniquesOf(family)}}) {
@@ -104,7 +104,7 @@ std::string Overview(bool as_markdown) {
   }
   Definitions questions;
   for (const Family& family : families::All()) questions.emplace_back(family.name, family.question);
-  return "Each family answers one question. `clgauge explain FAMILY` tells how to read it.\n\n" +
+  return Wrap("Each family answers one question. `clgauge explain FAMILY` tells how to read it.") + '\n' +
          AsList(questions);
 }
 

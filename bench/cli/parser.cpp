@@ -45,11 +45,24 @@ CLI::Option* Add(CLI::App& app, const Option& option, Number* number) {
 // manual.
 class HelpFormatter : public CLI::Formatter {
  public:
-  HelpFormatter() { column_width(42); }
-
   std::string make_help(const CLI::App* app, std::string name, CLI::AppFormatMode mode) const override {
-    return Wrap(app->get_description()) + '\n' + make_usage(app, name) + make_subcommands(app, mode) +
-           make_positionals(app) + make_groups(app, mode) + make_footer(app);
+    return Wrap(app->get_description()) + '\n' + Fold(make_usage(app, name)) + make_subcommands(app, mode) +
+           make_positionals(app) + make_groups(app, mode) + Fold(make_footer(app));
+  }
+
+  std::string make_subcommand(const CLI::App* app) const override {
+    return Wrap(app->get_description(), fmt::format("  {:<10}", app->get_name()));
+  }
+
+  // A name that is longer than most has its description below it.
+  std::string make_option(const CLI::Option* option, bool is_positional) const override {
+    constexpr std::size_t kIndent = 26;
+    const std::string name =
+        fmt::format("  {}{}", make_option_name(option, is_positional), make_option_opts(option));
+    const std::string text = Wrap(make_option_desc(option), std::string(kIndent, ' '));
+    return name.size() + 2 > kIndent || !text.starts_with(std::string(kIndent, ' '))
+               ? name + '\n' + text
+               : name + text.substr(name.size());
   }
 
   std::string make_option_opts(const CLI::Option* option) const override {
@@ -115,6 +128,11 @@ Option FormatOption(Format* format, bool with_csv) {
 
 ExitStatus Dispatch(const std::vector<std::string>& arguments, const Subcommand& fallback,
                     const std::vector<Subcommand>& subcommands) {
+  if (!arguments.empty() && arguments[0] == "help") {
+    std::vector<std::string> words{"--help"};
+    if (arguments.size() > 1 && arguments[1] != "help") words.insert(words.begin(), arguments[1]);
+    return Dispatch(words, fallback, subcommands);
+  }
   CLI::App app(fallback.summary, "clgauge");
   app.set_version_flag("--version", [] { return "clgauge " + DescribeVersion(); });
   app.formatter(std::make_shared<HelpFormatter>());

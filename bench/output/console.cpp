@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <numeric>
 
 #include <fmt/format.h>
 
@@ -16,6 +17,8 @@ namespace {
 
 // A row this far above its ceiling casts doubt on the row or on the ceiling.
 constexpr double kSuspectFraction = 1.25;
+
+constexpr std::array<std::size_t, 5> kFigureWidths{9, 9, 18, 9, 14};
 
 std::string Formatted(std::optional<double> value, std::string (*format)(double)) {
   return value ? format(*value) : "";
@@ -46,7 +49,7 @@ std::string CeilingsOf(const Run& run, Side side, std::string_view name) {
     parts.push_back(fmt::format("{} {}", ToString(ceiling.resource),
                                 FormatScaled(rate, ceiling.is_memory() ? "B/s" : "FLOP/s")));
   }
-  return parts.empty() ? "" : fmt::format("  {:<8}{}\n", name, Join(parts, ", "));
+  return parts.empty() ? "" : Fold(fmt::format("  {:<8}{}\n", name, Join(parts, ", ")));
 }
 
 std::string FindingsText(const std::vector<Finding>& findings) {
@@ -91,10 +94,10 @@ std::string WithoutSize(const RowId& id) {
 std::string Console::Opening() const {
   const Machine& machine = run_->machine;
   const Device& device = machine.device;
-  return fmt::format("Device  {} ({}, {} compute units)\nDriver  {} {}\nHost    {} ({} threads)\n",
-                     Styled(Trim(device.name + ' ' + device.board), Style::kBold), ToString(device.type),
-                     device.compute_units, device.platform, device.driver, OneLine(machine.cpu_model),
-                     machine.cpu_count);
+  return Fold(fmt::format("Device  {} ({}, {} compute units)\nDriver  {} {}\nHost    {} ({} threads)\n",
+                          Styled(Trim(device.name + ' ' + device.board), Style::kBold), ToString(device.type),
+                          device.compute_units, device.platform, device.driver, OneLine(machine.cpu_model),
+                          machine.cpu_count));
 }
 
 std::string Console::Lines(bool at_end) {
@@ -124,8 +127,13 @@ std::string Console::ProblemLines(std::size_t begin, std::size_t end) {
                                   [&](const Reading& reading) { return reading.id.variant != name; });
   }
   const Reading* fastest = run_->is_of_suite ? nullptr : Fastest(readings);
-  for (const Reading& reading : readings) text += Line(reading, &reading == fastest);
-  return text;
+  std::string point;
+  for (const Reading& reading : readings) {
+    const std::string previous = std::exchange(point, reading.id.point.Text());
+    if (point_width_ == 0 && point != previous) text += fmt::format("  {}\n", point);
+    text += Line(reading, &reading == fastest);
+  }
+  return Fold(text);
 }
 
 std::string Console::Heading(std::size_t first_row) {
@@ -140,6 +148,9 @@ std::string Console::Heading(std::size_t first_row) {
     point_width_ = std::max(point_width_, rows[i].id.point.Text().size());
     if (rows[i].baseline) against = " vs " + rows[*rows[i].baseline].id.variant;
   }
+  if (std::reduce(kFigureWidths.begin(), kFigureWidths.end(), 4 + point_width_ + variant_width_) >
+      TerminalWidth())
+    point_width_ = 0;
   const std::string& question = run_->questions.at(family);
   std::string titles = Columns({"", "variant", "time", "wall", "rate", "ceiling", against});
   return fmt::format("\n{}\n{}\n",
@@ -148,8 +159,8 @@ std::string Console::Heading(std::size_t first_row) {
 }
 
 std::string Console::Columns(const std::vector<std::string>& cells) const {
-  constexpr std::array<std::size_t, 5> kFigureWidths{9, 9, 18, 9, 14};
-  std::string line = fmt::format("  {:<{}}  {:<{}}", cells[0], point_width_, cells[1], variant_width_);
+  std::string line = fmt::format("  {:<{}}  {:<{}}", point_width_ == 0 ? "" : cells[0], point_width_,
+                                 cells[1], variant_width_);
   for (std::size_t i = 2; i < cells.size(); ++i)
     line += fmt::format("{:>{}}", cells[i], kFigureWidths[i - 2]);
   return line;

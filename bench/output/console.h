@@ -37,7 +37,7 @@ class Console {
   std::size_t next_ = 0;  // the first row not yet written
   std::string family_;
   std::size_t variant_width_ = 0;
-  std::size_t point_width_ = 0;
+  std::size_t point_width_ = 0;  // zero where the terminal has no room, and a point stands above its rows
 };
 
 // Several devices' runs in one table: each variant's rate and share of its ceiling, at its largest size.

@@ -18,7 +18,8 @@ namespace {
 using Kind = Passage::Kind;
 
 std::string MarkupOf(const Passage& passage) {
-  if (passage.kind == Kind::kParagraph) return Element("p", "", EscapeHtml(passage.text));
+  if (passage.kind == Kind::kParagraph || passage.kind == Kind::kLine)
+    return Element("p", "", EscapeHtml(passage.text));
   if (passage.kind == Kind::kTable) return TableOf(passage.table);
   std::string lines;
   for (const std::string& line : Split(Trim(passage.text), '\n')) {

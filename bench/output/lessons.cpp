@@ -80,16 +80,23 @@ std::vector<Finding> InWords(const std::vector<FamilyFindings>& findings) {
   return paragraphs;
 }
 
+std::vector<results::Lesson> FirstInWords(const std::vector<Lesson>& ranked) {
+  std::vector<results::Lesson> lessons;
+  for (const Lesson& lesson : std::span(ranked).first(std::min(ranked.size(), kMostLessons))) {
+    const std::string code = lesson.kernel.empty() ? lesson.file : lesson.kernel + " in " + lesson.file;
+    lessons.push_back({lesson.cure.family, lesson.gain, Capitalised(lesson.advice) + '.',
+                       fmt::format("{}/{} against {}. Read {}.", lesson.cure.family, lesson.cure.variant,
+                                   SlowRow(lesson), code)});
+  }
+  return lessons;
+}
+
 std::string LargestLessons(const std::vector<Lesson>& ranked) {
   std::string text;
-  for (std::size_t rank = 0; rank < std::min(ranked.size(), kMostLessons); ++rank) {
-    const Lesson& lesson = ranked[rank];
-    const std::string lead = fmt::format("  {}. {:>13}  ", rank + 1, FormatSpeedup(lesson.gain));
-    const std::string code = lesson.kernel.empty() ? lesson.file : lesson.kernel + " in " + lesson.file;
-    const std::string evidence = fmt::format("{}/{} against {}. Read {}.", lesson.cure.family,
-                                             lesson.cure.variant, SlowRow(lesson), code);
-    text += Wrap(Capitalised(lesson.advice) + '.', lead);
-    text += Styled(Wrap(evidence, std::string(DisplayWidth(lead), ' ')), Style::kDim);
+  for (int rank = 0; const results::Lesson& lesson : FirstInWords(ranked)) {
+    const std::string lead = fmt::format("  {}. {:>13}  ", ++rank, FormatSpeedup(lesson.gain));
+    text += Wrap(lesson.advice, lead);
+    text += Styled(Wrap(lesson.evidence, std::string(DisplayWidth(lead), ' ')), Style::kDim);
   }
   return text;
 }

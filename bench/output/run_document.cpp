@@ -8,6 +8,7 @@
 #include <fmt/chrono.h>
 #include <fmt/ranges.h>
 
+#include "output/lessons.h"
 #include "results/keys.h"
 #include "stats/sample.h"
 #include "support/text.h"
@@ -223,6 +224,7 @@ results::Document DocumentOf(const Run& run, const DocumentOptions& options) {
       std::ranges::move(DocumentRows(run, row, process, options), std::back_inserter(document.rows));
     }
   }
+  document.lessons = FirstInWords(run.lessons);
   for (const Finding& finding : run.findings) {
     document.findings.push_back({finding.family, run.questions.at(finding.family), finding.text});
   }

@@ -26,10 +26,13 @@ std::string Code(const Passage& passage, std::string_view indent, bool has_colou
 
 std::string ForTerminal(const Section& section) {
   const std::string indent = section.heading.empty() ? "" : "   ";
-  std::string text = section.heading.empty() ? "" : Styled(OneLine(section.heading), Style::kBold) + '\n';
+  std::string text =
+      section.heading.empty() ? "" : Styled(Fold(OneLine(section.heading)), Style::kBold) + '\n';
   for (const Passage& passage : section.passages) {
     if (passage.kind == Kind::kParagraph) {
       text += Wrap(passage.text, indent);
+    } else if (passage.kind == Kind::kLine) {
+      text += Styled(Fold(indent + OneLine(passage.text)), passage.style) + '\n';
     } else if (passage.kind == Kind::kTable) {
       text += (section.heading.empty() ? "\n" : "") + passage.table.Aligned("   ");
     } else {
@@ -46,6 +49,11 @@ std::string AsMarkdown(const Section& section) {
   for (const Passage& passage : section.passages) {
     if (passage.kind == Kind::kParagraph) {
       blocks.push_back(EscapeMarkdown(passage.text) + '\n');
+    } else if (passage.kind == Kind::kLine && passage.style != Style::kPlain) {
+      blocks.push_back(fmt::format("**{}**\n", EscapeMarkdown(passage.text)));
+    } else if (passage.kind == Kind::kLine) {
+      if (blocks.empty() || !blocks.back().starts_with("- ")) blocks.emplace_back();
+      blocks.back() += fmt::format("- {}\n", EscapeMarkdown(passage.text));
     } else {
       blocks.push_back(passage.kind == Kind::kTable ? passage.table.Markdown()
                                                     : Code(passage, "    ", false));

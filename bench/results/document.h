@@ -67,10 +67,21 @@ struct Finding {
   bool operator==(const Finding&) const = default;
 };
 
+// One of the techniques that gain most on a device.
+struct Lesson {
+  std::string family;
+  double gain = 1;
+  std::string advice;
+  std::string evidence;  // the rows that show it, and the code to read
+
+  bool operator==(const Lesson&) const = default;
+};
+
 struct Document {
   Fields context;
   std::vector<Row> rows;
   std::vector<Finding> findings;
+  std::vector<Lesson> lessons;  // the largest first
 
   bool operator==(const Document&) const = default;
 };

@@ -104,6 +104,7 @@ class Builder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Builder> 
   bool StartArray() {
     if (places_[depth_] == Place::kContext && key_ == "caches") return Open(Place::kCaches, true);
     if (AtTop("findings")) return Open(Place::kFindings, true);
+    if (AtTop("lessons")) return Open(Place::kLessons, true);
     has_list_ |= AtTop("benchmarks");
     return Open(Place::kBenchmarks, AtTop("benchmarks"));
   }
@@ -114,7 +115,9 @@ class Builder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Builder> 
   bool EndObject(rapidjson::SizeType /*members*/) {
     if (places_[depth_] == Place::kCache) AddCache();
     if (places_[depth_] == Place::kContext) TakeContext();
-    if (places_[depth_] == Place::kElement) InRow() ? AddRow() : AddFinding();
+    if (InRow()) AddRow();
+    if (InElementOf(Place::kFindings)) AddFinding();
+    if (InElementOf(Place::kLessons)) AddLesson();
     --depth_;
     return true;
   }
@@ -126,13 +129,17 @@ class Builder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Builder> 
   }
 
  private:
-  enum class Place { kElsewhere, kContext, kCaches, kCache, kBenchmarks, kFindings, kElement };
+  enum class Place { kElsewhere, kContext, kCaches, kCache, kBenchmarks, kFindings, kLessons, kElement };
 
   bool AtTop(std::string_view key) const { return depth_ == 1 && key_ == key; }
-  bool InList() const { return places_[depth_] == Place::kBenchmarks || places_[depth_] == Place::kFindings; }
-  bool InRow() const {
-    return places_[depth_] == Place::kElement && places_[depth_ - 1] == Place::kBenchmarks;
+  bool InList() const {
+    const Place place = places_[depth_];
+    return place == Place::kBenchmarks || place == Place::kFindings || place == Place::kLessons;
   }
+  bool InElementOf(Place list) const {
+    return places_[depth_] == Place::kElement && places_[depth_ - 1] == list;
+  }
+  bool InRow() const { return InElementOf(Place::kBenchmarks); }
 
   bool Open(Place place, bool is_there) {
     if (depth_ == kMostNesting) Refuse(origin_, fmt::format("it nests deeper than {} levels", kMostNesting));
@@ -174,6 +181,12 @@ class Builder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Builder> 
     const Fields fields = TakeFields();
     document_.findings.push_back({fields.Text("family"), fields.Text("question"), fields.Text("text"),
                                   fields.Text("id"), fields.Number("seconds")});
+  }
+
+  void AddLesson() {
+    const Fields fields = TakeFields();
+    document_.lessons.push_back({fields.Text("family"), fields.Number("gain").value_or(1),
+                                 fields.Text("advice"), fields.Text("evidence")});
   }
 
   void AddRow() {
@@ -237,7 +250,14 @@ std::variant<Document, rapidjson::ParseResult> TryParse(std::string text, std::s
 [[noreturn]] void RefuseSyntax(std::string_view text, rapidjson::ParseResult error, std::string_view origin) {
   const std::size_t start = text.find_first_not_of(" \t\r\n");
   if (start == std::string_view::npos) Refuse(origin, "it is empty");
-  if (text[start] != '{') Refuse(origin, "it is not JSON. Write one with --benchmark_out=FILE");
+  if (text[start] != '{') {
+    const bool is_csv = text.find("name,iterations,") != std::string_view::npos ||
+                        text.substr(start).starts_with("\"name\",");
+    Refuse(origin, is_csv
+                       ? "it is CSV, which says nothing of the machine or of repetitions. Run the benchmark "
+                         "again with --benchmark_out_format=json"
+                       : "it is not JSON. Write one with --benchmark_out=FILE --benchmark_out_format=json");
+  }
   if (error.Offset() >= text.size() || text[error.Offset()] == '\0') {
     throw UsageError("{} is cut short: the run that wrote it did not finish", origin);
   }

@@ -39,6 +39,19 @@ void WriteRow(JsonWriter& json, const Row& row) {
   });
 }
 
+void WriteLessons(JsonWriter& json, const std::vector<Lesson>& lessons) {
+  json.Key("lessons").Array([&] {
+    for (const Lesson& lesson : lessons) {
+      json.Object([&] {
+        json.Field("family", lesson.family);
+        json.Field("gain", lesson.gain);
+        json.Field("advice", lesson.advice);
+        json.Field("evidence", lesson.evidence);
+      });
+    }
+  });
+}
+
 void WriteFinding(JsonWriter& json, const Finding& finding) {
   json.Object([&] {
     if (!finding.id.empty()) json.Field("id", finding.id);
@@ -75,6 +88,7 @@ std::string ToJson(const Document& document, JsonWriter::Layout layout) {
     json.Key("benchmarks").Array([&] {
       for (const Row& row : document.rows) WriteRow(json, row);
     });
+    if (!document.lessons.empty()) WriteLessons(json, document.lessons);
     if (document.findings.empty()) return;
     json.Key("findings").Array([&] {
       for (const Finding& finding : document.findings) WriteFinding(json, finding);

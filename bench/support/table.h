@@ -31,7 +31,9 @@ struct Table {
   std::vector<Column> columns;
   std::vector<std::vector<Cell>> rows;  // a row may stop short of the last column
 
-  std::string Aligned(std::string_view indent = "") const;
+  // Where the table is too wide, its widest texts take several lines. If that is not enough, the last columns
+  // move below their rows.
+  std::string Aligned(std::string_view indent = "", std::size_t width = TerminalWidth()) const;
   std::string Markdown() const;
   std::string Csv() const;
 };

@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include <fmt/color.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "support/errors.h"
@@ -39,6 +40,16 @@ fmt::text_style TextStyle(Style style) {
   return {};
 }
 
+std::size_t WidthOf(int stream) {
+  constexpr std::size_t kNarrowest = 40;
+  winsize size{};
+  if (ioctl(stream, TIOCGWINSZ, &size) != 0) return kAnyWidth;
+  const char* wish = std::getenv("COLUMNS");
+  std::size_t columns = wish == nullptr ? 0 : std::strtoul(wish, nullptr, 10);
+  if (columns == 0) columns = size.ws_col;
+  return columns == 0 ? kAnyWidth : std::max(columns, kNarrowest);
+}
+
 bool progress_is_shown = false;
 
 }  // namespace
@@ -57,6 +68,8 @@ std::string WithoutColour(std::string_view styled) {
 
 void UseColour(bool on) { ColourIsOn() = on; }
 
+std::size_t TerminalWidth() { return WidthOf(STDOUT_FILENO); }
+
 void Print(std::string_view text) {
   ClearProgress();
   if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
@@ -69,7 +82,9 @@ void Note(std::string_view line) {
   std::fputs(fmt::format("{}\n", line).c_str(), stderr);
 }
 
-void Warn(std::string_view line) { Note(fmt::format("warning: {}", line)); }
+void Tell(std::string_view message) { Note(Fold(message, WidthOf(STDERR_FILENO))); }
+
+void Warn(std::string_view line) { Tell(fmt::format("warning: {}", line)); }
 
 void ShowProgress(std::string_view line) {
   if (isatty(STDERR_FILENO) == 0) return;

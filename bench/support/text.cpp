@@ -59,25 +59,60 @@ std::string OneLine(std::string_view text) {
 }
 
 std::size_t DisplayWidth(std::string_view text) {
-  return static_cast<std::size_t>(std::ranges::count_if(text, boost::locale::utf::utf_traits<char>::is_lead));
+  return static_cast<std::size_t>(
+      std::ranges::count_if(WithoutColour(text), boost::locale::utf::utf_traits<char>::is_lead));
 }
 
-std::string Wrap(std::string_view paragraph, std::string_view lead) {
-  constexpr std::size_t kColumns = 100;
-  const std::size_t indent = DisplayWidth(lead);
-  std::string lines(lead);
-  std::size_t column = indent;
-  for (const std::string& word : Split(OneLine(paragraph), ' ')) {
-    if (word.empty()) continue;
-    if (column > indent) {
-      const bool fits = column + 1 + DisplayWidth(word) <= kColumns;
-      lines += fits ? " " : "\n" + std::string(indent, ' ');
-      column = fits ? column + 1 : indent;
+std::vector<std::string> BreakLine(std::string_view line, std::size_t width) {
+  std::vector<std::string> lines(1);
+  std::size_t column = 0;
+  const auto add = [&](std::size_t gap, std::string_view piece) {
+    if (column > 0 && column + gap + DisplayWidth(piece) > width) {
+      lines.emplace_back();
+      column = gap = 0;
     }
-    lines += word;
-    column += DisplayWidth(word);
+    lines.back().append(gap, ' ') += piece;
+    column += gap + DisplayWidth(piece);
+  };
+  std::size_t gap = 0;
+  for (const std::string& word : Split(line, ' ')) {
+    const std::string_view joints = DisplayWidth(word) > width ? "/," : "";
+    for (std::string_view rest = word; !rest.empty(); gap = 0) {
+      const std::size_t size = std::min(rest.find_first_of(joints), rest.size() - 1) + 1;
+      add(gap, rest.substr(0, size));
+      rest.remove_prefix(size);
+    }
+    ++gap;
   }
-  return lines + '\n';
+  return lines;
+}
+
+std::string Wrap(std::string_view paragraph, std::string_view lead, std::size_t width) {
+  constexpr std::size_t kWidestProse = 100;
+  constexpr std::size_t kIndentBelow = 6;
+  width = std::min(width, kWidestProse);
+  std::vector<std::string> words = Split(OneLine(paragraph), ' ');
+  std::erase(words, "");
+  std::string text(lead);
+  std::string indent(DisplayWidth(lead), ' ');
+  if (indent.size() > width / 2) {
+    indent.resize(kIndentBelow, ' ');
+    text.erase(text.find_last_not_of(' ') + 1);
+    text = (text.empty() ? "" : Fold(text, width) + '\n') + indent;
+  }
+  return text + Join(BreakLine(Join(words, " "), width - indent.size()), '\n' + indent) + '\n';
+}
+
+std::string Fold(std::string_view text, std::size_t width) {
+  std::vector<std::string> lines = Split(text, '\n');
+  for (std::string& line : lines) {
+    if (DisplayWidth(line) <= width) continue;
+    const std::size_t margin = std::min(line.find_first_not_of(' '), width / 2);
+    const std::string indent(margin + 2, ' ');
+    line =
+        line.substr(0, margin) + Join(BreakLine(line.substr(margin), width - indent.size()), '\n' + indent);
+  }
+  return Join(lines, "\n");
 }
 
 std::string EscapeHtml(std::string_view text) {

@@ -18,6 +18,25 @@ namespace fs = std::filesystem;
 using testing::HasSubstr;
 using testing::ThrowsMessage;
 
+TEST(Layout, FitsAnyWidthAndBreaksNoWord) {
+  const Table table{{{"row"}, {"time", Align::kRight}, {"rate", Align::kRight}, {"note"}},
+                    {{"matmul/register_tiles/n:4096/type:f32/manual_time", "12.3 ms", "1.00 TFLOP/s",
+                      "the kernel source changed, and so did its options"},
+                     {"short", "1.00 s"}}};
+  const std::string prose = "  " + table.rows[0][3].text + ' ' + table.rows[0][0].text;
+  for (std::size_t width = 40; width < 130; ++width) {
+    for (const std::string& text :
+         {table.Aligned("  ", width), Fold(prose, width), Wrap(prose, std::string(25, '-') + ' ', width)}) {
+      for (const std::string& line : Split(text, '\n')) EXPECT_LE(DisplayWidth(line), width) << text;
+      for (const char* word : {"matmul/", "register_tiles/", "n:4096/", "manual_time", "changed,", "options"})
+        EXPECT_NE(text.find(word), std::string::npos) << text;
+    }
+    EXPECT_NE(table.Aligned("  ", width).find("12.3 ms"), std::string::npos);
+  }
+  EXPECT_EQ(Fold(prose, kAnyWidth), prose);
+  EXPECT_EQ(Split(table.Aligned("", kAnyWidth), '\n').size(), 4);
+}
+
 TEST(Units, HaveThreeDigitsInBaseTen) {
   EXPECT_EQ(FormatSeconds(12.34e-6), "12.3 µs");
   EXPECT_EQ(FormatSeconds(0.9997), "1.00 s");
