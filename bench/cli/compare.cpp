@@ -20,7 +20,7 @@ struct CompareArguments {
 
 ExitStatus RunCompare(const CompareArguments& arguments) {
   const tracking::Project project(arguments.settings);
-  const tracking::Sides sides = tracking::LoadSides(arguments.before, arguments.after);
+  const tracking::Sides sides = tracking::LoadSides(arguments.before, arguments.after, project.rules());
   std::ranges::for_each(sides.warnings, Warn);
   const tracking::Comparison comparison = tracking::Compare(sides.before, sides.after, project.rules());
   Print(ComparisonText(comparison, arguments.presentation, output::AbCommand(comparison, sides, project)));

@@ -12,9 +12,20 @@ Options RuleOptions(tracking::Settings* settings) {
            .target = &settings->threshold,
            .value_name = "PERCENT"},
           {.names = "--ignore",
-           .help = "Rows that match do not count as regressions",
+           .help = "Rows that match this POSIX extended expression do not count as regressions",
            .target = &settings->ignore,
-           .value_name = "REGEX"}};
+           .value_name = "REGEX"},
+          {.names = "--worse-if-higher",
+           .help = "Also judge cpu_time, or a counter such as allocations",
+           .target = &settings->worse_if_higher,
+           .value_name = "NAME"},
+          {.names = "--worse-if-lower",
+           .help = "Also judge a counter such as a hit rate",
+           .target = &settings->worse_if_lower,
+           .value_name = "NAME"},
+          {.names = "--allow-removed",
+           .help = "Do not fail where most rows are gone",
+           .target = &settings->allow_removed}};
 }
 
 Options RecipeOptions(tracking::Settings* settings) {
@@ -23,9 +34,9 @@ Options RecipeOptions(tracking::Settings* settings) {
            .target = &settings->build,
            .value_name = "COMMAND"},
           {.names = "--exe",
-           .help = "The executable that it makes, relative to that root",
+           .help = "The executable that it makes, relative to that root, or any command. May be repeated.",
            .target = &settings->exe,
-           .value_name = "PATH"},
+           .value_name = "COMMAND"},
           {.names = "--profile",
            .help = "The executable is any OpenCL program: measure it as 'clgauge profile' does",
            .target = &settings->profile},

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -15,6 +16,7 @@ struct Sample {
   std::span<const double> seconds;         // one for each process that timed the row; not empty
   std::span<const std::size_t> processes;  // which ones those are, counted from 0 within the side
   double spread = 0;                       // the relative standard deviation within a process
+  std::optional<double> waiting;           // the logarithm of real time over CPU time, where that is known
 };
 
 struct UnpairedRow {

@@ -1,3 +1,3 @@
 find_package(tomlplusplus 3.3 REQUIRED)
 
-clgauge_layer(tracking PUBLIC clgauge_results PRIVATE TBB::tbb tomlplusplus::tomlplusplus)
+clgauge_layer(tracking PUBLIC clgauge_results PRIVATE Boost::headers TBB::tbb tomlplusplus::tomlplusplus)

@@ -17,6 +17,12 @@ std::vector<std::string> SmallAccess(std::vector<std::string> more = {}) {
   return ShortRun("^access/(tbb|strided|coalesced)", more);
 }
 
+TEST(Help, IsASubcommandToo) {
+  EXPECT_EQ(test::Clgauge({"help"}).out, test::Clgauge({"--help"}).out);
+  EXPECT_EQ(test::Clgauge({"help", "ab"}).out, test::Clgauge({"ab", "--help"}).out);
+  EXPECT_EQ(test::Clgauge({"help", "nonesuch"}).exit.status, 2);
+}
+
 TEST(Run, GivesVerifiedRowsRatiosAndAFinding) {
   const SuiteRun run(SmallAccess({"--benchmark_context=rack=7"}));
   ASSERT_EQ(run.done.exit.status, 0) << run.done.err;

@@ -138,6 +138,17 @@ TEST_F(Browser, DrawsTwoFilesOfOneDeviceToOneScale) {
     EXPECT_THAT(page, HasSubstr(part));
 }
 
+TEST_F(Browser, OpensOnTheVerdictsAndTheLessons) {
+  results::Document run = MadeUpRun("X");
+  run.lessons = {{"blur", 4, "Use a tile.", "blur/tuned against naive."}};
+  const fs::path first = store.Add(run);
+  run.rows[0].real_seconds /= 1.21;
+  const std::string page = Draw({first, store.Add(run)});
+  EXPECT_THAT(
+      page, testing::AllOf(HasSubstr("Inconclusive"), HasSubstr(">unsure<"), Not(HasSubstr("1.21× faster"))));
+  EXPECT_LT(page.find("Use a tile."), page.find("Does a tile help?"));
+}
+
 TEST_F(Browser, FiltersAsOneTypes) {
   const std::string page =
       Draw({store.Add(MadeUpRun("X"))},

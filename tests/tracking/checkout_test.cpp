@@ -16,7 +16,7 @@ using testing::IsEmpty;
 using testing::ThrowsMessage;
 
 // The program prints a file that lies beside it, as one that loads a library of its own would.
-const Recipe kCopy{.command = "echo built >>builds && cp source bench", .executable = "bench"};
+const Recipe kCopy{.command = "echo built >>builds && cp source bench", .executables = {"bench"}};
 
 Commit CommitSaying(const ScratchRepository& repository, const std::string& word) {
   repository.Write("source", "#!/bin/sh\ncat data\n");
@@ -25,7 +25,7 @@ Commit CommitSaying(const ScratchRepository& repository, const std::string& word
 }
 
 std::string Output(const Executable& built) {
-  return RunCommand({.words = {built.program}, .directory = built.directory}).out;
+  return RunCommand({.words = built.commands.at(0), .directory = built.directory}).out;
 }
 
 std::map<fs::path, fs::file_time_type> Snapshot(const fs::path& folder) {
@@ -87,7 +87,7 @@ TEST(Builder, ReusesACheckoutButNotItsExecutable) {
   fs::remove(scratch.path() / "source");
   const Commit sourceless = scratch.CommitAll("sourceless");
 
-  Builder builder(scratch.Open(), {.command = kCopy.command + " || true", .executable = "bench"});
+  Builder builder(scratch.Open(), {.command = kCopy.command + " || true", .executables = {"bench"}});
   builder.Build(one);
   EXPECT_EQ(ReadFile(builder.Build(two).directory / "builds"), "built\nbuilt\n");
   EXPECT_THAT([&] { builder.Build(sourceless); },
@@ -99,9 +99,40 @@ TEST(Builder, BuildsTheWorkingTreeAndShowsWhyABuildFailed) {
   CommitSaying(scratch, "saved");
   scratch.Write("data", "unsaved");
   EXPECT_EQ(Output(Builder(scratch.Open(), kCopy).BuildWorkingTree()), "unsaved");
-  Builder failing(scratch.Open(), {.command = "echo no compiler >&2; false", .executable = "bench"});
+  Builder failing(scratch.Open(), {.command = "echo no compiler >&2; false", .executables = {"bench"}});
   EXPECT_THAT([&] { failing.Build(scratch.Open().Resolve("HEAD")); },
               ThrowsMessage<UnbuildableRevision>(HasSubstr("no compiler")));
+}
+
+TEST(Builder, CopiesTheWorkingTreeAsIfItWereCommitted) {
+  const test::ScratchRepository scratch;
+  for (const char* name : {"edited", "deleted", "moved", "folder/kept"}) scratch.Write(name, "old");
+  scratch.Write(".gitignore", "ignored");
+  scratch.CommitAll("one");
+  for (const char* name : {"edited", "new folder/new", "ignored", "out/CMakeCache.txt", "out/a/b.o", "bench"})
+    scratch.Write(name, "new");
+  scratch.Git({"mv", "moved", "folder/moved"});
+  std::filesystem::remove(scratch.path() / "deleted");
+  const std::string status = scratch.Git({"status", "--porcelain"});
+  const Recipe recipe{
+      "found=$(grep -r --exclude-dir=.git -x -e old -e new . | LC_ALL=C sort); echo \"$found\" >found",
+      {"cat found", "bench"}};
+  EXPECT_EQ(Output(Builder(scratch.Open(), recipe).BuildCopyOfWorkingTree()),
+            "./edited:new\n./folder/kept:old\n./folder/moved:old\n./new folder/new:new\n");
+  EXPECT_EQ(scratch.Git({"status", "--porcelain"}), status);
+}
+
+TEST(Repository, LinksToCommitsWithoutCredentials) {
+  const test::ScratchRepository scratch;
+  const auto url = [&](const std::string& remote) {
+    scratch.Git({"config", "remote.origin.url", remote});
+    return scratch.Open().CommitUrl();
+  };
+  for (const char* remote :
+       {"https://ann:secret@example.org/a/b.git", "git@example.org:a/b.git", "ssh://git@example.org:22/a/b/"})
+    EXPECT_EQ(url(remote), "https://example.org/a/b/commit/") << remote;
+  for (const char* remote : {"/home/ann/b", "file:///home/ann/b", "javascript:alert(1)"})
+    EXPECT_EQ(url(remote), "") << remote;
 }
 
 TEST(Builder, BuildsFromAShallowCloneWhatNoBranchHolds) {
@@ -130,7 +161,7 @@ TEST(Builder, GivesTheBuildItsCommitAndTags) {
   const Commit one = CommitSaying(scratch, "one");
   scratch.Git({"tag", "-m", "The first", "v1"});
   CommitSaying(scratch, "two");
-  Builder builder(scratch.Open(), {.command = "git describe >data", .executable = "source"});
+  Builder builder(scratch.Open(), {.command = "git describe >data", .executables = {"source"}});
   EXPECT_EQ(Output(builder.Build(one)), "v1\n");
 }
 
@@ -140,13 +171,13 @@ TEST(Builder, EndsABuildThatPromptsOrHangs) {
   for (const char* command : {"read answer", "read answer </dev/tty"}) {
     EXPECT_THAT(
         [&] {
-          Builder(scratch.Open(), {command, "source"}).Build(one);
+          Builder(scratch.Open(), {command, {"source"}}).Build(one);
         },
         ThrowsMessage<UnbuildableRevision>(HasSubstr("exited")));
   }
   EXPECT_THAT(
       [&] {
-        Builder(scratch.Open(), {"sleep 100", "source", false, 0.1}).Build(one);
+        Builder(scratch.Open(), {"sleep 100", {"source"}, false, 0.1}).Build(one);
       },
       ThrowsMessage<UnbuildableRevision>(HasSubstr("timed out")));
 }
@@ -166,7 +197,7 @@ class Submodule : public testing::Test {
   }
 
   static std::string Says(const fs::path& repository, const Commit& commit) {
-    return Output(Builder(Repository::Open(repository), {.executable = "source"}).Build(commit));
+    return Output(Builder(Repository::Open(repository), {.executables = {"source"}}).Build(commit));
   }
 
   ScratchRepository library;
@@ -180,7 +211,7 @@ TEST_F(Submodule, ComesFromTheUsersCopyAndGoesWhenACommitRemovesIt) {
   EXPECT_EQ(Says(project.path(), with_old), "old");
   project.Git({"rm", "third party"});
   const Commit without = project.CommitAll("remove the library");
-  Builder builder(project.Open(), {.executable = "source"});
+  Builder builder(project.Open(), {.executables = {"source"}});
   for (const auto& [commit, word] :
        {std::pair(with_old, "old"), {with_new, "new"}, {without, "nothing"}, {with_old, "old"}}) {
     EXPECT_EQ(Output(builder.Build(commit)), word);

@@ -56,6 +56,9 @@ TEST_F(CompareCommand, TakesFromAStoreTheOtherRunsOfNewsMachine) {
   };
   EXPECT_EQ(status("019.json"), 0);
   EXPECT_EQ(status("020.json"), 1);
+  std::filesystem::copy_file(store.path() / "020.json", folder.path() / "copy.json");
+  store.Add(4, {{"a", 3}}, {{"cpu_model", "fast"}});
+  EXPECT_EQ(test::Clgauge({"compare", store.path(), folder.path() / "copy.json"}).exit.status, 1);
   EXPECT_EQ(test::Clgauge({"compare", store.path() / "000.json", store.path()}).exit.status, 2);
 }
 
@@ -66,6 +69,19 @@ TEST_F(CompareCommand, FailsOnASlowerRowUnlessItIsIgnoredOrWithinTheThreshold) {
   EXPECT_EQ(Compare(before, after, {"--threshold", "50%"}).exit.status, 0);
   EXPECT_EQ(Compare(before, after, {"--ignore", "x", "--ignore", "/3$"}).exit.status, 0);
   EXPECT_EQ(Compare(before, after, {"--ignore", "("}).exit.status, 2);
+}
+
+TEST_F(CompareCommand, TakesNamesAndMetricsFromTheSettingsFile) {
+  Document before = noise.Run({{"old", 1}});
+  Document after = noise.Run({{"new", 1}});
+  before.rows[0].fields.Set("allocations", 0.0);
+  after.rows[0].fields.Set("allocations", 2.0);
+  ReplaceFile(folder.path() / "clgauge.toml",
+              "worse_if_higher = ['allocations', 'alocations']\n[renamed]\nold = 'new'");
+  const Completed run = Compare(before, after, {"--format=csv"});
+  EXPECT_EQ(run.exit.status, 1);
+  EXPECT_THAT(run.out, HasSubstr("\"new [allocations]\",0,2,"));
+  EXPECT_THAT(run.err, HasSubstr("'alocations'"));
 }
 
 TEST_F(CompareCommand, NamesWhatElseChanged) {
@@ -135,6 +151,19 @@ TEST_F(LiveCommands, AbTakesRevisionsTheWorkingTreeAndExecutables) {
   EXPECT_THAT(Run({"ab", "HEAD~", "."}).out, StartsWith("Regression: 1 slower, 1 same"));
   EXPECT_THAT(Run({"ab", "bench", "HEAD~"}).out, StartsWith("No regression found: 1 faster, 1 same"));
   EXPECT_THAT(Run({"ab", "HEAD", "nowhere"}).err, HasSubstr("'nowhere' is not an executable"));
+}
+
+TEST_F(LiveCommands, AbBuildsBothSidesWithoutTheUsersOwnBuildSettings) {
+  repository.Write(".gitignore", "optimise");
+  Commit(1);
+  std::filesystem::rename(repository.path() / "bench", repository.path() / "optimised");
+  Commit(10);
+  Commit(30);
+  repository.Write("optimise", "");
+  const Completed run =
+      test::Clgauge({"ab", "HEAD~", ".", "--exe=bench", "--build=! test -e optimise || cp optimised bench"},
+                    {}, repository.path());
+  EXPECT_EQ(run.exit.status, 1) << run.out << run.err;
 }
 
 TEST_F(LiveCommands, AbTakesARevisionBeforeAFileAndKeepsAFileFromTheBuild) {

@@ -23,8 +23,8 @@ using testing::DoubleEq;
 using testing::ElementsAre;
 
 Comparison CompareDocuments(const Document& before, const Document& after, const Rules& rules = {}) {
-  Measurements old_side = Reduce(before);
-  Measurements new_side = Reduce(after);
+  Measurements old_side = Reduce(before, rules);
+  Measurements new_side = Reduce(after, rules);
   DropRedundantRates({&old_side, &new_side});
   return Compare(old_side, new_side, rules);
 }
@@ -145,6 +145,100 @@ TEST(Compare, ALoneRowThatDoublesInOneProcessIsUnsureButManyAreNot) {
   }
 }
 
+TEST(Compare, GainsInAnyNumberOfRowsDoNotHideALoss) {
+  Noise noise(0.01, 1);
+  for (const auto& [processes, loss] : {std::pair(1, 3.0), {3, 1.4}, {10, 1.2}}) {
+    for (const int gainers : {5, 10, 15, 18}) {
+      test::Times times = Scaled(Suite(20), RowName(19), loss);
+      for (int row = 0; row < gainers; ++row) times.at(RowName(row)) /= 1.2 + 0.3 * row;
+      const Comparison comparison =
+          CompareDocuments(noise.Run(Suite(20), processes), noise.Run(times, processes));
+      EXPECT_EQ(comparison.Find(RowName(19))->verdict, Verdict::kSlower) << processes << ", " << gainers;
+      EXPECT_NE(comparison.Find(RowName(18))->verdict, Verdict::kSlower) << processes << ", " << gainers;
+    }
+  }
+}
+
+TEST(Compare, TakesTimeOffTheCpuForNoiseUntilMoreProcessesShowIt) {
+  Noise noise(0.01, 1);
+  const auto verdict = [&](int processes, double cpu_share) {
+    Document before = noise.Run(Suite(20), processes);
+    Document after = noise.Run(Scaled(Suite(20), RowName(0), 4), processes);
+    for (Row& row : before.rows) row.cpu_seconds = row.real_seconds;
+    for (Row& row : after.rows) row.cpu_seconds = row.real_seconds * (row.name == RowName(0) ? cpu_share : 1);
+    return CompareDocuments(before, after).Find(RowName(0))->verdict;
+  };
+  EXPECT_EQ(verdict(1, 1), Verdict::kSlower);
+  EXPECT_EQ(verdict(1, 0.25), Verdict::kUnsure);
+  EXPECT_EQ(verdict(3, 0.25), Verdict::kSlower);
+}
+
+TEST(Compare, JudgesTheMetricsThatAreNamed) {
+  Noise noise(0.01, 1);
+  const auto run = [&](int processes, double cpu_seconds, double allocations, double hits) {
+    Document document = noise.Run({{"a", 1}}, processes);
+    for (Row& row : document.rows) {
+      row.cpu_seconds = cpu_seconds * row.real_seconds;
+      row.fields.Merge(results::Fields(Members{{"allocations", allocations}, {"hits", hits}}));
+    }
+    return document;
+  };
+  const Rules rules{.metrics = {{"cpu_time"}, {"allocations"}, {"hits", true}}};
+  const auto slower = [&](const Document& before, const Document& after) {
+    std::vector<std::string> names;
+    for (const RowComparison& row : CompareDocuments(before, after, rules).rows) {
+      if (row.IsRegression()) names.push_back(row.name);
+    }
+    return names;
+  };
+  EXPECT_FALSE(CompareDocuments(run(9, 0.1, 1, 9), run(9, 0.9, 9, 1)).HasRegression());
+  EXPECT_THAT(slower(run(9, 0.1, 0, 9), run(9, 0.15, 0, 9)), ElementsAre("a [cpu_time]"));
+  EXPECT_THAT(slower(run(1, 1, 0, 9), run(1, 1, 1, 20)), ElementsAre("a [allocations]"));
+  EXPECT_THAT(slower(run(1, 1, 10, 9), run(1, 1, 11, 9)), ElementsAre("a [allocations]"));
+  EXPECT_THAT(slower(run(2, 1, 9, 0.9), run(2, 1, 0, 0.8)), ElementsAre("a [hits]"));
+  EXPECT_THAT(slower(run(1, 1, 123456, 9), run(1, 1, 134567, 9)), ElementsAre());  // this one may be noisy
+}
+
+TEST(Compare, FailsWhereMostRowsAreGoneButNotForThoseThatWentLongAgo) {
+  Noise noise(0.01, 1);
+  const Document before = noise.Run(Suite(10));
+  EXPECT_TRUE(CompareDocuments(before, noise.Run(Suite(4))).HasRegression());
+  EXPECT_FALSE(CompareDocuments(before, noise.Run(Suite(5))).HasRegression());
+  EXPECT_FALSE(CompareDocuments(before, noise.Run(Suite(1)), {.allows_removed = true}).HasRegression());
+  EXPECT_FALSE(
+      CompareDocuments(before, noise.Run(Suite(1)), {.ignored = {Pattern("[1-9]")}}).HasRegression());
+  Measurements record;
+  record.Add(Reduce(before));
+  record.Add(Reduce(noise.Run(Suite(1), 3)));
+  EXPECT_FALSE(Compare(record, Reduce(noise.Run(Suite(1))), {}).HasRegression());
+}
+
+TEST(Compare, FollowsARenamedRow) {
+  Noise noise(0.002, 1);
+  const Document before = noise.Run({{"first/8", 1}, {"firstly", 1}}, 10);
+  const Document after = noise.Run({{"third/8", 2}, {"firstly", 1}}, 10);
+  EXPECT_TRUE(CompareDocuments(before, after).IsInconclusive());
+  const Rules rules{.renamed = {{"first", "second"}, {"second", "third"}}};
+  const Comparison comparison = CompareDocuments(before, after, rules);
+  ASSERT_EQ(comparison.rows.size(), 2);
+  EXPECT_EQ(comparison.Find("third/8")->verdict, Verdict::kSlower);
+  EXPECT_THAT(rules.WithFormerNames({"third/8"}), ElementsAre("third/8", "second/8", "first/8"));
+}
+
+TEST(Compare, ATrifleDoesNotMakeALargeGainInconclusive) {
+  const auto is_inconclusive = [](const std::string& whole, double part_seconds, double part_ratio) {
+    Noise none(0, 1);
+    const Measurements side = Reduce(none.Run({{whole, 1.1234567891}, {"part", 1.1234567891}}));
+    return Compare(side, side, {},
+                   {{whole, {1.1, 0.1, 0.05}}, {"part", {part_seconds, part_ratio * part_seconds, 0.5}}})
+        .IsInconclusive();
+  };
+  EXPECT_FALSE(is_inconclusive("run/total", 3e-4, 1.2));
+  EXPECT_TRUE(is_inconclusive("run/total", 0.1, 1.2));
+  EXPECT_FALSE(is_inconclusive("another", 3e-4, 1));
+  EXPECT_TRUE(is_inconclusive("another", 3e-4, 1.2));
+}
+
 TEST(Compare, HoldsEachRowAgainstItsOwnRecord) {
   Noise noise(0.02, 1);
   Measurements record;
@@ -227,7 +321,7 @@ TEST(Compare, JudgesRowsWithoutTwoTimes) {
   EXPECT_EQ(judge({failed}, {failed}), std::pair(Verdict::kFailed, false));
   EXPECT_EQ(judge({}, {failed}), std::pair(Verdict::kFailed, false));
   EXPECT_EQ(judge({failed}, {timed}), std::pair(Verdict::kAdded, false));
-  EXPECT_EQ(judge({timed}, {}), std::pair(Verdict::kRemoved, false));
+  EXPECT_EQ(judge({timed}, {}), std::pair(Verdict::kRemoved, true));
   EXPECT_EQ(judge({timed}, {by_wall}), std::pair(Verdict::kUnsure, false));
   EXPECT_EQ(judge({timed}, {{.name = "a"}}), std::pair(Verdict::kUnsure, false));
 }
@@ -258,6 +352,30 @@ TEST(Reduce, TellsNamesakesApartByTheirOrder) {
   const Measurements measurements = Reduce({.rows = {namesake(12, 7), namesake(3, 1), namesake(12, 9)}});
   EXPECT_THAT(measurements.rows.at("a").seconds, ElementsAre(1));
   EXPECT_THAT(measurements.rows.at("a #2").seconds, ElementsAre(8));
+}
+
+TEST(Reduce, TellsNamesakesApartInFilesWithoutIndices) {
+  const auto medians = [](const std::vector<Row>& rows) {
+    std::vector<double> seconds;
+    for (const auto& [name, times] : Reduce({.rows = rows}).rows) seconds.push_back(times.seconds.at(0));
+    return seconds;
+  };
+  const auto bare = [](double seconds) { return Row{.name = "a", .real_seconds = seconds}; };
+  const auto indexed = [](double index, double seconds) {
+    return Row{.name = "a",
+               .real_seconds = seconds,
+               .fields = results::Fields(Members{{"repetition_index", index}})};
+  };
+  const Row mean{.name = "a", .aggregate = "mean", .real_seconds = 99};
+  EXPECT_THAT(medians({bare(1), bare(10)}), ElementsAre(1, 10));
+  EXPECT_THAT(medians({bare(1), bare(3), mean, bare(10), bare(30), mean}), ElementsAre(2, 20));
+  EXPECT_THAT(medians({indexed(0, 1), indexed(1, 3), indexed(0, 10), indexed(1, 30)}), ElementsAre(2, 20));
+}
+
+TEST(Pattern, RefusesWhatTheFilterRefuses) {
+  for (const char* other_dialect : {R"(r\d+)", R"([\w])", R"(a\\\s)"})
+    EXPECT_THROW(Pattern{other_dialect}, UsageError) << other_dialect;
+  EXPECT_TRUE(Pattern(R"(\[a\\d[[:digit:]]+)").IsFoundIn(R"([a\d42)"));
 }
 
 TEST(Threshold, IsAPercentageOrAFraction) {

@@ -183,6 +183,81 @@ TEST(History, ReportsANewDriverOnce) {
               AllOf(HasSubstr(R"("name": null)"), HasSubstr("006.json"), HasSubstr("<570>")));
 }
 
+TEST(History, HalfOfTheRowsAreNotMost) {
+  ScratchStore store;
+  store.Add(6, {{"a", 1}, {"b", 1}, {"c", 1}, {"d", 1}});
+  store.Add(4, {{"a", 2}, {"b", 2}, {"c", 1}, {"d", 1}});
+  store.Add(9, {{"a", 2}, {"b", 2}, {"c", 1}, {"d", 2}});
+  const History history = HistoryOf(store);
+  EXPECT_EQ(history.regressions.size(), 3);
+  for (const ChangePoint& point : history.change_points) {
+    for (const Change& change : point.changes) {
+      EXPECT_TRUE(change.track);
+      EXPECT_NEAR(change.ratio, 2, 1e-6);
+    }
+  }
+}
+
+TEST(History, NamesARowThatIsFarSlowerOfLateWithoutFailing) {
+  ScratchStore store;
+  store.Add(4, {{"spiky", 1}, {"steady", 1}});
+  store.Add(1, {{"spiky", 10}, {"steady", 1}});
+  store.Add(4, {{"spiky", 1}, {"steady", 1}});
+  store.Add(2, {{"spiky", 10}, {"steady", 10}});
+  const History history = HistoryOf(store);
+  EXPECT_THAT(history.suspects, ElementsAre(testing::FieldsAre(1, 2, 10)));
+  EXPECT_FALSE(HasRegression({history}));
+}
+
+TEST(History, NamesRowsThatAreGoneAndFailsIfMostAre) {
+  ScratchStore store;
+  store.Add(6, {{"a", 1}, {"b", 1}, {"c", 1}, {"d", 1}});
+  store.Add(1, {{"a", 1}, {"b", 1}, {"c", 1}});
+  EXPECT_THAT(HistoryOf(store).missing, ElementsAre(3));
+  EXPECT_FALSE(HasRegression({HistoryOf(store)}));
+  store.Add(1, {{"a", 1}});
+  EXPECT_TRUE(HasRegression({HistoryOf(store)}));
+  EXPECT_EQ(Clgauge({"history", store.path(), "--allow-removed"}).exit.status, 0);
+  store.Add(1, {});
+  EXPECT_EQ(Clgauge({"history", store.path(), "--allow-removed"}).exit.status, 1);
+  store.Add(1, {{"a", 1}, {"b", 1}, {"c", 1}});
+  EXPECT_FALSE(HasRegression({HistoryOf(store)}));
+}
+
+TEST(History, MissesNoRowOfProgramsThatTakeTurns) {
+  ScratchStore store;
+  for (int night = 0; night < 4; ++night) {
+    store.Add(1, {{"a", 1}, {"b", 1}, {"c", 1}});
+    store.Add(1, {{"d", 1}});
+  }
+  EXPECT_THAT(HistoryOf(store).missing, ElementsAre());
+}
+
+TEST(History, ListsEveryRowIfAsked) {
+  ScratchStore store;
+  std::map<std::string, double> rows;
+  for (int row = 0; row < 30; ++row) rows[fmt::format("row{}", 10 + row)] = 1;
+  store.Add(2, rows);
+  store.Add(1, {{"row10", 1}});
+  EXPECT_THAT(Clgauge({"history", store.path()}).out, testing::Not(HasSubstr("row39")));
+  EXPECT_THAT(Clgauge({"history", store.path(), "--all"}).out, HasSubstr("row39"));
+}
+
+TEST(Store, KeepsArgumentsApartAndTakesInPlainRuns) {
+  ScratchStore store;
+  const auto add = [&](std::map<std::string, std::string> context) {
+    context.emplace("cpu_caches", "L2 512 KiB");
+    store.Add(1, {{"a", 1}}, context);
+    return Load(store).series.size();
+  };
+  EXPECT_EQ(add({{"cpu_model", "X"}, {"record_id", "of 0.2.0"}}), 1);
+  EXPECT_EQ(add({{"cpu_model", "X"}, {"record_arguments", "small"}}), 1);
+  EXPECT_EQ(add({}), 1);
+  EXPECT_EQ(Load(store).series[0].device, "X");
+  EXPECT_EQ(add({{"cpu_model", "X"}, {"record_arguments", "large"}}), 2);
+  EXPECT_EQ(add({{"cpu_caches", "L2 1024 KiB"}}), 3);
+}
+
 TEST(History, FailsOnlyForARegressionThatCounts) {
   ScratchStore store;
   store.Add(6, {{"slower", 1}, {"faster", 2}});

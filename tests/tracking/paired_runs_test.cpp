@@ -102,6 +102,26 @@ TEST(PairedRuns, TakeADeathOfNewForARegressionAndOneOfOldForBadInput) {
   }
 }
 
+TEST(PairedRuns, CallRowsAddedThatOldDoesNotHave) {
+  Noise noise(0.02, 1);
+  const Contender without = [](const Flags&, double) -> results::Document { throw NoRowSelected("none"); };
+  const Comparison comparison = CompareInPairs(without, Program{Suite(1), &noise}, {});
+  EXPECT_EQ(comparison.rows.at(0).verdict, Verdict::kAdded);
+  EXPECT_FALSE(comparison.HasRegression());
+  EXPECT_THROW(CompareInPairs(without, without, {}), UsageError);
+  EXPECT_TRUE(CompareInPairs(Program{Suite(1), &noise}, without, {}).HasRegression());
+}
+
+TEST(PairedRuns, SelectARenamedRowUnderBothNames) {
+  Noise noise(0.02, 1);
+  Program before{{{"old", 1}, {"gains", 9}}, &noise};
+  Program after{{{"new", 1.065}, {"gains", 1}}, &noise};
+  const Comparison comparison =
+      CompareInPairs(std::ref(before), std::ref(after), {.rules = {.renamed = {{"old", "new"}}}, .seed = 1});
+  EXPECT_EQ(comparison.Find("new")->verdict, Verdict::kSlower);
+  EXPECT_GT(before.runs["old"], before.runs["gains"]);
+}
+
 TEST(PairedRuns, DoNotBlameTheFilterForADeathOfNewAlone) {
   Noise noise(0.02, 1);
   const Contender dying = [&](const Flags& flags, double) {

@@ -4,7 +4,7 @@
 #include "tests/common/program.h"
 #include "tests/tracking/scratch_repository.h"
 #include "tracking/runs/anonymise.h"
-#include "tracking/runs/result_files.h"
+#include "tracking/store/store.h"
 
 namespace clgauge::tracking {
 namespace {
@@ -101,6 +101,32 @@ TEST_F(Record, GoesPastBadCommitsAndResumes) {
   Run({"HEAD", "--label=../other machine"});
   Run({"HEAD", "--", "--other_flags"});
   EXPECT_THAT(Stored(), SizeIs(6));
+}
+
+TEST_F(Record, TellsRunsApartByTheArgumentsThatChangeTheirWork) {
+  Run({"--", "--size=1", "--input=/jobs/one/in.png"});
+  Run({"--", "--size=1", "--input=/jobs/two/in.png", "--benchmark_filter=row"});
+  const auto series = [&] {
+    return LoadStore(ResultFiles(repository.path() / "results/history"), std::nullopt).series;
+  };
+  EXPECT_THAT(series(), SizeIs(1));
+  Run({"--", "--size=8", "--input=/jobs/one/in.png"});
+  EXPECT_THAT(series(), SizeIs(2));
+}
+
+TEST_F(Record, RunsAnyCommandsAndJoinsTheirRows) {
+  ASSERT_EQ(Run({"--exe", "sh source 'two words'"}).exit.status, 0);
+  const results::Document stored = Stored().at(0);
+  ASSERT_THAT(stored.rows, SizeIs(2));
+  EXPECT_EQ(stored.rows[1].fields.Text("label"), "two words");
+  EXPECT_THAT(Reduce(stored).rows, SizeIs(2));
+}
+
+TEST_F(Record, ProfilesTheCommandAfterTheDashes) {
+  repository.Write("solve", "test \"$*\" = in");
+  EXPECT_EQ(
+      test::Clgauge({"record", "--profile", "--", "sh", "solve", "in"}, {}, repository.path()).exit.status,
+      0);
 }
 
 TEST_F(Record, FilesNothingOfARunThatDiesOrHangs) {

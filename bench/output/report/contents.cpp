@@ -5,6 +5,7 @@
 #include "results/read.h"
 #include "support/errors.h"
 #include "tracking/runs/anonymise.h"
+#include "tracking/runs/machine.h"
 
 namespace clgauge::report {
 namespace {
@@ -16,6 +17,22 @@ ShownRun Show(const fs::path& file) {
   if (run.document.rows.empty()) throw UsageError("{} has no rows", file.string());
   tracking::Anonymise(run.document);
   return run;
+}
+
+void CompareWithFirstAlike(std::vector<ShownRun>& runs, const tracking::Rules& rules) {
+  for (ShownRun& run : runs) {
+    const tracking::Machine machine(run.document.context);
+    const auto first = std::ranges::find_if(runs, [&](const ShownRun& other) {
+      return machine.Matches(tracking::Machine(other.document.context));
+    });
+    run.machine = static_cast<std::size_t>(first - runs.begin());
+    if (&*first == &run) continue;
+    tracking::Measurements before = Reduce(first->document, rules);
+    tracking::Measurements after = Reduce(run.document, rules);
+    tracking::DropRedundantRates({&before, &after});
+    if (std::ranges::any_of(after.rows, [&](const auto& row) { return before.rows.contains(row.first); }))
+      run.comparison = Compare(before, after, rules);
+  }
 }
 
 }  // namespace
@@ -36,8 +53,8 @@ Contents Gather(const std::vector<fs::path>& paths, const tracking::Project& pro
   contents.inputs.insert(contents.inputs.end(), stored.begin(), stored.end());
   contents.inputs.push_back(project.SettingsFile());
   if (!stored.empty()) {
-    tracking::Store store =
-        tracking::LoadStore(stored, project.FindRepository(), tracking::Privacy::kAnonymised);
+    tracking::Store store = tracking::LoadStore(stored, project.FindRepository(), project.rules(),
+                                                tracking::Privacy::kAnonymised);
     contents.left_out = std::move(store.left_out);
     for (const tracking::Series& series : store.series) {
       const tracking::StoredRun& latest = series.runs.back();
@@ -53,6 +70,7 @@ Contents Gather(const std::vector<fs::path>& paths, const tracking::Project& pro
     if (contents.left_out.empty()) throw UsageError("no result file in {}", paths.at(0).string());
     throw UsageError("no file can be used: {}", contents.left_out[0]);
   }
+  CompareWithFirstAlike(contents.runs, project.rules());
   return contents;
 }
 

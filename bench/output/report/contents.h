@@ -1,10 +1,12 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "results/document.h"
+#include "tracking/compare/comparison.h"
 #include "tracking/history/history.h"
 #include "tracking/settings/settings.h"
 
@@ -13,6 +15,8 @@ namespace clgauge::report {
 struct ShownRun {
   std::filesystem::path file;
   results::Document document;
+  std::size_t machine = 0;                         // the first of the runs from its kind of machine
+  std::optional<tracking::Comparison> comparison;  // with that one, if it is another and they share a row
 };
 
 // The runs and histories hold no host name and no local folder.

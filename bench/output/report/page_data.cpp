@@ -8,6 +8,7 @@
 
 #include <fmt/format.h>
 
+#include "output/tracking/comparison.h"
 #include "output/tracking/next_command.h"
 #include "output/tracking/wording.h"
 #include "results/keys.h"
@@ -15,8 +16,9 @@
 #include "stats/sample.h"
 #include "support/json_writer.h"
 #include "support/text.h"
+#include "support/units.h"
 #include "support/version.h"
-#include "tracking/runs/machine.h"
+#include "tracking/runs/row_names.h"
 
 namespace clgauge::report {
 namespace {
@@ -98,7 +100,8 @@ void WriteFields(JsonWriter& json, const results::Fields& fields) {
   });
 }
 
-void WriteRow(JsonWriter& json, const ShownRow& shown) {
+// `against` is the row in a comparison with the first file, or null.
+void WriteRow(JsonWriter& json, const ShownRow& shown, const tracking::RowComparison* against) {
   const Row& row = *shown.row;
   const RowName name = Interpret(row.name);
   json.Field("name", shown.name);
@@ -113,13 +116,48 @@ void WriteRow(JsonWriter& json, const ShownRow& shown) {
     json.Field(row.outcome == results::Outcome::kFailed ? "failed" : "skipped", row.message);
   }
   WriteFields(json.Key("fields"), row.fields);
+  if (against == nullptr || !against->estimate) return;
+  const bool has_changed =
+      against->verdict == tracking::Verdict::kSlower || against->verdict == tracking::Verdict::kFaster;
+  json.Field("verdict", has_changed ? FormatSpeedup(1 / against->estimate->Ratio())
+                                    : std::string(output::NameOf(against->verdict)));
 }
 
-void WriteRun(JsonWriter& json, const ShownRun& run, const std::vector<ShownRun>& all) {
-  const tracking::Machine machine(run.document.context);
-  const auto first_alike = std::ranges::find_if(
-      all, [&](const ShownRun& other) { return machine.Matches(tracking::Machine(other.document.context)); });
-  json.Field("machine", first_alike - all.begin());
+// What `compare` prints first: the headline, what else changed, and the table.
+void WriteComparison(JsonWriter& json, const tracking::Comparison& comparison) {
+  const output::Section result = output::ComparisonSections(comparison, false, "").front();
+  json.Field("regression", comparison.HasRegression());
+  std::vector<std::string> lines;
+  for (const output::Passage& passage : result.passages) {
+    if (passage.kind != output::Passage::Kind::kTable) lines.push_back(passage.text);
+  }
+  json.Field("lines", lines);
+  const Table& table = result.passages.back().table;
+  json.Key("headings").Array([&] {
+    for (const Column& column : table.columns) json.Value(column.heading);
+  });
+  json.Key("rows").Array([&] {
+    for (const std::vector<Cell>& row : table.rows) {
+      json.Array([&] {
+        for (const Cell& cell : row) json.Value(cell.text);
+      });
+    }
+  });
+}
+
+void WriteRun(JsonWriter& json, const ShownRun& run, const tracking::Rules& rules) {
+  std::map<std::string_view, const tracking::RowComparison*> verdicts;
+  if (run.comparison) {
+    json.Key("comparison").Object([&] { WriteComparison(json, *run.comparison); });
+    for (const tracking::RowComparison& row : run.comparison->rows) verdicts[row.name] = &row;
+  }
+  WriteObjects(json.Key("lessons"), run.document.lessons, [&](const results::Lesson& lesson) {
+    json.Field("family", lesson.family);
+    json.Field("gain", lesson.gain);
+    json.Field("advice", lesson.advice);
+    json.Field("evidence", lesson.evidence);
+  });
+  json.Field("machine", run.machine);
   json.Field("commit", tracking::CommitOf(run.document.context));
   json.Field("device", tracking::DeviceName(run.document.context));
   json.Field("file", run.file.filename().string());
@@ -129,8 +167,10 @@ void WriteRun(JsonWriter& json, const ShownRun& run, const std::vector<ShownRun>
     json.Field("question", finding.question);
     json.Field("text", finding.text);
   });
-  WriteObjects(json.Key("rows"), Representatives(run.document),
-               [&](const ShownRow& row) { WriteRow(json, row); });
+  WriteObjects(json.Key("rows"), Representatives(run.document), [&](const ShownRow& row) {
+    const auto found = verdicts.find(rules.PresentName(row.name));
+    WriteRow(json, row, found == verdicts.end() ? nullptr : found->second);
+  });
 }
 
 void WriteChangePoint(JsonWriter& json, const tracking::History& history, const tracking::ChangePoint& point,
@@ -158,9 +198,11 @@ void WriteRegression(JsonWriter& json, const tracking::Series& series,
   json.Field("track", regression.track);
   json.Field("ratio", ratio);
   json.Field("size", ratio ? output::DescribeRatio(*ratio) : "fails");
-  json.Field("before", regression.seconds_before);
-  json.Field("now", regression.seconds_now);
-  json.Field("message", ratio ? "" : series.tracks[regression.track].failure->message);
+  const tracking::Track& track = series.tracks[regression.track];
+  json.Field("detail",
+             ratio ? fmt::format("{} → {}", output::FormatCost(track.metric, regression.seconds_before),
+                                 output::FormatCost(track.metric, *regression.seconds_now))
+                   : track.failure->message);
   json.Field("since", output::DescribePlace(series, regression.since));
   json.Field("ignored", regression.ignored);
 }
@@ -176,18 +218,33 @@ void WriteHistory(JsonWriter& json, const tracking::History& history, const trac
     json.Field("name", run.Name());
     json.Field("subject", run.commit.subject);
     json.Field("date", run.context.Text(results::context_key::kDate));
+    json.Field("time", tracking::DateOf(run.context));
+    json.Field("hash", run.commit.IsResolved() ? run.commit.hash : "");
   });
   WriteObjects(json.Key("tracks"), series.tracks, [&](const tracking::Track& track) {
     json.Field("name", track.name);
+    json.Field("is_time", track.metric.IsTime());
     json.Field("runs", track.seconds.runs);
     json.Key("seconds").Array([&] {
-      for (const double seconds : track.seconds.values) json.Value(Rounded(seconds));
+      for (const double seconds : track.seconds.values) json.Value(Rounded(track.metric.ValueOf(seconds)));
     });
+  });
+  json.Field("missing", history.missing);
+  WriteObjects(json.Key("suspects"), history.suspects, [&](const tracking::Suspect& suspect) {
+    json.Field("track", suspect.track);
+    json.Field("text", output::DescribeSuspect(suspect));
   });
   WriteObjects(json.Key("points"), history.change_points,
                [&](const auto& point) { WriteChangePoint(json, history, point, project); });
   WriteObjects(json.Key("regressions"), history.regressions,
                [&](const auto& regression) { WriteRegression(json, series, regression); });
+}
+
+bool HasCommits(const Contents& contents) {
+  return std::ranges::any_of(contents.histories, [](const tracking::History& history) {
+    return std::ranges::any_of(history.series.runs,
+                               [](const tracking::StoredRun& run) { return run.commit.IsResolved(); });
+  });
 }
 
 }  // namespace
@@ -198,9 +255,11 @@ std::string PageData(const Contents& contents) {
     json.Field("version", DescribeVersion());
     json.Field("phases", std::vector(results::row_key::kPhases.begin(), results::row_key::kPhases.end()));
     WriteObjects(json.Key("runs"), contents.runs,
-                 [&](const ShownRun& run) { WriteRun(json, run, contents.runs); });
+                 [&](const ShownRun& run) { WriteRun(json, run, contents.project.rules()); });
     WriteObjects(json.Key("histories"), contents.histories,
                  [&](const auto& one) { WriteHistory(json, one, contents.project); });
+    const std::optional<tracking::Repository>& repository = contents.project.FindRepository();
+    json.Field("commit_url", repository && HasCommits(contents) ? repository->CommitUrl() : "");
     json.Field("left_out", contents.left_out.size());
   });
   return json.Text();

@@ -6,8 +6,7 @@
 
 #include "output/tracking/comparison_data.h"
 #include "output/tracking/next_command.h"
-#include "support/terminal.h"
-#include "support/text.h"
+#include "support/joined.h"
 
 namespace clgauge::output {
 namespace {
@@ -36,20 +35,23 @@ std::string Conclusion(const Bisection& bisection) {
   return "No commit is named: no row is shown to be slower in BAD than in GOOD.";
 }
 
-std::vector<std::string> Remarks(const Bisection& bisection, const std::string& good, const std::string& bad,
-                                 const tracking::Project& project) {
-  std::vector<std::string> remarks;
+std::vector<Passage> Remarks(const Bisection& bisection, const std::string& good, const std::string& bad,
+                             const tracking::Project& project) {
+  const auto command = [&](const std::string& last, const tracking::RowComparison& row) {
+    return Passage{Passage::Kind::kCode, BisectCommand(good, last, row.benchmark, project)};
+  };
+  std::vector<Passage> remarks;
   if (bisection.outcome == Outcome::kUnusable) {
-    for (const Commit& commit : bisection.suspects) remarks.push_back(commit.Describe());
+    for (const Commit& commit : bisection.suspects) remarks.push_back(Statement(commit.Describe()));
   }
   if (bisection.outcome != Outcome::kFound) return remarks;
   const tracking::Repository repository = project.RequireRepository();
   const Commit& culprit = bisection.suspects[0];
   if (culprit.parents.size() > 1 &&
       !repository.Line(repository.Resolve(good), {culprit.parents[1]}).empty()) {
-    remarks.push_back("It is a merge. To look inside: " +
-                      BisectCommand(good, tracking::ShortHash(culprit.parents[1]),
-                                    bisection.ends.Find(bisection.row)->benchmark, project));
+    remarks.insert(remarks.end(),
+                   {Paragraph("It is a merge. To look inside:"),
+                    command(tracking::ShortHash(culprit.parents[1]), *bisection.ends.Find(bisection.row))});
   }
   const auto is_unexplained = [&](const tracking::RowComparison& row) {
     if (row.verdict != tracking::Verdict::kSlower || row.ignored) return false;
@@ -58,9 +60,11 @@ std::vector<std::string> Remarks(const Bisection& bisection, const std::string& 
   };
   if (const auto other = std::ranges::find_if(bisection.ends.rows, is_unexplained);
       other != bisection.ends.rows.end()) {
-    remarks.push_back(fmt::format("It does not explain {} of the slower rows. For the worst of those: {}",
-                                  std::ranges::count_if(bisection.ends.rows, is_unexplained),
-                                  BisectCommand(good, bad, other->benchmark, project)));
+    remarks.insert(
+        remarks.end(),
+        {Paragraph(fmt::format("It does not explain {} of the slower rows. For the worst of those:",
+                               std::ranges::count_if(bisection.ends.rows, is_unexplained))),
+         command(bad, *other)});
   }
   return remarks;
 }
@@ -79,15 +83,6 @@ std::string AsJson(const Bisection& bisection, const tracking::Comparison& evide
   return json.Text();
 }
 
-std::string Heading(const std::string& conclusion, const std::vector<std::string>& remarks, Format format) {
-  const bool is_markdown = format == Format::kMarkdown;
-  std::string text =
-      (is_markdown ? EscapeMarkdown(conclusion) : Styled(OneLine(conclusion), Style::kBold)) + '\n';
-  for (const std::string& remark : remarks)
-    text += (is_markdown ? "- " + EscapeMarkdown(remark) : "  " + OneLine(remark)) + '\n';
-  return text + '\n';
-}
-
 }  // namespace
 
 std::string BisectionText(const Bisection& bisection, const std::string& good, const std::string& bad,
@@ -99,8 +94,12 @@ std::string BisectionText(const Bisection& bisection, const std::string& good, c
     const Commit& last = bisection.suspects.back();
     sides = {"ab", tracking::ShortHash(bisection.last_good.hash), tracking::ShortHash(last.hash)};
   }
-  return Heading(Conclusion(bisection), Remarks(bisection, good, bad, project), presentation.format) +
-         ComparisonText(evidence, presentation, LongerCommand(sides, evidence, project));
+  const Section conclusion{.passages = Joined({{Statement(Conclusion(bisection), Style::kBold)},
+                                               Remarks(bisection, good, bad, project)})};
+  return TextOf(
+      Joined({{conclusion},
+              ComparisonSections(evidence, presentation.all_rows, LongerCommand(sides, evidence, project))}),
+      presentation.format);
 }
 
 }  // namespace clgauge::output

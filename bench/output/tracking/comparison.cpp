@@ -43,13 +43,13 @@ std::string Tally(const Rows& rows) {
 std::string Summary(const Comparison& comparison) {
   Rows rows;
   std::vector<double> ratios;
-  std::string lead = "No regression found";
+  std::string lead = comparison.IsInconclusive() ? "Inconclusive" : "No regression found";
   for (const RowComparison& row : comparison.rows) {
     rows.push_back(&row);
     if (row.estimate) ratios.push_back(row.estimate->Ratio());
-    if (comparison.MayHideRegression(row)) lead = "Inconclusive";
   }
-  if (comparison.HasRegression()) lead = "Regression";
+  if (comparison.HasRegression())
+    lead = comparison.has_lost_most_rows ? "Regression, most rows are gone" : "Regression";
   if (!comparison.same_machine && !ratios.empty()) {
     lead = fmt::format("Two machines; the median row takes {} the time in NEW", FormatRatio(Median(ratios)));
   }
@@ -111,12 +111,14 @@ Table RowTable(const Rows& rows, bool same_machine) {
   bool has_remarks = false;
   for (const RowComparison* row : rows) {
     const std::optional<stats::Estimate>& estimate = row->estimate;
+    const auto cost = [row](double value) { return FormatCost(row->metric, value); };
+    const bool has_ratio = estimate && !IsAgainstZero(estimate->Ratio());
     std::vector<Cell> cells{
         row->name,
-        text(row->before.seconds, FormatSeconds),
-        text(row->after.seconds, FormatSeconds),
-        estimate ? FormatRatio(estimate->Ratio()) : "",
-        estimate ? FormatNumber(estimate->Low()) + " to " + FormatNumber(estimate->High()) : "",
+        text(row->before.seconds, cost),
+        text(row->after.seconds, cost),
+        has_ratio ? FormatRatio(estimate->Ratio()) : "",
+        has_ratio ? FormatNumber(estimate->Low()) + " to " + FormatNumber(estimate->High()) : "",
         {std::string(NameOf(row->verdict)), StyleOf(*row)}};
     if (with_ceilings) {
       cells.emplace_back(text(row->before.ceiling_fraction, FormatPercent));
@@ -156,6 +158,10 @@ std::vector<std::string> Footnotes(const Comparison& comparison, const Selection
   std::vector<std::string> lines;
   if (!selection.hidden.empty())
     lines.push_back(fmt::format("Not shown: {}. See them with --all.", Tally(selection.hidden)));
+  if (comparison.has_lost_most_rows)
+    lines.emplace_back("If those rows were removed or filtered out on purpose, give --allow-removed.");
+  if (comparison.MayHaveRenamedRows())
+    lines.emplace_back("To follow a row that was renamed, name it under [renamed] in clgauge.toml.");
   std::map<std::string, std::size_t> reasons;
   for (const RowComparison& row : comparison.rows) {
     if (row.verdict == Verdict::kUnsure) ++reasons[ReasonOf(row)];
@@ -175,36 +181,6 @@ std::string SettleLead(const Comparison& comparison) {
                                       : "To settle that:";
 }
 
-std::string AsTable(const Comparison& comparison, const Presentation& presentation,
-                    const std::string& settle) {
-  const Selection selection = Select(comparison, presentation.all_rows);
-  std::string text =
-      Styled(Summary(comparison), comparison.HasRegression() ? Style::kBad : Style::kBold) + '\n';
-  for (const std::string& line : WhatChanged(comparison)) text += OneLine(line) + '\n';
-  if (!selection.shown.empty()) text += '\n' + RowTable(selection.shown, comparison.same_machine).Aligned();
-  const std::vector<std::string> footnotes = Footnotes(comparison, selection, settle);
-  if (!footnotes.empty()) text += '\n';
-  for (const std::string& line : footnotes) text += OneLine(line) + '\n';
-  if (settle.empty()) return text;
-  return fmt::format("{}{}\n  {}\n", text, SettleLead(comparison), OneLine(settle));
-}
-
-std::string AsMarkdown(const Comparison& comparison, const Presentation& presentation,
-                       const std::string& settle) {
-  const auto list = [](const std::vector<std::string>& lines) {
-    std::string items = lines.empty() ? "" : "\n";
-    for (const std::string& line : lines) items += "- " + EscapeMarkdown(line) + '\n';
-    return items;
-  };
-  const Selection selection = Select(comparison, presentation.all_rows);
-  std::string text = "**" + Summary(comparison) + "**\n" + list(WhatChanged(comparison));
-  if (!selection.shown.empty()) text += '\n' + RowTable(selection.shown, comparison.same_machine).Markdown();
-  text += list(Footnotes(comparison, selection, settle));
-  if (settle.empty()) return text;
-  // An indented block, unlike a fenced one, cannot be ended by anything in a row's name.
-  return fmt::format("{}\n{}\n\n    {}\n", text, SettleLead(comparison), OneLine(settle));
-}
-
 std::string AsJson(const Comparison& comparison, const std::string& settle) {
   JsonWriter json;
   json.Object([&] {
@@ -217,12 +193,29 @@ std::string AsJson(const Comparison& comparison, const std::string& settle) {
 
 }  // namespace
 
+std::vector<Section> ComparisonSections(const Comparison& comparison, bool all_rows,
+                                        const std::string& settle) {
+  const Selection selection = Select(comparison, all_rows);
+  Section result{
+      .passages = {Statement(Summary(comparison), comparison.HasRegression() ? Style::kBad : Style::kBold)}};
+  for (const std::string& line : WhatChanged(comparison)) result.passages.push_back(Statement(line));
+  if (!selection.shown.empty())
+    result.passages.push_back(
+        {.kind = Passage::Kind::kTable, .table = RowTable(selection.shown, comparison.same_machine)});
+  Section notes;
+  for (const std::string& line : Footnotes(comparison, selection, settle))
+    notes.passages.push_back(Statement(line));
+  if (!settle.empty())
+    notes.passages.insert(notes.passages.end(),
+                          {Paragraph(SettleLead(comparison)), {Passage::Kind::kCode, OneLine(settle)}});
+  return notes.passages.empty() ? std::vector{result} : std::vector{result, notes};
+}
+
 std::string ComparisonText(const Comparison& comparison, const Presentation& presentation,
                            const std::string& settle) {
   if (presentation.format == Format::kJson) return AsJson(comparison, settle);
   if (presentation.format == Format::kCsv) return ComparisonCsv(comparison);
-  return presentation.format == Format::kMarkdown ? AsMarkdown(comparison, presentation, settle)
-                                                  : AsTable(comparison, presentation, settle);
+  return TextOf(ComparisonSections(comparison, presentation.all_rows, settle), presentation.format);
 }
 
 }  // namespace clgauge::output

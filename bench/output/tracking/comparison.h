@@ -1,8 +1,9 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
-#include "support/table.h"
+#include "output/sections.h"
 #include "tracking/compare/comparison.h"
 
 // A comparison as `compare`, `ab` and `bisect` print it.
@@ -14,6 +15,8 @@ struct Presentation {
 };
 
 // `settle` is the command that would settle RowsToSettle(), or empty.
+std::vector<Section> ComparisonSections(const tracking::Comparison& comparison, bool all_rows,
+                                        const std::string& settle);
 std::string ComparisonText(const tracking::Comparison& comparison, const Presentation& presentation,
                            const std::string& settle);
 

@@ -27,8 +27,8 @@ std::array<std::optional<double>, kNumberKeys.size()> Numbers(const RowCompariso
   const auto of_estimate = [&](auto number) {
     return row.estimate ? std::optional(std::invoke(number, *row.estimate)) : std::nullopt;
   };
-  return {row.before.seconds,
-          row.after.seconds,
+  return {ValueOf(row.metric, row.before.seconds),
+          ValueOf(row.metric, row.after.seconds),
           of_estimate(&stats::Estimate::Ratio),
           of_estimate(&stats::Estimate::Low),
           of_estimate(&stats::Estimate::High),
@@ -51,6 +51,10 @@ void WriteRow(JsonWriter& json, const RowComparison& row) {
 }
 
 }  // namespace
+
+std::optional<double> ValueOf(const tracking::Metric& metric, std::optional<double> cost) {
+  return cost ? std::optional(metric.ValueOf(*cost)) : std::nullopt;
+}
 
 void WriteChanged(JsonWriter& json, const tracking::Differences& changed) {
   json.Key("changed").Object([&] {

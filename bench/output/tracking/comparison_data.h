@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "support/json_writer.h"
@@ -7,6 +8,9 @@
 
 // A comparison for programs to read: every row, with times in seconds.
 namespace clgauge::output {
+
+// In seconds, or a counter's own value.
+std::optional<double> ValueOf(const tracking::Metric& metric, std::optional<double> cost);
 
 // The member "changed" of an open object.
 void WriteChanged(JsonWriter& json, const tracking::Differences& changed);

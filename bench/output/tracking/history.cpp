@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <iterator>
 #include <optional>
 
 #include <fmt/format.h>
@@ -12,7 +13,6 @@
 #include "output/tracking/wording.h"
 #include "support/json_writer.h"
 #include "support/text.h"
-#include "support/units.h"
 
 namespace clgauge::output {
 namespace {
@@ -24,12 +24,12 @@ using tracking::Regression;
 using tracking::Series;
 using tracking::StoredRun;
 
-constexpr std::size_t kFirstRowsShown = 9;
+constexpr std::ptrdiff_t kFirstRowsShown = 9;
 
 std::string Sparkline(const stats::Curve& seconds, std::size_t run_count) {
   static constexpr std::array<std::string_view, 8> kBars{"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
-  constexpr std::size_t kWidest = 24;
-  std::vector<double> levels(std::min(kWidest, run_count));
+  const std::size_t widest = std::min<std::size_t>(24, TerminalWidth() / 6);
+  std::vector<double> levels(std::min(widest, run_count));
   double low = HUGE_VAL;
   double high = 0;
   for (std::size_t i = 0; i < levels.size(); ++i) {
@@ -47,18 +47,15 @@ std::string Sparkline(const stats::Curve& seconds, std::size_t run_count) {
   return line;
 }
 
-// Fills a table with the first few of `count` rows and the `last` ones, and a line for those between.
-template <typename MakeRow>
-void AddRows(Table& table, std::size_t count, std::size_t last, MakeRow make_row) {
-  const std::size_t hidden = count > kFirstRowsShown + last + 1 ? count - kFirstRowsShown - last : 0;
-  for (std::size_t i = 0; i < count; ++i) {
-    if (i == kFirstRowsShown && hidden > 0) {
-      table.rows.push_back({Cell(fmt::format("({} more)", hidden), Style::kDim)});
-      i += hidden - 1;
-    } else {
-      table.rows.emplace_back(make_row(i)).resize(table.columns.size());
-    }
+// Unless `all_rows`, keeps the first few of a table's rows and the `last` ones, with a line for those
+// between.
+Passage Shortened(Table table, bool all_rows, std::ptrdiff_t last = 0) {
+  const std::ptrdiff_t hidden = std::ssize(table.rows) - kFirstRowsShown - last;
+  if (!all_rows && hidden > 1) {
+    const auto gap = table.rows.erase(table.rows.begin() + kFirstRowsShown, table.rows.end() - last);
+    table.rows.insert(gap, {Cell(fmt::format("({} more: see --all)", hidden), Style::kDim)});
   }
+  return {.kind = Passage::Kind::kTable, .table = std::move(table)};
 }
 
 Table RegressionsTable(const History& history) {
@@ -69,19 +66,35 @@ Table RegressionsTable(const History& history) {
                {"now", Align::kRight},
                {"history"},
                {"since"}}};
-  AddRows(table, history.regressions.size(), 0, [&](std::size_t i) {
-    const Regression& regression = history.regressions[i];
+  for (const Regression& regression : history.regressions) {
     const tracking::Track& track = series.tracks[regression.track];
     const std::optional<double> ratio = regression.Ratio();
     const std::string message = ratio || track.failure->message.empty() ? "" : ": " + track.failure->message;
-    return std::vector<Cell>{
-        track.name + (regression.ignored ? " (ignored)" : ""),
-        {ratio ? DescribeRatio(*ratio) : "fails", regression.ignored ? Style::kDim : Style::kBad},
-        FormatSeconds(regression.seconds_before),
-        ratio ? FormatSeconds(*regression.seconds_now) : "",
-        Sparkline(track.seconds, series.runs.size()),
-        DescribePlace(series, regression.since) + message};
-  });
+    table.rows.push_back(
+        {track.name + (regression.ignored ? " (ignored)" : ""),
+         {ratio ? DescribeRatio(*ratio) : "fails", regression.ignored ? Style::kDim : Style::kBad},
+         FormatCost(track.metric, regression.seconds_before),
+         ratio ? FormatCost(track.metric, *regression.seconds_now) : "",
+         Sparkline(track.seconds, series.runs.size()),
+         DescribePlace(series, regression.since) + message});
+  }
+  return table;
+}
+
+Table SuspectsTable(const History& history) {
+  Table table{{{"row"}, {"change"}}};
+  for (const tracking::Suspect& suspect : history.suspects)
+    table.rows.push_back(
+        {history.series.tracks[suspect.track].name, {DescribeSuspect(suspect), Style::kDoubtful}});
+  return table;
+}
+
+Table MissingTable(const History& history) {
+  Table table{{{"row"}, {"last timed in"}}};
+  for (const std::size_t index : history.missing) {
+    const tracking::Track& track = history.series.tracks[index];
+    table.rows.push_back({track.name, history.series.runs[track.seconds.runs.back()].Name()});
+  }
   return table;
 }
 
@@ -93,52 +106,59 @@ std::vector<Cell> Cells(const Series& series, const Change& change) {
   if (!change.track) return {DescribeMostRows(change), size, status};
   std::vector<std::string> keys;
   for (const auto& [key, difference] : change.setup) keys.push_back(SetupName(key));
-  return {series.tracks[*change.track].name,
+  const tracking::Track& track = series.tracks[*change.track];
+  return {track.name,
           size,
           status,
-          FormatSeconds(*change.seconds_before),
-          FormatSeconds(*change.seconds_after),
+          FormatCost(track.metric, *change.seconds_before),
+          FormatCost(track.metric, *change.seconds_after),
           Join(keys, ", ")};
 }
 
-// The largest slowdowns and the largest gains lie at the two ends of the list.
 Table ChangesTable(const Series& series, const std::vector<const Change*>& changes) {
-  constexpr std::size_t kLastRowsShown = 3;
   Table table{{{"row"}, {"change", Align::kRight}, {"now"}}};
   if (changes.back()->track)
     table.columns.insert(table.columns.end(), {{"before", Align::kRight}, {"after", Align::kRight}});
   if (std::ranges::any_of(changes, [](const Change* change) { return !change->setup.empty(); })) {
     table.columns.push_back({"also changed"});
   }
-  AddRows(table, changes.size(), kLastRowsShown, [&](std::size_t i) { return Cells(series, *changes[i]); });
+  for (const Change* change : changes)
+    table.rows.emplace_back(Cells(series, *change)).resize(table.columns.size());
   return table;
 }
 
-std::string Section(const std::string& title, const Table& table, bool markdown) {
-  return markdown ? fmt::format("\n#### {}\n\n{}\n", EscapeMarkdown(title), table.Markdown())
-                  : fmt::format("\n  {}\n{}", Styled(OneLine(title), Style::kBold), table.Aligned("    "));
+Section SectionOf(const History& history, const ChangePoint& point, const tracking::Project& project,
+                  bool all_rows) {
+  constexpr std::ptrdiff_t kLastRowsShown = 3;  // the largest gains
+  Section section{
+      DescribePlace(history.series, point.place),
+      {Shortened(ChangesTable(history.series, ReportedChanges(point)), all_rows, kLastRowsShown)}};
+  for (const std::string& note : Notes(point)) section.passages.push_back(Statement(note));
+  if (const std::string command = OneLine(BisectCommand(history, point, project)); !command.empty())
+    section.passages.insert(section.passages.end(),
+                            {Paragraph("To find the commit:"), {Passage::Kind::kCode, command}});
+  return section;
 }
 
-std::string HistoryText(const History& history, const tracking::Project& project, bool markdown) {
-  const Series& series = history.series;
-  std::string text =
-      markdown ? fmt::format("### {}\n\n{}\n", EscapeMarkdown(series.device), Summarise(history))
-               : fmt::format("{}\n{}\n", Styled(OneLine(series.device), Style::kBold), Summarise(history));
-  if (!history.regressions.empty()) text += Section("Still standing", RegressionsTable(history), markdown);
-  for (const ChangePoint& point : history.change_points) {
-    const std::vector<const Change*> changes = ReportedChanges(point);
-    if (changes.empty()) continue;
-    text += Section(DescribePlace(series, point.place), ChangesTable(series, changes), markdown);
-    for (const std::string& note : Notes(point)) {
-      text += markdown ? fmt::format("- {}\n", EscapeMarkdown(note)) : fmt::format("    {}\n", OneLine(note));
-    }
-    if (const std::string command = OneLine(BisectCommand(history, point, project)); !command.empty()) {
-      // An indented block, unlike a fenced one, cannot be ended by anything in a row's name.
-      text += markdown ? fmt::format("\nTo find the commit:\n\n    {}\n", command)
-                       : fmt::format("    To find the commit: {}\n", command);
-    }
+std::vector<Section> SectionsOf(const History& history, const tracking::Project& project, bool all_rows) {
+  std::vector<Section> sections{
+      {.passages = {Statement(history.series.device, Style::kBold), Statement(Summarise(history))}}};
+  if (!history.regressions.empty())
+    sections.push_back({"Still standing", {Shortened(RegressionsTable(history), all_rows)}});
+  if (!history.suspects.empty())
+    sections.push_back({"Too recent to tell from a spike", {Shortened(SuspectsTable(history), all_rows)}});
+  if (!history.missing.empty()) {
+    sections.push_back(
+        {"No longer run",
+         {Shortened(MissingTable(history), all_rows),
+          Paragraph(history.has_lost_most_rows
+                        ? "If they were removed on purpose, give --allow-removed."
+                        : "To follow a row that was renamed, name it under [renamed] in clgauge.toml.")}});
   }
-  return text;
+  for (const ChangePoint& point : history.change_points) {
+    if (!ReportedChanges(point).empty()) sections.push_back(SectionOf(history, point, project, all_rows));
+  }
+  return sections;
 }
 
 void WriteRun(JsonWriter& json, const StoredRun& run) {
@@ -161,8 +181,8 @@ void WriteRegressions(JsonWriter& json, const History& history) {
     json.Object([&] {
       json.Field("name", track.name);
       json.Field("ratio", regression.Ratio());
-      json.Field("old", regression.seconds_before);
-      json.Field("new", regression.seconds_now);
+      json.Field("old", ValueOf(track.metric, regression.seconds_before));
+      json.Field("new", ValueOf(track.metric, regression.seconds_now));
       json.Field("failure", regression.seconds_now ? std::nullopt : std::optional(track.failure->message));
       json.Field("ignored", regression.ignored);
       WritePlace(json, history.series, regression.since);
@@ -173,8 +193,9 @@ void WriteRegressions(JsonWriter& json, const History& history) {
 void WriteChange(JsonWriter& json, const Series& series, const ChangePoint& point, const Change& change) {
   json.Field("name", change.track ? std::optional(series.tracks[*change.track].name) : std::nullopt);
   json.Field("ratio", change.ratio);
-  json.Field("old", change.seconds_before);
-  json.Field("new", change.seconds_after);
+  const tracking::Metric metric = change.track ? series.tracks[*change.track].metric : tracking::Metric();
+  json.Field("old", ValueOf(metric, change.seconds_before));
+  json.Field("new", ValueOf(metric, change.seconds_after));
   json.Field("standing", NameOf(change.status));
   WritePlace(json, series, point.place);
   json.Field("also_on", change.also_on);
@@ -191,6 +212,26 @@ void WriteChanges(JsonWriter& json, const History& history) {
   }
 }
 
+void WriteSeries(JsonWriter& json, const History& history) {
+  const Series& series = history.series;
+  json.Field("device", series.device);
+  json.Field("summary", Summarise(history));
+  json.Field("latest_empty_runs", series.latest_empty_runs);
+  json.Field("lost_most_rows", history.has_lost_most_rows);
+  json.Key("missing").Array([&] {
+    for (const std::size_t track : history.missing) json.Value(series.tracks[track].name);
+  });
+  json.Key("suspects").Array([&] {
+    for (const tracking::Suspect& suspect : history.suspects) {
+      json.Object([&] {
+        json.Field("name", series.tracks[suspect.track].name);
+        json.Field("ratio", suspect.ratio);
+        json.Field("runs", suspect.run_count);
+      });
+    }
+  });
+}
+
 std::string Json(const std::vector<History>& histories, const std::vector<std::string>& left_out) {
   JsonWriter json;
   json.Object([&] {
@@ -200,6 +241,9 @@ std::string Json(const std::vector<History>& histories, const std::vector<std::s
     json.Key("changes").Array([&] {
       for (const History& history : histories) WriteChanges(json, history);
     });
+    json.Key("series").Array([&] {
+      for (const History& history : histories) json.Object([&] { WriteSeries(json, history); });
+    });
     json.Field("left_out", left_out);
   });
   return json.Text();
@@ -208,13 +252,12 @@ std::string Json(const std::vector<History>& histories, const std::vector<std::s
 }  // namespace
 
 std::string HistoriesText(const std::vector<History>& histories, const std::vector<std::string>& left_out,
-                          const tracking::Project& project, Format format) {
-  if (format == Format::kJson) return Json(histories, left_out);
-  std::string text;
-  for (const History& history : histories) {
-    text += (text.empty() ? "" : "\n") + HistoryText(history, project, format == Format::kMarkdown);
-  }
-  return text;
+                          const tracking::Project& project, const Presentation& presentation) {
+  if (presentation.format == Format::kJson) return Json(histories, left_out);
+  std::vector<Section> sections;
+  for (const History& history : histories)
+    std::ranges::move(SectionsOf(history, project, presentation.all_rows), std::back_inserter(sections));
+  return TextOf(sections, presentation.format);
 }
 
 }  // namespace clgauge::output

@@ -29,10 +29,14 @@ std::string CommandLine(Words words, const Words& benchmarks, const Project& pro
   add("--threshold", given.threshold);
   for (const std::string& pattern : given.ignore) words.push_back("--ignore=" + pattern);
   add("--build", given.build);
-  add("--exe", given.exe);
+  for (const std::string& key : given.worse_if_higher) add("--worse-if-higher", key);
+  for (const std::string& key : given.worse_if_lower) add("--worse-if-lower", key);
+  for (const std::string& executable : given.exe) add("--exe", executable);
   add("--timeout", given.timeout_seconds > 0 ? fmt::format("{:g}", given.timeout_seconds) : "");
   if (given.profile) words.emplace_back("--profile");
-  const Words flags = project.is_profiled() ? given.flags : tracking::WithOnlyRows(given.flags, benchmarks);
+  const Words flags = project.is_profiled()
+                          ? given.flags
+                          : tracking::WithOnlyRows(given.flags, project.rules().WithFormerNames(benchmarks));
   if (!flags.empty()) words.emplace_back("--");
   words.insert(words.end(), flags.begin(), flags.end());
   std::ranges::transform(words, words.begin(), ShellQuote);

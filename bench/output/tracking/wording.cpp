@@ -16,6 +16,25 @@ namespace clgauge::output {
 using tracking::Change;
 using tracking::StoredRun;
 
+namespace {
+
+std::string LastRuns(std::size_t count) {
+  return count == 1 ? "last run" : fmt::format("last {} runs", count);
+}
+
+std::string WhatStands(const tracking::History& history) {
+  if (!history.regressions.empty()) {
+    const auto ignored = std::ranges::count_if(history.regressions, &tracking::Regression::ignored);
+    return Counted(history.regressions.size(), "regression still stands", "regressions still stand") +
+           (ignored > 0 ? fmt::format(" ({} ignored)", ignored) : "");
+  }
+  if (!history.IsLongEnough())
+    return fmt::format("too few to find a change, which takes {} runs on each side", stats::kLastingRuns);
+  return history.change_points.empty() ? "no lasting change" : "no regression stands";
+}
+
+}  // namespace
+
 std::string_view NameOf(tracking::Verdict verdict) {
   constexpr std::array kNames{"failed", "slower", "unsure", "faster", "same", "removed", "added"};
   return kNames.at(static_cast<std::size_t>(verdict));
@@ -62,7 +81,14 @@ std::string SetupName(std::string key) {
   return key;
 }
 
+std::string FormatCost(const tracking::Metric& metric, double cost) {
+  return metric.IsTime() ? FormatSeconds(cost) : Trim(FormatScaled(metric.ValueOf(cost), ""));
+}
+
+bool IsAgainstZero(double ratio) { return std::max(ratio, 1 / ratio) * tracking::Metric::kZero > 1e-2; }
+
 std::string DescribeRatio(double ratio) {
+  if (IsAgainstZero(ratio)) return ratio > 1 ? "far worse" : "far better";
   if (ratio >= 2 || ratio <= 0.5) return FormatSpeedup(1 / ratio);
   return (ratio > 1 ? "+" : "") + FormatPercent(ratio - 1);
 }
@@ -75,18 +101,20 @@ std::string Summarise(const tracking::History& history) {
   if (history.first_run > 0)
     extent += fmt::format("; in the last {}", series.runs.size() - history.first_run);
 
-  const std::size_t standing = history.regressions.size();
-  if (standing > 0) {
-    const auto ignored = std::ranges::count_if(history.regressions, &tracking::Regression::ignored);
-    return fmt::format("{}: {} still {}{}.", extent, Counted(standing, "regression"),
-                       standing == 1 ? "stands" : "stand",
-                       ignored > 0 ? fmt::format(" ({} ignored)", ignored) : "");
-  }
-  if (!history.IsLongEnough()) {
-    return fmt::format("{}: too few to find a change, which takes {} runs on each side.", extent,
-                       stats::kLastingRuns);
-  }
-  return extent + (history.change_points.empty() ? ": no lasting change." : ": no regression stands.");
+  std::vector<std::string> news;
+  if (series.latest_empty_runs > 0)
+    news.push_back(fmt::format("no rows in the {}", LastRuns(series.latest_empty_runs)));
+  if (history.has_lost_most_rows) news.emplace_back("most rows are gone");
+  news.push_back(WhatStands(history));
+  if (!history.suspects.empty())
+    news.push_back(Counted(history.suspects.size(), "row is", "rows are") + " far slower of late");
+  if (!history.missing.empty())
+    news.push_back(Counted(history.missing.size(), "row is", "rows are") + " no longer run");
+  return fmt::format("{}: {}.", extent, Join(news, "; "));
+}
+
+std::string DescribeSuspect(const tracking::Suspect& suspect) {
+  return fmt::format("{} in the {}", DescribeRatio(suspect.ratio), LastRuns(suspect.run_count));
 }
 
 std::string Summarise(const tracking::RecordTally& tally) {

@@ -20,11 +20,20 @@ std::string ReasonOf(const tracking::RowComparison& row);
 // A key of a row's setup in plain words, as "kernel source".
 std::string SetupName(std::string key);
 
+// A time with its unit, or a counter's own value.
+std::string FormatCost(const tracking::Metric& metric, double cost);
+
+// Whether a ratio is that of a counter which is zero on one side, and so says nothing but its direction.
+bool IsAgainstZero(double ratio);
+
 // "+21%", "-8.0%", and from twice on "3.50× slower"
 std::string DescribeRatio(double ratio);
 
 // "80 runs of 12 rows: 1 regression still stands."
 std::string Summarise(const tracking::History& history);
+
+// "10.0× slower in the last 2 runs"
+std::string DescribeSuspect(const tracking::Suspect& suspect);
 
 // "18 recorded, 2 did not build"
 std::string Summarise(const tracking::RecordTally& tally);

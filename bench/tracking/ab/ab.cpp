@@ -38,8 +38,10 @@ void RequireUntouchedByBuild(const Side& side, const Side& other, const Project&
   const auto* file = std::get_if<fs::path>(&side);
   if (file == nullptr || !std::holds_alternative<WorkingTree>(other)) return;
   const Recipe recipe = project.RequireRecipe();
-  if (!recipe.command.empty())
-    RequireDistinct(project.RequireRepository().root() / recipe.executable, {*file});
+  if (recipe.command.empty()) return;
+  const fs::path root = project.RequireRepository().root();
+  for (const std::string& executable : recipe.executables)
+    RequireDistinct(root / WordsOf(executable, root).front(), {*file});
 }
 
 }  // namespace
@@ -52,16 +54,17 @@ Comparison CompareLive(const std::string& old_side, const std::string& new_side,
   RequireUntouchedByBuild(after, before, project);
 
   std::optional<Builder> builder;
-  const auto prepare = [&](const Side& side) {
+  const auto prepare = [&](const Side& side, const Side& other) {
     if (const auto* file = std::get_if<fs::path>(&side)) {
-      return ContenderOf({.program = *file, .is_profiled = project.is_profiled()});
+      return ContenderOf({.commands = {{file->string()}}, .is_profiled = project.is_profiled()});
     }
     if (!builder) builder.emplace(project.RequireRepository(), project.RequireRecipe());
-    const auto* commit = std::get_if<Commit>(&side);
-    return ContenderOf(commit != nullptr ? builder->Build(*commit) : builder->BuildWorkingTree());
+    if (const auto* commit = std::get_if<Commit>(&side)) return ContenderOf(builder->Build(*commit));
+    return ContenderOf(std::holds_alternative<Commit>(other) ? builder->BuildCopyOfWorkingTree()
+                                                             : builder->BuildWorkingTree());
   };
-  const Contender old_contender = prepare(before);
-  return CompareInPairs(old_contender, prepare(after), options);
+  const Contender old_contender = prepare(before, after);
+  return CompareInPairs(old_contender, prepare(after, before), options);
 }
 
 }  // namespace clgauge::tracking

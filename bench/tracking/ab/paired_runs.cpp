@@ -69,6 +69,7 @@ class PairedRuns {
     std::optional<std::string> failure;
     bool died = false;
     bool timed_out = false;
+    bool has_no_rows = false;
   };
   using Pair = std::array<Attempt, 2>;
 
@@ -87,13 +88,14 @@ class PairedRuns {
                     pairs_ == 0 ? "" : fmt::format(": {} of {} rows undecided", open_.size(), row_count_),
                     clock_.Seconds(), options_.budget_seconds));
     const Stopwatch stopwatch;
-    Attempt attempt{Reduce((*contenders_[side])(flags, timeout_seconds))};
+    Attempt attempt{Reduce((*contenders_[side])(flags, timeout_seconds), options_.rules)};
     longest_seconds_ = std::max(longest_seconds_, stopwatch.Seconds());
     return attempt;
   } catch (const ProcessFailure& failure) {
     return {.failure = failure.what(),
             .died = dynamic_cast<const ProcessDeath*>(&failure) != nullptr,
-            .timed_out = dynamic_cast<const ProcessTimeout*>(&failure) != nullptr};
+            .timed_out = dynamic_cast<const ProcessTimeout*>(&failure) != nullptr,
+            .has_no_rows = dynamic_cast<const NoRowSelected*>(&failure) != nullptr};
   }
 
   // Finds out which rows there are, and whether the budget will do.
@@ -102,6 +104,10 @@ class PairedRuns {
     if (pair[kOld].timed_out) {
       throw UsageError("a budget of {:g} s is too little: one process of OLD was still running after {}. {}.",
                        options_.budget_seconds, FormatSeconds(clock_.Seconds()), Advice());
+    }
+    if (pair[kOld].has_no_rows) {
+      TakeAddedRows();
+      return;
     }
     if (pair[kOld].failure) throw UsageError("OLD: {}", *pair[kOld].failure);
     if (2 * clock_.Seconds() * kAdvisablePairs > options_.budget_seconds) {
@@ -119,10 +125,20 @@ class PairedRuns {
       sides_[kNew].Add(pair[kNew].measurements);
     }
     RequireComparable(sides_[kOld], "OLD", sides_[kNew], "NEW");
+    if (!pair[kNew].failure) WarnOfAbsentMetrics(sides_[kNew], options_.rules);
     std::erase_if(open_, [&](const std::string& row) { return !TimesBoth(pair, row); });
     row_count_ = open_.size();
     pairs_ = 1;
     pair_seconds_ = clock_.Seconds();
+  }
+
+  // All that is selected comes with NEW, so there is nothing to pair.
+  void TakeAddedRows() {
+    const Attempt attempt = RunSide(kNew, flags_, std::max(SecondsLeft(), kHangSeconds));
+    if (attempt.failure) throw UsageError("OLD has none of the selected rows, and NEW: {}", *attempt.failure);
+    sides_[kNew].Add(attempt.measurements);
+    DropRedundantRates({&sides_[kNew]});
+    sides_[kOld].context = sides_[kNew].context;
   }
 
   void FailOpenRows(const std::string& failure) {
@@ -149,7 +165,7 @@ class PairedRuns {
     if (!filters_work_ || open_.size() == sides_[kOld].rows.size()) return flags_;
     std::set<std::string> benchmarks;
     for (const std::string& row : open_) benchmarks.insert(sides_[kOld].rows.at(row).benchmark);
-    return WithOnlyRows(flags_, {benchmarks.begin(), benchmarks.end()});
+    return WithOnlyRows(flags_, options_.rules.WithFormerNames({benchmarks.begin(), benchmarks.end()}));
   }
 
   // A program may name its rows otherwise than its filter does, or need one row to run another. The filter is

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "support/terminal.h"
+#include "support/text.h"
 #include "tracking/git/checkout.h"
 #include "tracking/git/git.h"
 
@@ -30,6 +31,22 @@ void RunBuild(const Recipe& recipe, const fs::path& tree, std::string_view name)
   }
 }
 
+// The command's words, if its program is in the tree or else on PATH.
+std::optional<std::vector<std::string>> FindCommand(const std::string& executable, const fs::path& tree) {
+  std::vector<std::string> words = WordsOf(executable, tree);
+  const fs::path program = (tree / words.front()).lexically_normal();
+  if (IsExecutable(program)) {
+    words.front() = program;
+    return words;
+  }
+  if (words.front().find('/') != std::string::npos || fs::exists(program)) return std::nullopt;
+  words.front() = FindProgram(words.front());
+  if (words.front().empty()) return std::nullopt;
+  if (words.size() == 1)
+    Tell(fmt::format("The checkout has no {}, so {} is run.", program.filename().string(), words.front()));
+  return words;
+}
+
 }  // namespace
 
 bool IsExecutable(const fs::path& path) {
@@ -45,7 +62,10 @@ Executable Builder::Build(const Commit& commit) {
   const fs::path& tree = checkout->path();
   std::error_code absent;
   // Or the last commit's might pass for this one's.
-  if (!recipe_.executable.empty()) fs::remove(tree / recipe_.executable, absent);
+  for (const std::string& executable : recipe_.executables) {
+    const fs::path program = fs::path(WordsOf(executable, tree).front()).lexically_normal();
+    if (program.is_relative() && *program.begin() != "..") fs::remove(tree / program, absent);
+  }
   try {
     CheckOut(repository_, commit.hash, tree);
   } catch (const UsageError& error) {
@@ -58,6 +78,19 @@ Executable Builder::Build(const Commit& commit) {
 
 Executable Builder::BuildWorkingTree() const { return BuildIn(repository_.root(), "the working tree"); }
 
+Executable Builder::BuildCopyOfWorkingTree() const {
+  if (recipe_.command.empty()) return BuildWorkingTree();
+  const auto checkout = std::make_shared<const ScratchDirectory>();
+  std::vector<fs::path> products;
+  products.reserve(recipe_.executables.size());
+  for (const std::string& executable : recipe_.executables)
+    products.push_back(fs::path(WordsOf(executable, repository_.root()).front()).lexically_normal());
+  CopyWorkingTree(repository_, checkout->path(), products);
+  Executable built = BuildIn(checkout->path(), "the working tree");
+  built.home = checkout;
+  return built;
+}
+
 std::shared_ptr<const ScratchDirectory> Builder::FreeCheckout() {
   for (const auto& checkout : checkouts_) {
     if (checkout.use_count() == 1) return checkout;
@@ -68,13 +101,20 @@ std::shared_ptr<const ScratchDirectory> Builder::FreeCheckout() {
 Executable Builder::BuildIn(const fs::path& tree, std::string_view name) const {
   if (!recipe_.command.empty()) RunBuild(recipe_, tree, name);
   Executable built{.directory = tree, .checkout = tree, .is_profiled = recipe_.is_profiled};
-  if (!recipe_.executable.empty()) {
-    built.program = tree / recipe_.executable;
-    if (!IsExecutable(built.program)) {
-      throw UnbuildableRevision(
-          "{} has no executable {}{}", name, recipe_.executable.string(),
-          recipe_.command.empty() ? ": say how to make it, with --build COMMAND" : " after its build");
+  std::vector<std::string> missing;
+  for (const std::string& executable : recipe_.executables) {
+    if (const auto command = FindCommand(executable, tree)) {
+      built.commands.push_back(*command);
+    } else {
+      missing.push_back(executable);
     }
+  }
+  if (!missing.empty()) {
+    const std::string lack = fmt::format(
+        "{} has no executable {}{}", name, Listed(missing),
+        recipe_.command.empty() ? ": say how to make it, with --build COMMAND" : " after its build");
+    if (built.commands.empty()) throw UnbuildableRevision("{}", lack);
+    Warn(lack);  // one of several may have come or gone, and its rows with it
   }
   // The user names a kernel's description from the current folder.
   if (recipe_.RunsClgauge()) {

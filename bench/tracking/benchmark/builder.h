@@ -36,6 +36,9 @@ class Builder {
   Executable Build(const Commit& commit);
   Executable BuildWorkingTree() const;  // in place
 
+  // Built as a commit is, so that no setting in the user's own build folder can tell the two apart.
+  Executable BuildCopyOfWorkingTree() const;
+
  private:
   std::shared_ptr<const ScratchDirectory> FreeCheckout();
   Executable BuildIn(const std::filesystem::path& tree, std::string_view name) const;

@@ -15,7 +15,8 @@ namespace clgauge::tracking {
 
 // A benchmark that is ready to run. No later build disturbs it while a copy of this value lives.
 struct Executable {
-  std::filesystem::path program;    // empty for this clgauge itself
+  // Each is a program with its first arguments. There is none for this clgauge itself.
+  std::vector<std::vector<std::string>> commands;
   std::filesystem::path directory;  // to run it in; empty for the current one
   std::filesystem::path checkout;   // the root of the tree that it came from, if any
   bool is_profiled = false;         // it is any OpenCL program, to be run under `clgauge profile`
@@ -26,6 +27,12 @@ struct Executable {
 class ProcessFailure : public UsageError {
  public:
   using UsageError::UsageError;
+};
+
+// The program is sound, and has none of the rows that the flags select.
+class NoRowSelected : public ProcessFailure {
+ public:
+  using ProcessFailure::ProcessFailure;
 };
 
 // It died of a signal, or was killed at its time-out.
@@ -39,8 +46,8 @@ class ProcessTimeout : public ProcessDeath {
   using ProcessDeath::ProcessDeath;
 };
 
-// Runs it once, with SteadyTimingEnvironment() and `environment`. Rows that failed are part of a whole
-// result. Throws ProcessFailure, also when no row ran.
+// Runs each command once, with SteadyTimingEnvironment() and `environment`, and joins their rows. Rows that
+// failed are part of a whole result. Throws ProcessFailure, also when no row ran.
 results::Document RunBenchmark(const Executable& executable, const std::vector<std::string>& flags,
                                double timeout_seconds, const Environment& environment = {});
 

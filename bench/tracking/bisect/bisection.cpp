@@ -42,7 +42,8 @@ Rows SlowerRowsSurestFirst(const Comparison& comparison) {
 PairingOptions Narrowed(PairingOptions options, const Rows& rows, double threshold) {
   std::vector<std::string> benchmarks(rows.size());
   std::ranges::transform(rows, benchmarks.begin(), &RowComparison::benchmark);
-  if (options.takes_benchmark_flags) options.flags = WithOnlyRows(options.flags, benchmarks);
+  if (options.takes_benchmark_flags)
+    options.flags = WithOnlyRows(options.flags, options.rules.WithFormerNames(benchmarks));
   options.rules.threshold = threshold;
   return options;
 }

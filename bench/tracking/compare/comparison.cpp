@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "results/keys.h"
+#include "stats/change_points.h"
 #include "stats/paired.h"
 #include "stats/unpaired.h"
 #include "support/errors.h"
@@ -41,11 +42,12 @@ RowSide SideOf(const RowTimes& times) {
 }
 
 Entry MakeEntry(const std::string& name, const RowTimes* before, const RowTimes* after, const Rules& rules) {
-  const std::string& benchmark = (before != nullptr ? before : after)->benchmark;
+  const RowTimes& either = *(before != nullptr ? before : after);
   RowComparison row{.name = name,
-                    .benchmark = benchmark,
+                    .benchmark = either.benchmark,
+                    .metric = either.metric,
                     .ran_before = before != nullptr && before->ran_last_time,
-                    .ignored = rules.Ignores(name) || rules.Ignores(benchmark)};
+                    .ignored = rules.Ignores(name) || rules.Ignores(either.benchmark)};
   if (RanInOld(before)) row.before = SideOf(*before);
   if (RanInNew(after)) row.after = SideOf(*after);
   if (RanInOld(before) && RanInNew(after)) row.changed = ChangedSetup(before->setup, after->setup);
@@ -79,7 +81,7 @@ std::optional<std::tuple<Verdict, Reason, std::string>> JudgeWithoutTimes(const 
 // Old versions of Google Benchmark write whole nanoseconds, so that 2.49 and 2.51 look 50% apart.
 double RoundingMargin(const RowTimes& times) {
   const auto is_whole = [](double seconds) { return std::abs(std::remainder(seconds * 1e9, 1)) < 1e-6; };
-  return !times.work && std::ranges::all_of(times.seconds, is_whole)
+  return !times.work && times.metric.IsTime() && std::ranges::all_of(times.seconds, is_whole)
              ? 0.5e-9 / std::ranges::min(times.seconds)
              : 0;
 }
@@ -108,36 +110,75 @@ void Judge(Entry& entry, stats::Estimate estimate, double threshold) {
   }
 }
 
+bool IsConstant(const stats::Sample& sample) {
+  constexpr double kRounding = 1e-6;
+  const auto [low, high] = std::ranges::minmax(sample.seconds);
+  return high / low - 1 < kRounding && sample.spread < kRounding;
+}
+
+// A counter such as the number of allocations has no noise. Several processes show that by agreeing; with one
+// a side, small whole numbers do, or most other rows by not moving at all.
+bool IsExact(const stats::UnpairedRow& row, const Metric& metric, bool are_most_unmoved) {
+  constexpr double kLargestPlainCount = 1000;
+  const auto is_count = [&](const stats::Sample& sample) {
+    const double value = metric.ValueOf(sample.seconds[0]);
+    return value <= kLargestPlainCount && std::abs(value - std::round(value)) < 1e-6;
+  };
+  return !metric.IsTime() && IsConstant(row.before) && IsConstant(row.after) &&
+         (row.before.seconds.size() + row.after.seconds.size() > 2 || are_most_unmoved ||
+          (is_count(row.before) && is_count(row.after)));
+}
+
+// Rows of one metric and one kind of clock, which tell of each other's noise. They are among `row_count`.
+void JudgeTogether(const std::vector<Entry*>& group, std::size_t row_count, bool is_on_host,
+                   double threshold) {
+  const auto sample = [](const RowTimes& times) {
+    return stats::Sample{times.seconds, times.processes, times.spread, times.waiting};
+  };
+  const auto unmoved = std::ranges::count_if(group, [](const Entry* entry) {
+    return entry->before->seconds.back() == entry->after->seconds.back();
+  });
+  std::vector<Entry*> noisy;
+  std::vector<stats::UnpairedRow> rows;
+  for (Entry* entry : group) {
+    stats::UnpairedRow row{sample(*entry->before), sample(*entry->after)};
+    if (row.before.seconds.size() > 2 * row.after.seconds.size()) {  // a record, and not a like block
+      row.before = stats::SinceLastChange(row.before, row_count, std::log1p(threshold));
+      entry->row.before.processes = row.before.seconds.size();
+    }
+    if (IsExact(row, entry->row.metric, 2 * unmoved > std::ssize(group))) {
+      Judge(*entry, {row.before.seconds[0], row.after.seconds[0]}, threshold);
+    } else {
+      noisy.push_back(entry);
+      rows.push_back(row);
+    }
+  }
+  const double share = static_cast<double>(group.size()) / static_cast<double>(row_count);
+  const std::vector<stats::Estimate> estimates =
+      stats::EstimateUnpaired(rows, {kFalseAlarmRate * share, std::log1p(threshold), is_on_host});
+  for (std::size_t i = 0; i < noisy.size(); ++i) Judge(*noisy[i], estimates[i], threshold);
+}
+
 // A GPU's own clock is far steadier than the host's, whose noise would hide a slower kernel. So those rows
 // are judged apart where there are enough of both kinds.
-void JudgeUnpaired(std::vector<Entry*> entries, bool is_gpu, double threshold) {
-  constexpr std::ptrdiff_t kFewestRowsApart = 8;
-  const auto sample = [](const RowTimes& times) {
-    return stats::Sample{times.seconds, times.processes, times.spread};
-  };
-  const auto judge = [&](std::span<Entry* const> group, bool is_on_host) {
-    if (group.empty()) return;
-    std::vector<stats::UnpairedRow> rows;
-    for (Entry* entry : group) {
-      stats::Sample before = sample(*entry->before);
-      if (before.seconds.size() > 2 * entry->after->seconds.size()) {  // a record, and not a like block
-        before = stats::SinceLastChange(before, entries.size(), std::log1p(threshold));
-        entry->row.before.processes = before.seconds.size();
-      }
-      rows.push_back({before, sample(*entry->after)});
-    }
-    const double share = static_cast<double>(group.size()) / static_cast<double>(entries.size());
-    const std::vector<stats::Estimate> estimates =
-        stats::EstimateUnpaired(rows, {kFalseAlarmRate * share, std::log1p(threshold), is_on_host});
-    for (std::size_t i = 0; i < group.size(); ++i) Judge(*group[i], estimates[i], threshold);
-  };
-  auto host_rows = std::ranges::stable_partition(entries, [is_gpu](const Entry* entry) {
-                     return is_gpu && entry->before->clock == "device";
-                   }).begin();
-  if (host_rows != entries.end() && host_rows - entries.begin() < kFewestRowsApart)
-    host_rows = entries.begin();
-  judge({entries.begin(), host_rows}, false);
-  judge({host_rows, entries.end()}, true);
+void JudgeUnpaired(const std::vector<Entry*>& entries, bool is_gpu, double threshold) {
+  constexpr std::size_t kFewestRowsApart = 8;
+  std::vector<Entry*> on_device;
+  std::map<std::string, std::vector<Entry*>> on_host;  // by metric
+  for (Entry* entry : entries)
+    (is_gpu && entry->before->clock == "device" ? on_device : on_host[entry->row.metric.key])
+        .push_back(entry);
+  if (on_device.size() < kFewestRowsApart && on_host.contains("")) {
+    on_host[""].insert(on_host[""].end(), on_device.begin(), on_device.end());
+  } else if (!on_device.empty()) {
+    JudgeTogether(on_device, entries.size(), false, threshold);
+  }
+  for (const auto& [metric, group] : on_host) JudgeTogether(group, entries.size(), true, threshold);
+}
+
+// A record also holds the rows that went long ago.
+bool RanLately(const RowTimes& times, const Measurements& side) {
+  return !times.processes.empty() && times.processes.back() + stats::kLastingRuns >= side.process_count;
 }
 
 void SortWorstFirst(std::vector<RowComparison>& rows) {
@@ -158,7 +199,32 @@ void RequireTimes(const Measurements& side, std::string_view name) {
 
 }  // namespace
 
-bool Comparison::HasRegression() const { return std::ranges::any_of(rows, &RowComparison::IsRegression); }
+bool Comparison::HasRegression() const {
+  return has_lost_most_rows || std::ranges::any_of(rows, &RowComparison::IsRegression);
+}
+
+// The doubts about a change that gains much are outweighed if, at their worst, they are a trifle beside the
+// gain. That holds for the parts of one profiled run, and elsewhere for rows that do not even look slower.
+bool Comparison::IsInconclusive() const {
+  const bool is_one_run =
+      std::ranges::any_of(rows, [](const RowComparison& row) { return row.name.starts_with("run/total"); });
+  double sure_gain = 0;
+  double worst_loss = 0;
+  for (const RowComparison& row : rows) {
+    const bool has_seconds = row.estimate && row.metric.key.empty();
+    if (has_seconds && row.verdict == Verdict::kFaster && !row.ignored)
+      sure_gain = std::max(sure_gain, row.estimate->old_seconds * (1 - row.estimate->High()));
+    if (!MayHideRegression(row)) continue;
+    if (!has_seconds || (!is_one_run && row.estimate->Ratio() > 1 + threshold)) return true;
+    worst_loss += row.estimate->old_seconds * (row.estimate->High() - 1);
+  }
+  return worst_loss > threshold * sure_gain || MayHaveRenamedRows();
+}
+
+bool Comparison::MayHaveRenamedRows() const {
+  return std::ranges::any_of(rows, &RowComparison::IsMissing) &&
+         std::ranges::count(rows, Verdict::kAdded, &RowComparison::verdict) > 0;
+}
 
 bool Comparison::MayHideRegression(const RowComparison& row) const {
   return row.verdict == Verdict::kUnsure && !row.ignored &&
@@ -189,6 +255,7 @@ Comparison Compare(const Measurements& before, const Measurements& after, const 
     RowComparison& row = entry.row;
     if (auto judged = JudgeWithoutTimes(entry.before, entry.after, comparison.same_machine)) {
       std::tie(row.verdict, row.reason, row.message) = std::move(*judged);
+      if (row.verdict == Verdict::kRemoved) row.ran_before = RanLately(*entry.before, before);
     } else if (const auto estimate = paired.find(row.name); estimate != paired.end()) {
       Judge(entry, estimate->second, rules.threshold);
     } else {
@@ -197,10 +264,13 @@ Comparison Compare(const Measurements& before, const Measurements& after, const 
   }
   const bool is_gpu =
       comparison.same_machine && after.context.Text(results::context_key::kDeviceType) == "gpu";
-  JudgeUnpaired(std::move(unpaired), is_gpu, rules.threshold);
+  JudgeUnpaired(unpaired, is_gpu, rules.threshold);
 
   for (Entry& entry : entries) comparison.rows.push_back(std::move(entry.row));
   SortWorstFirst(comparison.rows);
+  comparison.has_lost_most_rows =
+      comparison.same_machine && !rules.allows_removed &&
+      std::ranges::count_if(comparison.rows, &RowComparison::IsMissing) > std::ssize(after.rows);
   return comparison;
 }
 
@@ -213,7 +283,9 @@ void RequireComparable(const Measurements& before, std::string_view old_name, co
   };
   if (std::ranges::any_of(before.rows, is_shared)) return;
   RequireTimes(after, new_name);
-  throw UsageError("{} and {} have no row in common", old_name, new_name);
+  throw UsageError(
+      "{} and {} have no row in common. If rows were renamed, say so under [renamed] in clgauge.toml",
+      old_name, new_name);
 }
 
 }  // namespace clgauge::tracking

@@ -34,7 +34,7 @@ enum class Reason {
 };
 
 struct RowSide {
-  std::optional<double> seconds;
+  std::optional<double> seconds;  // or a counter's cost
   std::optional<double> ceiling_fraction;
   std::size_t processes = 0;
 };
@@ -42,17 +42,19 @@ struct RowSide {
 struct RowComparison {
   std::string name;
   std::string benchmark;  // the name that --benchmark_filter knows it by
+  Metric metric;
   Verdict verdict = Verdict::kUnsure;
   RowSide before;
   RowSide after;
   std::optional<stats::Estimate> estimate;  // where the two times can be compared
   Reason reason = Reason::kNone;
-  std::string message;  // the benchmark's own, if it failed or was skipped
-  Differences changed;  // in the row's setup
-  bool ran_before = false;
+  std::string message;      // the benchmark's own, if it failed or was skipped
+  Differences changed;      // in the row's setup
+  bool ran_before = false;  // in one of OLD's latest runs
   bool ignored = false;
 
   bool NeverRan() const { return verdict == Verdict::kFailed && !ran_before; }
+  bool IsMissing() const { return verdict == Verdict::kRemoved && ran_before && !ignored; }
   bool IsRegression() const {
     return !ignored && (verdict == Verdict::kSlower || (verdict == Verdict::kFailed && ran_before));
   }
@@ -63,8 +65,13 @@ struct Comparison {
   Differences changed;              // in the contexts
   bool same_machine = true;
   double threshold = 0;
+  bool has_lost_most_rows = false;  // as when a harness has broken, and the rules do not allow it
 
   bool HasRegression() const;
+
+  // Whether an unsure row could hold a regression that matters, or a row may have been renamed.
+  bool IsInconclusive() const;
+  bool MayHaveRenamedRows() const;  // some are missing, and some are added
 
   // Whether the row counts, and is unsure in a way that leaves room for a regression.
   bool MayHideRegression(const RowComparison& row) const;

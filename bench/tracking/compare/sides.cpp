@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <functional>
 #include <future>
-#include <set>
 
 #include "results/keys.h"
 #include "support/errors.h"
@@ -19,8 +18,8 @@ namespace fs = std::filesystem;
 namespace key = results::context_key;
 using Files = std::vector<LoadedFile>;
 
-Files Load(const fs::path& path) {
-  Files files = LoadFiles(ResultFiles(path));
+Files Load(const fs::path& path, const Rules& rules) {
+  Files files = LoadFiles(ResultFiles(path), rules);
   if (files.empty()) throw UsageError("{} holds no .json file", path.string());
   for (const LoadedFile& file : files) {
     if (!file.fault.empty()) throw UsageError("{}", file.fault);
@@ -43,13 +42,37 @@ std::size_t KeepIfAny(Files& files, Predicate wanted) {
   return std::ranges::any_of(files, wanted) ? std::erase_if(files, std::not_fn(wanted)) : 0;
 }
 
+bool IsCopy(const LoadedFile& one, const LoadedFile& other) {
+  return one.date == other.date && std::ranges::equal(one.measurements.rows, other.measurements.rows,
+                                                      [](const auto& row, const auto& twin) {
+                                                        return row.first == twin.first &&
+                                                               row.second.seconds == twin.second.seconds;
+                                                      });
+}
+
+// Where the store has NEW already, its past is what came before it.
+void KeepPastOf(const Files& new_files, Files& old_files) {
+  const auto is_other = [&](const LoadedFile& file) {
+    return std::ranges::none_of(new_files, [&](const LoadedFile& own) { return IsCopy(file, own); });
+  };
+  if (KeepIfAny(old_files, is_other) > 0)
+    KeepIfAny(old_files, [&](const LoadedFile& file) { return file.date <= new_files.back().date; });
+}
+
+// A plain run does not say its arguments, and is taken to have the latest.
+std::size_t KeepArgumentsOf(const results::Fields& context, Files& old_files) {
+  std::string arguments = context.Text(kArgumentsKey);
+  for (auto file = old_files.rbegin(); arguments.empty() && file != old_files.rend(); ++file)
+    arguments = file->measurements.context.Text(kArgumentsKey);
+  return KeepIfAny(old_files, [&](const LoadedFile& file) {
+    const std::string own = file.measurements.context.Text(kArgumentsKey);
+    return own.empty() || own == arguments;
+  });
+}
+
 // Narrows a folder of past runs to those that NEW can be held against.
 void KeepRecordOf(const Files& new_files, Files& old_files, std::vector<std::string>& warnings) {
-  std::set<fs::path> new_paths;
-  for (const LoadedFile& file : new_files) new_paths.insert(fs::weakly_canonical(file.file));
-  KeepIfAny(old_files,
-            [&](const LoadedFile& file) { return !new_paths.contains(fs::weakly_canonical(file.file)); });
-
+  KeepPastOf(new_files, old_files);
   const results::Fields& context = new_files.back().measurements.context;
   const Machine machine(context);
   std::size_t others = KeepIfAny(
@@ -57,9 +80,18 @@ void KeepRecordOf(const Files& new_files, Files& old_files, std::vector<std::str
   others += KeepIfAny(old_files, [&](const LoadedFile& file) {
     return file.measurements.context.Text(kLabelKey) == context.Text(kLabelKey);
   });
+  others += KeepArgumentsOf(context, old_files);
+  if (new_files.size() == 1) {
+    others += KeepIfAny(old_files, [&](const LoadedFile& file) {
+      return std::ranges::any_of(file.measurements.rows, [&](const auto& row) {
+        return new_files[0].measurements.rows.contains(row.first);
+      });
+    });
+  }
   if (others > 0) {
     warnings.push_back(fmt::format(
-        "{} of OLD's files are from other machines or labels than NEW, and are left out", others));
+        "{} of OLD's files are from other machines, labels, programs or arguments than NEW, and are left out",
+        others));
   }
 }
 
@@ -82,9 +114,9 @@ Measurements Pool(const Files& files, bool must_be_complete, std::vector<std::st
 
 }  // namespace
 
-Sides LoadSides(const fs::path& old_path, const fs::path& new_path) {
-  std::future<Files> loading = std::async(std::launch::async, Load, new_path);
-  Files old_files = Load(old_path);
+Sides LoadSides(const fs::path& old_path, const fs::path& new_path, const Rules& rules) {
+  std::future<Files> loading = std::async(std::launch::async, Load, new_path, std::cref(rules));
+  Files old_files = Load(old_path, rules);
   Files new_files = loading.get();
   Sides sides;
   if (old_files.size() > 1) KeepRecordOf(new_files, old_files, sides.warnings);
@@ -97,6 +129,7 @@ Sides LoadSides(const fs::path& old_path, const fs::path& new_path) {
   sides.before = Pool(old_files, false, sides.warnings);
   sides.after = Pool(new_files, true, sides.warnings);
   RequireComparable(sides.before, old_path.string(), sides.after, new_path.string());
+  WarnOfAbsentMetrics(sides.after, rules);
   return sides;
 }
 

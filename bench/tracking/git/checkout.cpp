@@ -1,5 +1,6 @@
 #include "tracking/git/checkout.h"
 
+#include <algorithm>
 #include <map>
 #include <optional>
 #include <vector>
@@ -125,7 +126,51 @@ void CheckOutFrom(const Source& source, const std::string& commit, const fs::pat
   }
 }
 
+bool IsInBuildFolder(const fs::path& root, const fs::path& file) {
+  for (fs::path folder = file.parent_path(); !folder.empty(); folder = folder.parent_path()) {
+    if (fs::exists(root / folder / "CMakeCache.txt") || fs::exists(root / folder / "meson-private"))
+      return true;
+  }
+  return file == "CMakeCache.txt" || *file.begin() == "CMakeFiles";
+}
+
+void CopyChange(const fs::path& from, const fs::path& to, bool is_untracked) {
+  const fs::file_status status = fs::symlink_status(from);
+  if (fs::is_directory(status) && fs::exists(from / ".git")) {
+    CopyWorkingTree(Repository::Open(from), to);
+  } else if (fs::is_symlink(status) || fs::is_regular_file(status)) {
+    fs::create_directories(to.parent_path());
+    fs::copy(from, to, fs::copy_options::copy_symlinks);
+    // If it is an object file, make must find it older than the sources.
+    if (is_untracked && fs::is_regular_file(status)) fs::last_write_time(to, fs::last_write_time(from));
+  }
+}
+
 }  // namespace
+
+void CopyWorkingTree(const Repository& source, const fs::path& tree,
+                     const std::vector<fs::path>& products) try {
+  if (const std::optional<Commit> head = source.TryResolve("HEAD")) CheckOut(source, head->hash, tree);
+  std::map<fs::path, bool> changes;  // and whether each is untracked
+  for (const std::string& entry :
+       Split(Git(source.root(), {"status", "--porcelain", "-z", "--no-renames", "--untracked-files=all",
+                                 "--ignore-submodules=none"}),
+             '\0')) {
+    if (!entry.empty()) changes[entry.substr(3)] = entry.starts_with("??");
+  }
+  for (const auto& [path, is_untracked] : changes) {  // a folder comes before its files
+    if (is_untracked && (std::ranges::count(products, path) > 0 || IsInBuildFolder(source.root(), path)))
+      continue;
+    // Where a link has replaced a folder, the folder's files are gone, and the link leads elsewhere.
+    if (fs::weakly_canonical((tree / path).parent_path()) !=
+        (fs::weakly_canonical(tree) / path).parent_path())
+      continue;
+    if (fs::exists(fs::symlink_status(tree / path))) fs::remove_all(tree / path);
+    CopyChange(source.root() / path, tree / path, is_untracked);
+  }
+} catch (const fs::filesystem_error& error) {
+  throw UsageError("cannot copy the working tree: {}", error.what());
+}
 
 void CheckOut(const Repository& source, const std::string& commit, const fs::path& tree) try {
   CheckOutFrom({.tree = source.root(), .git_directory = source.GitDirectory()}, commit, tree);

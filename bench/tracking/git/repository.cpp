@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <regex>
 
 #include "support/errors.h"
 #include "support/files.h"
@@ -59,6 +60,18 @@ std::optional<Repository> Repository::Find(const fs::path& directory) try {
 }
 
 fs::path Repository::GitDirectory() const { return root_ / Git(root_, {"rev-parse", "--git-common-dir"}); }
+
+std::string Repository::CommitUrl() const {
+  // The host and the project, of https://user@host:port/project or of either form for SSH.
+  static const std::regex form(
+      R"((?:https?://(?:[^/]*@)?([\w.-]+(?::\d+)?)/|ssh://(?:[^/]*@)?([\w.-]+)(?::\d+)?/|[^/:]*@([\w.-]+):)([\w./~-]+?)(?:\.git)?/?)");
+  constexpr std::size_t kLongest = 1000;  // std::regex recurses once for each character
+  const std::string remote = TryGit(root_, {"config", "remote.origin.url"}).value_or("");
+  std::smatch parts;
+  if (remote.size() > kLongest || !std::regex_match(remote, parts, form)) return "";
+  return parts.format("https://$1$2$3/$4/") +
+         (parts.format("$1$2$3") == "bitbucket.org" ? "commits/" : "commit/");
+}
 
 std::optional<Commit> Repository::TryResolve(std::string_view revision) const {
   const std::optional<std::string> hash =

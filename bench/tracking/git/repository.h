@@ -33,6 +33,10 @@ class Repository {
   // Where the objects, the refs and the configuration are, which all working trees share.
   std::filesystem::path GitDirectory() const;
 
+  // The address of the remote's page for a commit, without the hash and without any credentials. Empty if the
+  // remote is on no server.
+  std::string CommitUrl() const;
+
   std::optional<Commit> TryResolve(std::string_view revision) const;
   Commit Resolve(std::string_view revision) const;
 

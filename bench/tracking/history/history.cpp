@@ -3,10 +3,13 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <set>
+#include <span>
 #include <utility>
 
 #include "results/keys.h"
 #include "stats/level_changes.h"
+#include "stats/sample.h"
 #include "tracking/history/repeats.h"
 
 namespace clgauge::tracking {
@@ -17,6 +20,33 @@ constexpr std::size_t kRunsUntilRemoved = 10;
 
 Place PlaceOf(const stats::ChangePoint& point) {
   return {point.run, point.earliest - 1, point.latest, point.is_gradual};
+}
+
+std::size_t LastSeen(const Track& track) {
+  return track.failure ? track.failure->last_run : track.seconds.runs.back();
+}
+
+// Programs that share a store take turns, so a row is missing only once it has been away for longer than
+// ever.
+bool IsMissing(const Track& track, std::size_t run_count) {
+  const std::vector<std::size_t>& runs = track.seconds.runs;
+  std::size_t longest_gap = 1;
+  for (std::size_t i = 1; i < runs.size(); ++i) longest_gap = std::max(longest_gap, runs[i] - runs[i - 1]);
+  return run_count - LastSeen(track) > std::min(longest_gap, kRunsUntilRemoved + 1);
+}
+
+std::optional<Suspect> AsSuspect(std::size_t index, std::span<const double> values, double threshold) {
+  constexpr std::size_t kRecentRuns = 20;
+  // One run alone has to stand out further, since spikes are common.
+  for (const auto& [run_count, least_excess] : {std::pair(std::size_t{2}, 1.25), {1, 2.0}}) {
+    if (values.size() < run_count + stats::kLastingRuns) continue;
+    const auto earlier = values.first(values.size() - run_count);
+    const auto recent = earlier.last(std::min(earlier.size(), kRecentRuns));
+    const double now = std::ranges::min(values.last(run_count));
+    if (now > std::ranges::max(recent) * std::max(least_excess, 1 + threshold))
+      return Suspect{index, run_count, now / stats::Level(recent.last(stats::kLastingRuns))};
+  }
+  return std::nullopt;
 }
 
 // Builds the history of one series from the changes in its rows' levels.
@@ -32,21 +62,82 @@ class HistoryBuilder {
     }
     const stats::LevelChanges found =
         stats::FindLevelChanges(curves, history_.series.runs.size(), std::log1p(rules_.threshold));
-    for (const stats::ChangePoint& point : found.common) {
-      common_.push_back({.ratio = std::exp(point.size), .status = ChangeStatus::kUndone});
+    for (const stats::ChangePoint& point : found.common) common_.push_back({point});
+    for (const stats::RowLevels& row : found.rows) {
+      for (const stats::LevelChange& change : row.changes) {
+        if (change.common) common_[*change.common].sizes.push_back(change.after - change.before);
+      }
     }
+    for (Common& common : common_) common.is_of_most_rows = IsOfMostRows(common);
     for (std::size_t track = 0; track < found.rows.size(); ++track) AddTrack(track, found.rows[track]);
-    for (std::size_t i = 0; i < common_.size(); ++i) {
-      if (common_[i].row_count > 0) Add(PlaceOf(found.common[i]), common_[i]);
+    for (Common& common : common_) {
+      if (common.change.row_count == 0) continue;
+      common.change.ratio = std::exp(Median(common.sizes));
+      Add(PlaceOf(common.point), common.change);
     }
+    FindMissingRows();
     Finish();
     return std::move(history_);
   }
 
  private:
+  // A change of the median row.
+  struct Common {
+    stats::ChangePoint point;
+    std::vector<double> sizes;  // in the rows that took part
+    bool is_of_most_rows = false;
+    Change change{.status = ChangeStatus::kUndone};
+  };
+
   bool IsRemoved(const Track& track) const {
-    const std::size_t last_seen = track.failure ? track.failure->last_run : track.seconds.runs.back();
-    return last_seen + kRunsUntilRemoved < history_.series.runs.size();
+    return LastSeen(track) + kRunsUntilRemoved < history_.series.runs.size();
+  }
+  bool IsIgnored(const Track& track) const {
+    return rules_.Ignores(track.name) || rules_.Ignores(track.benchmark);
+  }
+
+  // The median row also moves where half of the rows do and the others stay. A change of the machine shows a
+  // little even in the rows that it does not take past the threshold.
+  bool IsOfMostRows(const Common& common) const {
+    constexpr std::size_t kRunsAround = 5;
+    constexpr double kLeastShare = 0.2;
+    if (common.sizes.empty()) return false;
+    const stats::ChangePoint& point = common.point;
+    const std::size_t start = point.is_gradual ? point.earliest : point.run;
+    const std::size_t end = point.is_gradual ? point.latest : point.run;
+    const double size = Median(common.sizes);
+    std::size_t present = 0;
+    std::size_t moved = 0;
+    for (const Track& track : history_.series.tracks) {
+      const auto before = track.seconds.Between(start - std::min(start, kRunsAround), start);
+      const auto after = track.seconds.Between(end, end + kRunsAround);
+      if (before.empty() || after.empty()) continue;
+      ++present;
+      if (std::log(Median({after.begin(), after.end()}) / Median({before.begin(), before.end()})) / size >
+          kLeastShare)
+        ++moved;
+    }
+    return 2 * std::max(moved, common.sizes.size()) > present;
+  }
+
+  void FindMissingRows() {
+    const std::vector<Track>& tracks = history_.series.tracks;
+    const std::size_t run_count = history_.series.runs.size();
+    std::set<std::string_view> running;  // a row that changed its clock has a track that has ended
+    for (const Track& track : tracks) {
+      if (!IsMissing(track, run_count)) running.insert(track.name);
+    }
+    std::size_t lost = 0;  // of the rows that were more than a trial of one run
+    for (std::size_t i = 0; i < tracks.size(); ++i) {
+      if (running.contains(tracks[i].name) || LastSeen(tracks[i]) + 1 < history_.first_run) continue;
+      history_.missing.push_back(i);
+      if (!IsRemoved(tracks[i]) && !IsIgnored(tracks[i]) &&
+          LastSeen(tracks[i]) > tracks[i].seconds.runs.front())
+        ++lost;
+    }
+    std::ranges::stable_sort(history_.missing, std::greater(),
+                             [&](std::size_t i) { return LastSeen(tracks[i]); });
+    history_.has_lost_most_rows = !rules_.allows_removed && lost > running.size();
   }
 
   // The rows that changed at one run share a cause, so each narrows its range.
@@ -61,8 +152,8 @@ class HistoryBuilder {
   }
 
   void AddChange(std::size_t index, const stats::LevelChange& change, ChangeStatus status) {
-    if (change.common) {
-      Change& common = common_[*change.common];
+    if (change.common && common_[*change.common].is_of_most_rows) {
+      Change& common = common_[*change.common].change;
       ++common.row_count;
       if (status != ChangeStatus::kStands) return;
       ++common.standing_count;
@@ -97,8 +188,12 @@ class HistoryBuilder {
       const std::size_t run = track.failure->first_run;
       regression = {index, {run, track.seconds.runs.back(), run}, track.seconds.values.back()};
     }
+    if (track.seconds.runs.back() + 1 == history_.series.runs.size() && !IsIgnored(track)) {
+      if (const auto suspect = AsSuspect(index, track.seconds.values, rules_.threshold))
+        history_.suspects.push_back(*suspect);
+    }
     if (!regression) return;
-    regression->ignored = rules_.Ignores(track.name) || rules_.Ignores(track.benchmark);
+    regression->ignored = IsIgnored(track);
     history_.regressions.push_back(*regression);
   }
 
@@ -124,6 +219,7 @@ class HistoryBuilder {
       if (regression.seconds_now) since = points_.at({since.run, since.is_gradual}).place;
     }
     for (auto& [key, point] : points_) history_.change_points.push_back(std::move(point));
+    std::ranges::stable_sort(history_.suspects, std::greater(), &Suspect::ratio);
     std::ranges::stable_sort(history_.regressions, {}, [](const Regression& regression) {
       return std::pair(regression.ignored, -regression.Ratio().value_or(HUGE_VAL));
     });
@@ -131,7 +227,7 @@ class HistoryBuilder {
 
   History history_;
   const Rules& rules_;
-  std::vector<Change> common_;                                  // as in LevelChanges
+  std::vector<Common> common_;                                  // as in LevelChanges
   std::map<std::pair<std::size_t, bool>, ChangePoint> points_;  // by run, and whether gradual
 };
 
@@ -153,7 +249,8 @@ std::vector<History> FindHistories(std::vector<Series> series, const Rules& rule
 
 bool HasRegression(const std::vector<History>& histories) {
   return std::ranges::any_of(histories, [](const History& history) {
-    return !std::ranges::all_of(history.regressions, &Regression::ignored);
+    return history.has_lost_most_rows || history.series.latest_empty_runs > 0 ||
+           !std::ranges::all_of(history.regressions, &Regression::ignored);
   });
 }
 

@@ -21,7 +21,7 @@ enum class ChangeStatus {
 
 struct Change {
   std::optional<std::size_t> track;  // nothing for a change in most rows at once
-  double ratio = 1;                  // of the two times; for most rows, the median row's
+  double ratio = 1;                  // of the two times; for most rows, the median of those that took part
   ChangeStatus status = ChangeStatus::kStands;
   std::optional<double> seconds_before;
   std::optional<double> seconds_after;
@@ -64,10 +64,20 @@ struct Regression {
   }
 };
 
+// A row that is far above all of its recent times, in too few runs to call that lasting.
+struct Suspect {
+  std::size_t track = 0;
+  std::size_t run_count = 0;  // the latest ones
+  double ratio = 1;
+};
+
 struct History {
   Series series;
   std::vector<ChangePoint> change_points;  // oldest first
   std::vector<Regression> regressions;     // one for each such row, the worst first
+  std::vector<Suspect> suspects;           // the worst first
+  std::vector<std::size_t> missing;        // the tracks that are no longer run, the latest to go first
+  bool has_lost_most_rows = false;         // lately, and the rules do not allow it
   std::size_t first_run = 0;               // what came earlier is left out
 
   bool IsLongEnough() const;  // for a change to be found
@@ -77,7 +87,7 @@ struct History {
 std::vector<History> FindHistories(std::vector<Series> series, const Rules& rules,
                                    std::optional<std::size_t> recent_runs = std::nullopt);
 
-// Whether one stands that is not ignored.
+// Whether one stands that is not ignored, or the latest runs have lost all or most of the rows.
 bool HasRegression(const std::vector<History>& histories);
 
 // Whether the two runs are of a commit's first parent and of that commit.

@@ -91,7 +91,9 @@ Differences ChangedContext(const results::Fields& before, const results::Fields&
   Differences differences = Changed(before, after);
   const bool is_one_machine = Machine(before).Matches(Machine(after));
   std::erase_if(differences, [is_one_machine](const auto& entry) {
-    return VariesByRun(entry.first) || (is_one_machine && IsOptionalMachineKey(entry.first));
+    const bool is_unknown_to_one = !entry.second.before || !entry.second.after;
+    return VariesByRun(entry.first) || (entry.first == kArgumentsKey && is_unknown_to_one) ||
+           (is_one_machine && IsOptionalMachineKey(entry.first));
   });
   return differences;
 }

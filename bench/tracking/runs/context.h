@@ -14,6 +14,8 @@ namespace clgauge::tracking {
 // The keys that `record` adds.
 inline constexpr std::string_view kLabelKey = "record_label";
 inline constexpr std::string_view kRecordingKey = "record_id";  // a hash of the machine and the command
+// A hash of the benchmark's arguments, without those that only select rows or say how long to time them.
+inline constexpr std::string_view kArgumentsKey = "record_arguments";
 
 // The hash under git_commit, or under a key such as GIT_COMMIT_HASH. It may be short. Empty if there is none.
 std::string CommitOf(const results::Fields& context);

@@ -7,26 +7,17 @@
 
 #include "results/keys.h"
 #include "support/units.h"
-#include "tracking/runs/context.h"
 
 namespace clgauge::tracking {
-namespace {
 
 namespace key = results::context_key;
-
-std::optional<std::string> CpuOf(const results::Fields& context) {
-  if (std::string model = context.Text(key::kCpuModel); !model.empty()) return model;
-  const bool is_ours = context.Has(key::kVersion) || context.Has(kRecordingKey);
-  return is_ours ? std::nullopt : std::optional(context.Text(key::kCpuCaches));
-}
-
-}  // namespace
 
 Machine::Machine(const results::Fields& context)
     : platform(context.Text(key::kPlatform)),
       device(context.Text(key::kDevice)),
-      cpu_count(context.Text(key::kCpuCount)),
-      cpu(CpuOf(context)) {
+      cpu_count(context.Text(key::kCpuCount)) {
+  if (!context.Text(key::kCpuModel).empty()) cpu = context.Text(key::kCpuModel);
+  if (!context.Has(key::kVersion)) caches = context.Text(key::kCpuCaches);
   if (!context.Text(key::kBoard).empty()) board = context.Text(key::kBoard);
   // A CPU device reports a share of whatever memory the host has to spare.
   if (context.Text(key::kDeviceType) != "cpu") memory_bytes = context.Number(key::kMemoryBytes);
@@ -39,14 +30,15 @@ bool Machine::Matches(const Machine& other) const {
                              std::abs(*memory_bytes - *other.memory_bytes) <=
                                  kReservedShare * std::max(*memory_bytes, *other.memory_bytes);
   return platform == other.platform && device == other.device && cpu_count == other.cpu_count &&
-         agree(cpu, other.cpu) && agree(board, other.board) && memory_agrees;
+         (cpu && other.cpu ? cpu == other.cpu : agree(caches, other.caches)) && agree(board, other.board) &&
+         memory_agrees;
 }
 
 int Machine::Detail() const { return (cpu ? 1 : 0) + (board ? 1 : 0) + (memory_bytes ? 1 : 0); }
 
 std::vector<std::string> Machine::Traits() const {
-  return {platform, board.value_or(""), memory_bytes ? FormatBytes(*memory_bytes) : "", cpu.value_or(""),
-          cpu_count.empty() ? "" : cpu_count + " CPUs"};
+  return {platform, board.value_or(""), memory_bytes ? FormatBytes(*memory_bytes) : "",
+          cpu.value_or(caches.value_or("")), cpu_count.empty() ? "" : cpu_count + " CPUs"};
 }
 
 bool IsOptionalMachineKey(std::string_view name) {

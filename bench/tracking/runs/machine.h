@@ -26,8 +26,10 @@ struct Machine {
   std::string platform;
   std::string device;
   std::string cpu_count;
+  std::optional<std::string>
+      caches;  // in other projects' files, where they stand in for a model that is not named
   // Files of 0.1.0 lack the last two, and on Arm the first as well.
-  std::optional<std::string> cpu;  // its model, or in other projects' files its caches
+  std::optional<std::string> cpu;
   std::optional<std::string> board;
   std::optional<double> memory_bytes;
 };

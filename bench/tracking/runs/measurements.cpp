@@ -9,6 +9,8 @@
 
 #include "results/keys.h"
 #include "stats/sample.h"
+#include "support/terminal.h"
+#include "tracking/runs/row_names.h"
 
 namespace clgauge::tracking {
 namespace {
@@ -79,6 +81,18 @@ void TakeSetup(RowTimes& times, const results::Fields& fields) {
   times.setup = results::Fields(std::move(setup));
 }
 
+std::optional<double> WaitingOf(const RowsByProcess& processes) {
+  std::vector<double> waits;
+  for (const auto& [process, rows] : processes) {
+    for (const Row* row : TimedRows(rows)) {
+      if (!IsUsable(row->cpu_seconds) || row->name.find("/manual_time") != std::string::npos)
+        return std::nullopt;
+      waits.push_back(std::max(0.0, std::log(row->real_seconds) - std::log(row->cpu_seconds)));
+    }
+  }
+  return waits.empty() ? std::nullopt : std::optional(Mean(waits));
+}
+
 RowTimes ReduceTimes(const RowsByProcess& processes) {
   const Row& first = *processes.begin()->second.front();
   RowTimes times{.benchmark = first.name, .outcome = first.outcome, .message = first.message};
@@ -92,6 +106,7 @@ RowTimes ReduceTimes(const RowsByProcess& processes) {
       times.spread = std::max(times.spread, std::log1p(deviation->real_seconds / timed[0]->real_seconds));
     }
   }
+  times.waiting = WaitingOf(processes);
   times.ran_last_time = times.outcome == Outcome::kTimed;
   if (!times.ran_last_time)
     times = {
@@ -123,6 +138,18 @@ void AddRates(Measurements& measurements, const std::string& name, const RowsByP
   }
 }
 
+void AddMetric(Measurements& measurements, const std::string& name, const RowsByProcess& processes,
+               const Metric& metric) {
+  RowTimes times{.benchmark = processes.begin()->second.front()->name, .metric = metric};
+  for (const auto& [process, rows] : processes) {
+    AddProcess(times, process, TimedRows(rows), [&metric](const Row* row) {
+      const std::optional<double> value = metric.IsTime() ? row->cpu_seconds : row->fields.Number(metric.key);
+      return value ? metric.CostOf(*value) : 0;
+    });
+  }
+  if (!times.seconds.empty()) measurements.rows[fmt::format("{} [{}]", name, metric.key)] = std::move(times);
+}
+
 }  // namespace
 
 std::optional<double> RowTimes::Typical() const {
@@ -133,9 +160,10 @@ void Measurements::Add(const Measurements& later) {
   context = later.context;
   volatile_keys.Add(context);
   for (const auto& [name, added] : later.rows) {
-    RowTimes& times =
-        rows.try_emplace(name, RowTimes{.benchmark = added.benchmark, .outcome = Outcome::kSkipped})
-            .first->second;
+    RowTimes& times = rows.try_emplace(name, RowTimes{.benchmark = added.benchmark,
+                                                      .metric = added.metric,
+                                                      .outcome = Outcome::kSkipped})
+                          .first->second;
     TakeOutcome(times, added.outcome, added.message);
     times.ran_last_time = added.ran_last_time;
     if (added.seconds.empty()) continue;
@@ -143,6 +171,10 @@ void Measurements::Add(const Measurements& later) {
       times.seconds.clear();
       times.processes.clear();
     }
+    const double share = static_cast<double>(added.seconds.size()) /
+                         static_cast<double>(times.seconds.size() + added.seconds.size());
+    times.waiting =
+        times.waiting && added.waiting ? std::lerp(*times.waiting, *added.waiting, share) : added.waiting;
     std::ranges::copy(added.seconds, std::back_inserter(times.seconds));
     for (const std::size_t process : added.processes) times.processes.push_back(process_count + process);
     times.spread = std::max(times.spread, added.spread);
@@ -152,30 +184,8 @@ void Measurements::Add(const Measurements& later) {
   process_count += later.process_count;
 }
 
-std::vector<std::string> UniqueNames(const results::Document& document) {
-  using Place = std::pair<double, double>;  // in the program's list of benchmarks
-  const auto place_of = [](const Row& row) {
-    return Place(row.fields.Number("family_index").value_or(0),
-                 row.fields.Number("per_family_instance_index").value_or(0));
-  };
-  // Those indices shift under a filter, and from one commit to the next, but their order holds.
-  std::map<std::pair<std::string_view, double>, std::map<Place, std::size_t>> namesakes;
-  std::vector<const std::size_t*> ranks;
-  ranks.reserve(document.rows.size());
-  for (const Row& row : document.rows) ranks.push_back(&namesakes[{row.name, ProcessOf(row)}][place_of(row)]);
-  for (auto& [name, places] : namesakes) {
-    std::size_t count = 0;
-    for (auto& [place, rank] : places) rank = ++count;
-  }
-  std::vector<std::string> names(ranks.size());
-  std::ranges::transform(document.rows, ranks, names.begin(), [](const Row& row, const std::size_t* rank) {
-    return *rank == 1 ? row.name : fmt::format("{} #{}", row.name, *rank);
-  });
-  return names;
-}
-
-Measurements Reduce(const results::Document& document) {
-  const std::vector<std::string> names = UniqueNames(document);
+Measurements Reduce(const results::Document& document, const Rules& rules) {
+  const std::vector<std::string> names = UniqueNames(document, rules);
   std::map<double, std::size_t> processes;
   for (const Row& row : document.rows) processes.try_emplace(ProcessOf(row));
   for (std::size_t count = 0; auto& [number, index] : processes) index = count++;
@@ -189,9 +199,21 @@ Measurements Reduce(const results::Document& document) {
   const bool has_fixed_work = document.context.Has(results::context_key::kVersion);
   for (const auto& [name, rows] : benchmarks) {
     const auto added = measurements.rows.emplace_hint(measurements.rows.end(), name, ReduceTimes(rows));
-    if (!has_fixed_work && !added->second.seconds.empty()) AddRates(measurements, added->first, rows);
+    if (added->second.seconds.empty()) continue;
+    if (!has_fixed_work) AddRates(measurements, added->first, rows);
+    for (const Metric& metric : rules.metrics) AddMetric(measurements, added->first, rows, metric);
   }
+  for (auto& [name, times] : measurements.rows)
+    times.benchmark = rules.PresentName(std::move(times.benchmark));
   return measurements;
+}
+
+void WarnOfAbsentMetrics(const Measurements& measurements, const Rules& rules) {
+  for (const Metric& metric : rules.metrics) {
+    if (std::ranges::none_of(measurements.rows,
+                             [&](const auto& row) { return row.second.metric.key == metric.key; }))
+      Warn(fmt::format("no row has a counter named '{}', so it is not judged", metric.key));
+  }
 }
 
 void DropRedundantRates(const std::vector<Measurements*>& results) {

@@ -8,6 +8,7 @@
 
 #include "results/document.h"
 #include "tracking/runs/context.h"
+#include "tracking/settings/rules.h"
 
 // Results reduced to what tracking needs. A process is one sample: its repetitions agree with each other
 // far better than processes do, so they give one time between them.
@@ -21,11 +22,15 @@ struct CountedWork {
 
 struct RowTimes {
   std::string benchmark;  // the name that --benchmark_filter knows the row by
-  // One for each process that timed it: the median of its repetitions. A clock that read zero gives none.
+  Metric metric;
+  // One for each process that timed it: the median of its repetitions. A clock that read zero gives none. For
+  // a counter these are its costs.
   std::vector<double> seconds;
   std::vector<std::size_t> processes;  // which ones those are
   // The relative standard deviation within a process, of repetitions or else iterations. Zero if unknown.
   double spread = 0;
+  // The logarithm of real time over CPU time, on average. Nothing where the two are not of the same work.
+  std::optional<double> waiting;
   results::Outcome outcome = results::Outcome::kTimed;  // one failure anywhere makes it kFailed
   bool ran_last_time = true;                            // in the latest result that has the row
   std::string message;
@@ -47,13 +52,13 @@ struct Measurements {
   void Add(const Measurements& later);
 };
 
-// The name under which each of the document's rows is tracked. Benchmarks that share a name become "NAME",
-// "NAME #2" and so on.
-std::vector<std::string> UniqueNames(const results::Document& document);
+// Uses the aggregates of a row that has no repetitions, and leaves out complexity rows. Each of the rules'
+// metrics gets a row too, such as "NAME [allocations]". So does each rate counter of another project's
+// result, as "NAME [1/items_per_second]".
+Measurements Reduce(const results::Document& document, const Rules& rules = {});
 
-// Uses the aggregates of a row that has no repetitions, and leaves out complexity rows. In another project's
-// result each rate counter gets a row too, such as "NAME [1/items_per_second]".
-Measurements Reduce(const results::Document& document);
+// A misspelt counter would otherwise pass for one that never gets worse.
+void WarnOfAbsentMetrics(const Measurements& measurements, const Rules& rules);
 
 // Drops the rows of rate counters that say no more than the time does, because an iteration did the same work
 // in all of these results. What remains is typically a benchmark of fixed duration.

@@ -15,10 +15,10 @@ namespace {
 
 namespace fs = std::filesystem;
 
-LoadedFile Load(const fs::path& file, Privacy privacy) try {
+LoadedFile Load(const fs::path& file, const Rules& rules, Privacy privacy) try {
   results::Document document = results::ReadDocument(file);
   if (privacy == Privacy::kAnonymised) Anonymise(document);
-  return {.file = file, .measurements = Reduce(document), .date = DateOf(document.context)};
+  return {.file = file, .measurements = Reduce(document, rules), .date = DateOf(document.context)};
 } catch (const UsageError& error) {
   return {.file = file, .fault = error.what()};
 }
@@ -41,11 +41,11 @@ std::vector<fs::path> ResultFiles(const fs::path& path) try {
   throw UsageError("cannot read {}: {}", path.string(), error.code().message());
 }
 
-std::vector<LoadedFile> LoadFiles(const std::vector<fs::path>& files, Privacy privacy) {
+std::vector<LoadedFile> LoadFiles(const std::vector<fs::path>& files, const Rules& rules, Privacy privacy) {
   std::vector<LoadedFile> loaded(files.size());
   tbb::parallel_for(std::size_t{0}, files.size(), [&](std::size_t i) {
     ThrowIfInterrupted();
-    loaded[i] = Load(files[i], privacy);
+    loaded[i] = Load(files[i], rules, privacy);
   });
   std::ranges::stable_sort(loaded, {}, &LoadedFile::date);
   return loaded;

@@ -22,7 +22,7 @@ struct LoadedFile {
 enum class Privacy { kAsWritten, kAnonymised };
 
 // Reads them in parallel, and returns them in the order of their dates.
-std::vector<LoadedFile> LoadFiles(const std::vector<std::filesystem::path>& files,
+std::vector<LoadedFile> LoadFiles(const std::vector<std::filesystem::path>& files, const Rules& rules,
                                   Privacy privacy = Privacy::kAsWritten);
 
 }  // namespace clgauge::tracking

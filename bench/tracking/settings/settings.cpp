@@ -1,11 +1,15 @@
 #include "tracking/settings/settings.h"
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
+
+#include <boost/tokenizer.hpp>
 
 #include "support/errors.h"
 #include "support/files.h"
 #include "support/joined.h"
+#include "support/text.h"
 #include "tracking/settings/settings_file.h"
 
 namespace clgauge::tracking {
@@ -48,7 +52,46 @@ void FillIn(T& value, const T& fallback) {
   if (value == T()) value = fallback;
 }
 
+Rules RulesOf(const Settings& file, const Settings& given) {
+  Rules rules{.renamed = file.renamed, .allows_removed = given.allow_removed || file.allow_removed};
+  const std::string& threshold = given.threshold.empty() ? file.threshold : given.threshold;
+  if (!threshold.empty()) rules.threshold = ParseThreshold(threshold);
+  for (const std::string& pattern : Joined({file.ignore, given.ignore})) rules.ignored.emplace_back(pattern);
+  std::map<std::string, bool> is_worse_if_lower;
+  for (const Settings* settings : {&file, &given}) {
+    for (const std::string& key : settings->worse_if_higher) is_worse_if_lower[key] = false;
+    for (const std::string& key : settings->worse_if_lower) {
+      if (key == "real_time" || key == "cpu_time" || std::ranges::count(settings->worse_if_higher, key) > 0)
+        throw UsageError("{} is worse if it is higher, so it cannot be worse if it is lower", key);
+      is_worse_if_lower[key] = true;
+    }
+  }
+  for (const auto& [key, is_lower] : is_worse_if_lower) {
+    if (!key.empty() && key != "real_time") rules.metrics.push_back({key, is_lower});
+  }
+  return rules;
+}
+
 }  // namespace
+
+bool Recipe::RunsClgauge() const {
+  return !is_profiled && std::ranges::all_of(executables, [](const std::string& path) {
+    return fs::path(path).filename() == "clgauge";
+  });
+}
+
+std::vector<std::string> WordsOf(const std::string& executable, const fs::path& tree) try {
+  std::error_code absent;
+  if (fs::is_regular_file(tree / executable, absent)) return {executable};
+  const boost::tokenizer words(executable, boost::escaped_list_separator<char>("\\", " \t", "\"'"));
+  std::vector<std::string> kept;
+  std::ranges::copy_if(words, std::back_inserter(kept),
+                       [](const std::string& word) { return !word.empty(); });
+  if (kept.empty()) throw UsageError("--exe is empty");
+  return kept;
+} catch (const boost::escaped_list_error& error) {
+  throw UsageError("--exe '{}': {}", executable, error.what());
+}
 
 Project::Project(Settings given, std::optional<Repository> repository)
     : given_(std::move(given)), repository_(std::move(repository)), settings_(given_) {
@@ -63,33 +106,33 @@ Project::Project(Settings given, std::optional<Repository> repository)
   FillIn(settings_.profile, file.profile);
   FillIn(settings_.timeout_seconds, file.timeout_seconds);
   FillIn(settings_.budget_seconds, file.budget_seconds);
-  FillIn(settings_.threshold, file.threshold);
   FillIn(settings_.store, fs::proximate(root / file.store));
   settings_.flags = Joined({file.flags, given_.flags});
+  if (settings_.profile && settings_.exe.empty() && !settings_.flags.empty() &&
+      repository_) {  // as `profile` takes it
+    settings_.exe = {fmt::format("\"{}\"", settings_.flags.front())};
+    settings_.flags.erase(settings_.flags.begin());
+  }
   if (const std::optional<Recipe> recipe = FindRecipe(); recipe && recipe->RunsClgauge()) {
     settings_.flags =
         Joined({Anchored(file.flags, root, root), Anchored(given_.flags, fs::current_path(), root)});
   }
-
-  if (!settings_.threshold.empty()) rules_.threshold = ParseThreshold(settings_.threshold);
-  for (const std::string& pattern : Joined({file.ignore, given_.ignore}))
-    rules_.ignored.emplace_back(pattern);
+  rules_ = RulesOf(file, given_);
 }
 
 fs::path Project::Root() const { return repository_ ? repository_->root() : fs::current_path(); }
 
 std::optional<Recipe> Project::FindRecipe() const {
   if (!repository_) return std::nullopt;
-  Recipe recipe{settings_.build, settings_.exe.lexically_normal(), settings_.profile,
-                settings_.timeout_seconds};
-  if (!recipe.executable.empty() && !recipe.command.empty()) return recipe;
+  Recipe recipe{settings_.build, settings_.exe, settings_.profile, settings_.timeout_seconds};
+  if (!recipe.executables.empty() && !recipe.command.empty()) return recipe;
   if (IsClgaugesOwn(*repository_)) {
     FillIn(recipe.command, std::string("cmake -S . -B build && cmake --build build --target clgauge"));
-  } else if (recipe.executable.empty() && !recipe.is_profiled && NamesKernel(settings_.flags)) {
+  } else if (recipe.executables.empty() && !recipe.is_profiled && NamesKernel(settings_.flags)) {
     return recipe;
   }
-  if (recipe.command.empty() && recipe.executable.empty()) return std::nullopt;
-  FillIn(recipe.executable, fs::path("build/clgauge"));
+  if (recipe.command.empty() && recipe.executables.empty()) return std::nullopt;
+  FillIn(recipe.executables, {"build/clgauge"});
   return recipe;
 }
 
@@ -103,9 +146,12 @@ Recipe Project::RequireRecipe() const {
         "kernel. {} there can hold either.",
         RequireRepository().root().string(), kSettingsFile);
   }
-  const fs::path& path = recipe->executable;
-  if (!path.empty() && (!path.has_filename() || path.is_absolute() || *path.begin() == "..")) {
-    throw UsageError("--exe: '{}' is not a file's path within a checkout", path.string());
+  // A program outside the checkouts, such as an interpreter, is the same on both sides.
+  for (const std::string& executable : recipe->executables) {
+    const fs::path path = fs::path(WordsOf(executable, Root()).front()).lexically_normal();
+    const bool is_in_working_tree = path.is_absolute() && *path.lexically_relative(Root()).begin() != "..";
+    if (!path.has_filename() || is_in_working_tree || *path.begin() == "..")
+      throw UsageError("--exe: '{}' is not a file's path from the root of a checkout", path.string());
   }
   return *recipe;
 }

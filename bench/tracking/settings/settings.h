@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -18,27 +19,34 @@ inline constexpr double kDefaultTimeoutSeconds = 3600;
 // The options that the tracking commands share. Whatever is empty or zero was not given.
 struct Settings {
   std::string build;
-  std::filesystem::path exe;
+  std::vector<std::string> exe;
   bool profile = false;
   std::vector<std::string> flags;
   double timeout_seconds = 0;
   double budget_seconds = 0;
   std::string threshold;
   std::vector<std::string> ignore;
+  std::vector<std::string> worse_if_higher;
+  std::vector<std::string> worse_if_lower;
+  std::map<std::string, std::string> renamed;
+  bool allow_removed = false;
   std::filesystem::path store;
 };
 
 // How to make a project's benchmark in a checkout.
 struct Recipe {
-  std::string command;               // for sh, at the root; empty if there is nothing to build
-  std::filesystem::path executable;  // relative to the root; empty for this clgauge itself
-  bool is_profiled = false;          // it is any OpenCL program, to be run under `clgauge profile`
+  std::string command;  // for sh, at the root; empty if there is nothing to build
+  // Each is a path from the root, or a command with its arguments. There is none for this clgauge itself.
+  std::vector<std::string> executables;
+  bool is_profiled = false;  // it is any OpenCL program, to be run under `clgauge profile`
   double timeout_seconds = kDefaultTimeoutSeconds;  // for one build, and for one recorded run
 
-  bool RunsClgauge() const {
-    return !is_profiled && (executable.empty() || executable.filename() == "clgauge");
-  }
+  bool RunsClgauge() const;
 };
+
+// The words of one of a recipe's executables, which quotes and backslashes can hold together. A file in
+// `tree` is one word, whatever its name.
+std::vector<std::string> WordsOf(const std::string& executable, const std::filesystem::path& tree);
 
 // The repository that a command runs in, if any, and the settings in force there: those that were given, then
 // those of clgauge.toml at its root, then the defaults.

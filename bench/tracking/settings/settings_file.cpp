@@ -27,12 +27,26 @@ Reader TextInto(Text& text) {
   };
 }
 
+// One string stands for a list of one.
 Reader TextsInto(std::vector<std::string>& texts) {
   return [&texts](const toml::node& node) -> std::optional<std::string_view> {
+    if (node.is_string()) return TextInto(texts.emplace_back())(node);
     const toml::array* list = node.as_array();
     if (list == nullptr || !(list->empty() || list->is_homogeneous<std::string>()))
       return "a list of strings";
     for (const toml::node& element : *list) texts.push_back(element.as_string()->get());
+    return std::nullopt;
+  };
+}
+
+Reader NamesInto(std::map<std::string, std::string>& names) {
+  return [&names](const toml::node& node) -> std::optional<std::string_view> {
+    constexpr std::string_view kExpected = R"(a table of "old name" = "new name")";
+    if (!node.is_table()) return kExpected;
+    for (const auto& [from, to] : *node.as_table()) {
+      if (from.empty() || !to.is_string() || to.as_string()->get().empty()) return kExpected;
+      names.emplace(from.str(), to.as_string()->get());
+    }
     return std::nullopt;
   };
 }
@@ -58,13 +72,17 @@ Reader FlagInto(bool& flag) {
 Settings ParseSettings(std::string bytes, std::string_view origin) try {
   Settings settings;
   const std::map<std::string_view, Reader> readers{{"build", TextInto(settings.build)},
-                                                   {"exe", TextInto(settings.exe)},
+                                                   {"exe", TextsInto(settings.exe)},
                                                    {"profile", FlagInto(settings.profile)},
                                                    {"flags", TextsInto(settings.flags)},
                                                    {"timeout", SecondsInto(settings.timeout_seconds)},
                                                    {"budget", SecondsInto(settings.budget_seconds)},
                                                    {"threshold", TextInto(settings.threshold)},
                                                    {"ignore", TextsInto(settings.ignore)},
+                                                   {"worse_if_higher", TextsInto(settings.worse_if_higher)},
+                                                   {"worse_if_lower", TextsInto(settings.worse_if_lower)},
+                                                   {"renamed", NamesInto(settings.renamed)},
+                                                   {"allow_removed", FlagInto(settings.allow_removed)},
                                                    {"store", TextInto(settings.store)}};
   const toml::table table = toml::parse(results::DecodeToUtf8(std::move(bytes)));
   for (const auto& [key, value] : table) {

@@ -37,10 +37,24 @@ std::string RecordingId(const std::string& label, const Recipe& recipe,
                                  std::to_string(std::thread::hardware_concurrency()),
                                  device == nullptr ? "" : device,
                                  recipe.command,
-                                 recipe.executable};
+                                 Join(recipe.executables, "\n")};
   parts.insert(parts.end(), flags.begin(), flags.end());
   if (recipe.is_profiled) parts.emplace_back("--profile");
   return HexHash(Join(parts, "\n"));
+}
+
+// The arguments that can change what a row of a given name does.
+std::string WorkArguments(const Executable& executable, const std::vector<std::string>& flags,
+                          bool is_clgauge) {
+  std::vector<std::string> words;
+  for (const std::vector<std::string>& command : executable.commands)
+    words.insert(words.end(), command.begin() + 1, command.end());
+  for (std::size_t i = 0; i < flags.size(); ++i) {
+    const bool names_kernel =
+        is_clgauge && (flags[i].starts_with("--kernel") || (i > 0 && flags[i - 1] == "--kernel"));
+    if (!names_kernel && !flags[i].starts_with("--benchmark_")) words.push_back(flags[i]);
+  }
+  return Join(words, "\n");
 }
 
 // "nvidia-h200"
@@ -130,8 +144,11 @@ void Recorder::Measure(const Executable& executable, const Commit& commit, bool 
                        RecordTally& tally) const {
   ShowProgress("Measuring");
   results::Document document = RunBenchmark(executable, flags_, recipe_.timeout_seconds);
-  Anonymise(document, executable.checkout);
   results::Fields& context = document.context;
+  // Hashed without their folders, which differ from one machine or job to the next.
+  context.Set(kArgumentsKey, WorkArguments(executable, flags_, recipe_.RunsClgauge()));
+  Anonymise(document, executable.checkout);
+  context.Set(kArgumentsKey, HexHash(context.Text(kArgumentsKey)));
   context.Erase(context_key::kCommit);  // the program's own may be another project's
   if (!commit.hash.empty()) context.Set(context_key::kCommit, commit.hash);
   context.Set(context_key::kDirty, dirty);

@@ -52,7 +52,7 @@ struct RowTracks {
     if (const std::optional<double> seconds = times.Typical()) {
       if (latest != nullptr) latest->failure.reset();
       Track& track = *(latest = &by_clock[times.clock]);
-      if (track.setups.empty()) track = {name, times.benchmark};
+      if (track.setups.empty()) track = {name, times.benchmark, times.metric};
       track.seconds.Add(run, *seconds);
       if (track.setups.empty() || track.SetupIn(run) != times.setup) track.setups[run] = times.setup;
     } else if (!times.ran_last_time && latest != nullptr) {
@@ -78,7 +78,7 @@ std::vector<Track> MakeTracks(const Runs& runs) {
   return tracks;
 }
 
-Series MakeSeries(Runs runs) {
+Series MakeSeries(Runs runs, const Rules& rules) {
   Series series;
   const auto is_aside = [](const Run* run) { return run->entry != nullptr && run->entry->is_on_side_branch; };
   if (!std::ranges::all_of(runs, is_aside)) series.side_branch_runs = std::erase_if(runs, is_aside);
@@ -86,10 +86,27 @@ Series MakeSeries(Runs runs) {
   std::vector<Measurements*> all(runs.size());
   std::ranges::transform(runs, all.begin(), &Run::measurements);
   DropRedundantRates(all);
+  WarnOfAbsentMetrics(*all.back(), rules);
   series.tracks = MakeTracks(runs);
   for (Run* run : runs) series.runs.push_back(std::move(run->stored));
-  series.device = DeviceName(series.runs.back().context);
+  for (const StoredRun& run : series.runs) {  // a plain run does not name its CPU
+    if (series.device.empty() || Machine(run.context).Detail() > 0) series.device = DeviceName(run.context);
+  }
   return series;
+}
+
+// A run that does not say its arguments, as a plain one or one of 0.2.0, goes with the last before it that
+// does, or else with the first.
+std::map<std::string, Runs> GroupByArguments(const Runs& runs) {
+  const auto says = [](const Run* run) { return run->stored.context.Has(kArgumentsKey); };
+  const auto first = std::ranges::find_if(runs, says);
+  std::string arguments = first == runs.end() ? "" : (*first)->stored.context.Text(kArgumentsKey);
+  std::map<std::string, Runs> groups;
+  for (Run* run : runs) {
+    if (says(run)) arguments = run->stored.context.Text(kArgumentsKey);
+    groups[arguments].push_back(run);
+  }
+  return groups;
 }
 
 std::vector<Runs> GroupBySeries(const Runs& runs) {
@@ -99,18 +116,40 @@ std::vector<Runs> GroupBySeries(const Runs& runs) {
   for (const std::vector<std::size_t>& kind : GroupByKind(machines)) {
     std::map<std::string, Runs> by_label;
     for (const std::size_t at : kind) by_label[runs[at]->stored.context.Text(kLabelKey)].push_back(runs[at]);
-    for (auto& [label, members] : by_label) groups.push_back(std::move(members));
+    for (const auto& [label, labelled] : by_label) {
+      for (auto& [arguments, members] : GroupByArguments(labelled)) groups.push_back(std::move(members));
+    }
   }
   return groups;
+}
+
+std::vector<std::string> TraitsOf(const Series& series) {
+  const results::Fields* fullest = &series.runs.back().context;
+  std::string arguments;
+  for (const StoredRun& run : series.runs) {
+    if (Machine(run.context).Detail() >= Machine(*fullest).Detail()) fullest = &run.context;
+    if (run.context.Has(kArgumentsKey)) arguments = "arguments " + ShortHash(run.context.Text(kArgumentsKey));
+  }
+  std::vector<std::string> traits = Machine(*fullest).Traits();
+  traits.push_back(arguments);
+  return traits;
+}
+
+std::size_t CountLatestEmptyRuns(const Series& series, const std::vector<const LoadedFile*>& empty_runs) {
+  if (empty_runs.empty()) return 0;
+  double latest = 0;
+  for (const StoredRun& run : series.runs) latest = std::max(latest, DateOf(run.context));
+  return static_cast<std::size_t>(std::ranges::count_if(empty_runs, [&](const LoadedFile* file) {
+    return file->date > latest && IsSameSeries(file->measurements.context, series.runs.back().context);
+  }));
 }
 
 // Adds to each name the traits in which its namesakes differ.
 void TellNamesakesApart(std::vector<Series>& all) {
   std::map<std::string, std::vector<std::vector<std::string>>> namesakes;
-  const auto traits_of = [](const Series& series) { return Machine(series.runs.back().context).Traits(); };
-  for (const Series& series : all) namesakes[series.device].push_back(traits_of(series));
+  for (const Series& series : all) namesakes[series.device].push_back(TraitsOf(series));
   for (Series& series : all) {
-    const std::vector<std::string> traits = traits_of(series);
+    const std::vector<std::string> traits = TraitsOf(series);
     std::vector<std::string> telling;
     for (std::size_t i = 0; i < traits.size(); ++i) {
       const auto differs = [&](const std::vector<std::string>& other) { return other[i] != traits[i]; };
@@ -137,14 +176,16 @@ bool IsSameSeries(const results::Fields& one, const results::Fields& other) {
 }
 
 Store LoadStore(const std::vector<fs::path>& files, const std::optional<Repository>& repository,
-                Privacy privacy) {
+                const Rules& rules, Privacy privacy) {
   Store store;
-  std::vector<LoadedFile> loaded = LoadFiles(files, privacy);
+  std::vector<LoadedFile> loaded = LoadFiles(files, rules, privacy);
   std::vector<Run> runs;
+  std::vector<const LoadedFile*> empty_runs;
   std::vector<std::string> hashes;
   for (LoadedFile& file : loaded) {
     if (file.measurements.rows.empty()) {
       store.left_out.push_back(file.fault.empty() ? file.file.string() + " has no rows" : file.fault);
+      if (file.fault.empty()) empty_runs.push_back(&file);
       continue;
     }
     results::Fields& context = file.measurements.context;
@@ -162,8 +203,9 @@ Store LoadStore(const std::vector<fs::path>& files, const std::optional<Reposito
   }
   SetPositions(all);
   for (Runs& members : GroupBySeries(all)) {
-    Series series = MakeSeries(std::move(members));
+    Series series = MakeSeries(std::move(members), rules);
     if (!series.tracks.empty()) {
+      series.latest_empty_runs = CountLatestEmptyRuns(series, empty_runs);
       store.series.push_back(std::move(series));
       continue;
     }

@@ -37,19 +37,21 @@ struct Failure {
 struct Track {
   std::string name;
   std::string benchmark;  // the name that --benchmark_filter knows it by
-  stats::Curve seconds;
+  Metric metric;
+  stats::Curve seconds;                           // or a counter's costs
   std::map<std::size_t, results::Fields> setups;  // by the first run of each
   std::optional<Failure> failure;
 
   const results::Fields& SetupIn(std::size_t run) const;
 };
 
-// The runs of one kind of machine under one label.
+// The runs of one kind of machine under one label, with the same arguments.
 struct Series {
   std::string device;  // for people; tells the series from the others that were loaded with it
   std::vector<StoredRun> runs;
-  std::vector<Track> tracks;         // by name
-  std::size_t side_branch_runs = 0;  // which are left out: see Ancestry
+  std::vector<Track> tracks;          // by name
+  std::size_t side_branch_runs = 0;   // which are left out: see Ancestry
+  std::size_t latest_empty_runs = 0;  // results without rows, which came after all of `runs`
 };
 
 struct Store {
@@ -59,7 +61,7 @@ struct Store {
 
 // Runs are in the order of ancestry where `repository` has their commits, and else in that of their dates.
 Store LoadStore(const std::vector<std::filesystem::path>& files, const std::optional<Repository>& repository,
-                Privacy privacy = Privacy::kAsWritten);
+                const Rules& rules = {}, Privacy privacy = Privacy::kAsWritten);
 
 // Of two contexts.
 bool IsSameSeries(const results::Fields& one, const results::Fields& other);

@@ -54,11 +54,12 @@ function decadeAxis(values, format, more) {
 const line = (colour, data, more) => ({data, showLine: true, borderColor: colour, backgroundColor: colour,
   borderWidth: 2, pointRadius: 2, clip: false, ...more});
 
-// Each datum is {x, y}. `describe` gives the lines of its tooltip.
-function plot({datasets, x, y, describe = (datum) => datum.tip, plugins = [], nearest = 'xy'}) {
+// Each datum is {x, y}. `describe` gives the lines of its tooltip, and `onClick` gets the nearest.
+function plot({datasets, x, y, describe = (datum) => datum.tip, plugins = [], nearest = 'xy', onClick}) {
   const callbacks = {title: () => '', label: ({raw}) => describe(raw)};
   return {type: 'scatter', data: {datasets}, plugins, options: {
     scales: {x, y},
+    onClick: (event, [point]) => point && onClick?.(datasets[point.datasetIndex].data[point.index]),
     layout: {padding: {top: 6, right: 8}},
     interaction: {mode: 'nearest', axis: nearest, intersect: false},
     plugins: {tooltip: {displayColors: false, callbacks}}}};

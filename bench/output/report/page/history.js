@@ -9,16 +9,26 @@ const changeBadge = (change) =>
 // A row that fails is worse than any that is slow, and an ignored one comes last.
 const severity = ({ratio, ignored}) => ignored ? 0 : ratio ?? Number.MAX_VALUE;
 
+// The text, with a link on each name of a run's commit.
+function withCommitLinks(text, runs) {
+  return text.split(/\b([0-9a-f]{7})\b/).map((part, i) => {
+    const url = i % 2 && runs.find(({hash}) => hash.startsWith(part))?.url;
+    return url ? el('a', {href: url, rel: 'noreferrer'}, part) : part;
+  });
+}
+
+const dayOf = ({time}) => time > 0 ? new Date(1000 * time).toISOString().slice(0, 10) : '';
+
 function standingSection(histories, matches) {
   if (!histories.length) return null;
-  const regressions = histories.flatMap(({regressions, tracks, device}) =>
-    regressions.map((regression) => ({...regression, device, name: tracks[regression.track].name})));
+  const regressions = histories.flatMap(({regressions, tracks, device, runs}) =>
+    regressions.map((regression) => ({...regression, device, runs, name: tracks[regression.track].name})));
   const shown = regressions.filter(({name}) => matches(name)).sort((a, b) => severity(b) - severity(a));
-  const entry = ({name, device, size, before, now, message, since, ignored}) => el('div.regression',
+  const entry = ({name, device, runs, size, detail, since, ignored}) => el('div.regression',
       el('span', el(ignored ? 'span.badge.muted' : 'span.badge.bad', size)),
       el('b', shortName(name), ignored && el('span.muted', ' (ignored)')),
-      el('span', now ? `${formatSeconds(before)} → ${formatSeconds(now)}` : message),
-      el('span.muted', joined([since, histories.length > 1 && device], ' · ')));
+      el('span', detail),
+      el('span.muted', withCommitLinks(joined([since, histories.length > 1 && device], ' · '), runs)));
   return {
     id: 'standing', title: 'Still standing',
     aside: el('span.muted', shown.length ? 'Rows that are slower than they once were, or that now fail.' :
@@ -50,15 +60,18 @@ function trackConfig(runs, track, changes) {
   const data = times.map((y, i) => ({x: track.runs[i], y}));
   const about = ({name, subject, date}) => [name, subject.slice(0, 48), date].filter(Boolean);
   const ends = distinct([0, Math.floor(runs.length / 2), runs.length - 1]);
-  const x = axisWithTicks('linear', ends, (run) => runs[run].name.slice(0, 14), {grid: {display: false}});
+  const label = (run) => [dayOf(runs[run]), runs[run].name.slice(0, 14)].filter(Boolean);
+  const format = track.is_time ? formatSeconds : (value) => formatScaled(value);
+  const x = axisWithTicks('linear', ends, label, {grid: {display: false}});
   x.ticks.align = 'inner';
   return plot({
     datasets: [line(seriesColour(0), data, {borderWidth: 1.25, pointRadius: times.length > 50 ? 0 : 1.5})],
     x,
     // A least span, so that a steady row looks steady.
-    y: linearAxis(formatSeconds, {suggestedMin: 0.85 * largest(times), suggestedMax: 1.15 * smallest(times)}),
+    y: linearAxis(format, {suggestedMin: 0.85 * largest(times), suggestedMax: 1.15 * smallest(times)}),
     nearest: 'x',
-    describe: ({x, y}) => [formatSeconds(y), ...about(runs[x])],
+    describe: ({x, y}) => [format(y), ...about(runs[x])],
+    onClick: ({x}) => runs[x].url && open(runs[x].url, '_blank', 'noreferrer'),
     plugins: [changeMarks(changes)]});
 }
 
@@ -68,8 +81,8 @@ function changePointsView(history, matches) {
       change.track === null ? el('b', change.name) : shortName(change.name));
   const points = history.points.map((point) => ({...point, changes: point.changes.filter(isShown)}))
       .filter((point) => point.changes.length).reverse();
-  const entry = ({place, notes, command, changes}) => el('div.finding',
-      el('b', place),
+  const entry = ({run, place, notes, command, changes}) => el('div.finding',
+      el('div', el('b', withCommitLinks(place, history.runs)), el('p.muted', dayOf(history.runs[run]))),
       el('div', paged(changes, 6, changeLine), notes.map((note) => el('p.muted', note)),
           command && el('p.muted', 'To find the commit: ', el('code', command))));
   return points.length > 0 && el('div.card.findings', paged(points, 10, entry));
@@ -80,12 +93,17 @@ function historySection(history, index, matches) {
       history.points.flatMap(({from, to, changes}) => changes.map((change) => ({from, to, ...change}))),
       (change) => change.track);
   const severities = new Map(history.regressions.map((regression) => [regression.track, severity(regression)]));
+  const remarks = new Map([
+    ...history.missing.map((track) => [track, 'no longer run']),
+    ...history.suspects.map(({track, text}) => [track, text])]);
   const tracks = history.tracks
-      .map((track, i) => ({...track, changes: changes.get(i) ?? [], urgency: severities.get(i) || +changes.has(i)}))
+      .map((track, i) => ({...track, changes: changes.get(i) ?? [], remark: remarks.get(i),
+        urgency: severities.get(i) || +(changes.has(i) || remarks.has(i))}))
       .filter((track) => matches(track.name));
   if (!tracks.length) return null;
   const trackCard = (track) => el('figure.card.trend',
-      el('figcaption', el('b', shortName(track.name)), el('span', track.changes.slice(-3).map(changeBadge))),
+      el('figcaption', el('b', shortName(track.name)),
+          el('span', track.changes.slice(-3).map(changeBadge), track.remark && el('span.badge.doubtful', track.remark))),
       chart(`${track.name} over the runs`,
           () => trackConfig(history.runs, track, [...track.changes, ...changes.get(null) ?? []])));
   return {

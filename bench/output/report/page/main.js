@@ -1,11 +1,13 @@
 // Draws the page from the element #data, anew whenever the filter or the theme changes. The data:
 //   runs: [{machine, commit, device, file, context, findings: [{family, question, text}],
-//           rows: [{name, family, variant, axes: [[axis, value]], seconds | failed | skipped, fields}]}]
-//   histories: [{device, summary, runs: [{name, subject, date}], tracks: [{name, runs, seconds}],
+//           lessons: [{family, gain, advice, evidence}], comparison?: {regression, lines, headings, rows},
+//           rows: [{name, family, variant, axes: [[axis, value]], seconds | failed | skipped, fields, verdict?}]}]
+//   histories: [{device, summary, runs: [{name, subject, date, time, hash}],
+//                tracks: [{name, is_time, runs, seconds}], missing: [index], suspects: [{track, text}],
 //                points: [{run, from, to, place, notes, command,
 //                          changes: [{track: index | null, name, ratio, size, status, repeat}]}],
-//                regressions: [{track, ratio, size, before, now, message, since, ignored}]}]
-//   version, phases, left_out
+//                regressions: [{track, ratio, size, detail, since, ignored}]}]
+//   version, phases, commit_url, left_out
 // The address may give a start: report.html?filter=stencil&theme=dark
 
 // A name matches if it has all the words of one of the alternatives, which commas divide.
@@ -26,18 +28,13 @@ function gatherSingles(runs) {
   }
 }
 
-// Gives each row what it is held against: its family's host baseline, and the same row in the first file from
-// its machine.
-function linkRows(runs) {
-  const byName = runs.map((run) => new Map(run.rows.map((row) => [row.name, row])));
-  runs.forEach((run, index) => {
-    for (const family of groupsOf(run.rows, (row) => row.family)) {
-      const baseline = baselineOf(family);
-      for (const row of family) row.baseline = baseline;
-    }
-    if (run.machine === index) return;
-    for (const row of run.rows) row.earlier = byName[run.machine].get(row.name);
-  });
+// Gives each row its family's host baseline, and each run of a history the address of its commit.
+function linkData({runs, histories, commit_url: commitUrl}) {
+  for (const family of runs.flatMap((run) => groupsOf(run.rows, (row) => row.family))) {
+    const baseline = baselineOf(family);
+    for (const row of family) row.baseline = baseline;
+  }
+  for (const run of histories.flatMap((history) => history.runs)) run.url = commitUrl && run.hash && commitUrl + run.hash;
 }
 
 function filteredRuns(runs, matches) {
@@ -59,7 +56,8 @@ function render(data, filter) {
   const histories = data.histories.map((history, index) => historySection(history, index, matches));
   const standing = standingSection(data.histories, matches);
   const sections = [
-    findingsSection(runs), ...histories, familiesSection(runs, data.phases), rooflineSection(runs),
+    comparisonSection(runs, matches), lessonsSection(runs), findingsSection(runs), ...histories,
+    familiesSection(runs, data.phases), rooflineSection(runs),
   ].filter(Boolean);
   const sectionView = ({id, title, aside, content}) =>
     el('section', {id}, el('div.title', el('h2', title), aside), content);
@@ -90,7 +88,7 @@ addEventListener('DOMContentLoaded', () => {
   };
 
   gatherSingles(data.runs);
-  linkRows(data.runs);
+  linkData(data);
   let typing;
   filter.value = start.get('filter') ?? '';
   filter.oninput = () => {

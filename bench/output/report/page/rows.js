@@ -26,7 +26,7 @@ const agreesWith = (part, point) => part.every(([axis, value]) => valueOn(point,
 const optional = (value, format) => Number.isFinite(value) && value > 0 ? format(value) : '';
 const ceilingText = (row) => optional(row.fields.ceiling_fraction, formatPercent);
 const speedupText = (row) => isBaseline(row) ? '' : optional(row.fields.speedup_vs_tbb, formatSpeedup);
-const gainText = (row) => optional(row.earlier?.seconds / row.seconds, formatSpeedup);
+const gainText = (row) => row.verdict ?? '';
 
 // The columns that can stand beside a bar, of which these rows fill at least one cell.
 const asidesOf = (rows) => [

@@ -23,6 +23,34 @@ function sentenceView(text) {
       .map((part, i) => i % 2 ? mark(part) : part));
 }
 
+// `compare`'s verdicts on each file that has an earlier one from its machine.
+function comparisonSection(runs, matches) {
+  const tones = {slower: 'bad', failed: 'bad', faster: 'good', unsure: 'doubtful'};
+  const card = ({file, machine, comparison: {regression, lines: [headline, ...changes], headings, rows}}) => {
+    const cells = (row) => row.map((text, i) => headings[i] === 'verdict' ?
+      el(`span.${tones[text] ?? 'muted'}`, text) : i === 0 ? shortName(text) : text);
+    const shown = rows.filter(([name]) => matches(name));
+    return el('article.card.verdicts',
+        el(regression ? 'h3.bad' : 'h3', headline),
+        [`${file} against ${runs[machine].file}`, ...changes].map((text) => el('p.muted', text)),
+        shown.length > 0 && table(headings, shown.map(cells)));
+  };
+  const compared = runs.filter((run) => run.comparison);
+  return compared.length ? {id: 'comparison', title: 'Comparison', content: compared.map(card)} : null;
+}
+
+function lessonsSection(runs) {
+  const lessonsOf = (run) => run.lessons.filter(({family}) => run.families.has(family));
+  const taught = runs.filter((run) => lessonsOf(run).length);
+  if (!taught.length) return null;
+  const entry = ({family, gain, advice, evidence}) => el('div.lesson',
+      el('b', formatSpeedup(gain)),
+      el('div', el('a', {href: `#${familyId(family)}`}, advice), el('p.muted', evidence)));
+  return {
+    id: 'lessons', title: 'What gains most',
+    content: el('div.card', columns(taught, (run) => [runTag(run, runs), lessonsOf(run).map(entry)]))};
+}
+
 function findingsSection(runs) {
   // A profile's findings name the family that teaches them, of which it has no rows to filter.
   const shown = new Set(familiesOf(runs));
@@ -36,10 +64,12 @@ function findingsSection(runs) {
   const entry = (family) => el('div.finding',
       el('div', title(family), el('p.muted', questionOf(runs, family))),
       columns(runs, (run) => answer(run, findingsOf(run, family))));
+  const card = (pageSize) => el('div.card.findings', paged(families, pageSize, entry));
+  const hasLessons = families.length > 1 && runs.some((run) => run.lessons.length);
   return {
     id: 'findings', title: 'Findings',
     aside: runs.length > 1 && legend(runs.map(({name, colour}) => ({label: name, colour}))),
-    content: el('div.card.findings', families.map(entry))};
+    content: hasLessons ? folded(`All that ${families.length} families found`, () => card(Infinity)) : card(5)};
 }
 
 // The timed rows of the other files from this run's machine that compete with one of its families: that same
