@@ -139,9 +139,11 @@ std::string Table::Csv() const {
 std::string EscapeMarkdown(std::string_view text) {
   constexpr std::string_view kMarkup = R"(\`*_[]<>|&~$#!@:)";
   std::string escaped;
-  for (const char c : OneLine(text)) {
-    if (kMarkup.find(c) != std::string_view::npos) escaped += '\\';
-    escaped += c;
+  const std::string line = OneLine(text);
+  for (std::size_t i = 0; i < line.size(); ++i) {
+    const bool is_plain_colon = line[i] == ':' && line[i + 1] == ' ';  // it starts no emoji and no link
+    if (kMarkup.find(line[i]) != std::string_view::npos && !is_plain_colon) escaped += '\\';
+    escaped += line[i];
   }
   return escaped;
 }

@@ -224,6 +224,14 @@ TEST(History, NamesRowsThatAreGoneAndFailsIfMostAre) {
   EXPECT_FALSE(HasRegression({HistoryOf(store)}));
 }
 
+TEST(History, LosesNoRowToAFilter) {
+  ScratchStore store;
+  store.Add(4, {{"a", 1}, {"b", 1}, {"c", 1}}, {{"record_selection", "all"}});
+  store.Add(1, {{"a", 1}}, {{"record_selection", "one"}});
+  EXPECT_FALSE(HasRegression({HistoryOf(store)}));
+  EXPECT_EQ(Clgauge({"compare", store.path(), store.path() / "004.json"}).exit.status, 0);
+}
+
 TEST(History, MissesNoRowOfProgramsThatTakeTurns) {
   ScratchStore store;
   for (int night = 0; night < 4; ++night) {

@@ -82,7 +82,9 @@ std::string SetupName(std::string key) {
 }
 
 std::string FormatCost(const tracking::Metric& metric, double cost) {
-  return metric.IsTime() ? FormatSeconds(cost) : Trim(FormatScaled(metric.ValueOf(cost), ""));
+  if (metric.IsTime()) return FormatSeconds(cost);
+  const double value = metric.ValueOf(cost);
+  return value < 1000 ? fmt::format("{:.4g}", value) : FormatScaled(value, "");
 }
 
 bool IsAgainstZero(double ratio) { return std::max(ratio, 1 / ratio) * tracking::Metric::kZero > 1e-2; }

@@ -108,9 +108,9 @@ results::Document RunBenchmark(const Executable& executable, const std::vector<s
                                double timeout_seconds, const Environment& environment) {
   const auto& commands = executable.commands;
   if (commands.size() < 2) {
-    const std::vector<std::string> words =
-        commands.empty() ? std::vector{OwnExecutable().string()} : commands[0];
-    return RunOne(executable, Joined({words, flags}), timeout_seconds, environment);
+    std::vector<std::string> words = commands.empty() ? flags : Joined({commands[0], flags});
+    if (commands.empty() && !executable.is_profiled) words.insert(words.begin(), OwnExecutable());
+    return RunOne(executable, words, timeout_seconds, environment);
   }
   const Stopwatch stopwatch;
   results::Document all;

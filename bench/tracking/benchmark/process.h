@@ -15,7 +15,8 @@ namespace clgauge::tracking {
 
 // A benchmark that is ready to run. No later build disturbs it while a copy of this value lives.
 struct Executable {
-  // Each is a program with its first arguments. There is none for this clgauge itself.
+  // Each is a program with its first arguments. Without any, the flags are for this clgauge itself, or are
+  // the command to profile.
   std::vector<std::vector<std::string>> commands;
   std::filesystem::path directory;  // to run it in; empty for the current one
   std::filesystem::path checkout;   // the root of the tree that it came from, if any

@@ -269,7 +269,7 @@ Comparison Compare(const Measurements& before, const Measurements& after, const 
   for (Entry& entry : entries) comparison.rows.push_back(std::move(entry.row));
   SortWorstFirst(comparison.rows);
   comparison.has_lost_most_rows =
-      comparison.same_machine && !rules.allows_removed &&
+      comparison.same_machine && !rules.allows_removed && !SelectOtherRows(before.context, after.context) &&
       std::ranges::count_if(comparison.rows, &RowComparison::IsMissing) > std::ssize(after.rows);
   return comparison;
 }

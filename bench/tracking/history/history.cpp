@@ -120,6 +120,13 @@ class HistoryBuilder {
     return 2 * std::max(moved, common.sizes.size()) > present;
   }
 
+  // Of a missing row. One that ran only once was a trial.
+  bool IsLost(const Track& track) const {
+    const std::vector<StoredRun>& runs = history_.series.runs;
+    return !IsRemoved(track) && !IsIgnored(track) && LastSeen(track) > track.seconds.runs.front() &&
+           !SelectOtherRows(runs[LastSeen(track)].context, runs.back().context);
+  }
+
   void FindMissingRows() {
     const std::vector<Track>& tracks = history_.series.tracks;
     const std::size_t run_count = history_.series.runs.size();
@@ -127,13 +134,11 @@ class HistoryBuilder {
     for (const Track& track : tracks) {
       if (!IsMissing(track, run_count)) running.insert(track.name);
     }
-    std::size_t lost = 0;  // of the rows that were more than a trial of one run
+    std::size_t lost = 0;
     for (std::size_t i = 0; i < tracks.size(); ++i) {
       if (running.contains(tracks[i].name) || LastSeen(tracks[i]) + 1 < history_.first_run) continue;
       history_.missing.push_back(i);
-      if (!IsRemoved(tracks[i]) && !IsIgnored(tracks[i]) &&
-          LastSeen(tracks[i]) > tracks[i].seconds.runs.front())
-        ++lost;
+      if (IsLost(tracks[i])) ++lost;
     }
     std::ranges::stable_sort(history_.missing, std::greater(),
                              [&](std::size_t i) { return LastSeen(tracks[i]); });

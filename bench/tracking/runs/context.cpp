@@ -64,6 +64,11 @@ std::string CommitOf(const results::Fields& context) {
 
 bool IsDirty(const results::Fields& context) { return context.Text(key::kDirty) == "true"; }
 
+bool SelectOtherRows(const results::Fields& one, const results::Fields& other) {
+  return one.Has(kSelectionKey) && other.Has(kSelectionKey) &&
+         one.Text(kSelectionKey) != other.Text(kSelectionKey);
+}
+
 double DateOf(const results::Fields& context) {
   const std::string text = context.Text(key::kDate);
   // Google Benchmark has written each of these forms.
@@ -92,7 +97,8 @@ Differences ChangedContext(const results::Fields& before, const results::Fields&
   const bool is_one_machine = Machine(before).Matches(Machine(after));
   std::erase_if(differences, [is_one_machine](const auto& entry) {
     const bool is_unknown_to_one = !entry.second.before || !entry.second.after;
-    return VariesByRun(entry.first) || (entry.first == kArgumentsKey && is_unknown_to_one) ||
+    return VariesByRun(entry.first) ||
+           ((entry.first == kArgumentsKey || entry.first == kSelectionKey) && is_unknown_to_one) ||
            (is_one_machine && IsOptionalMachineKey(entry.first));
   });
   return differences;

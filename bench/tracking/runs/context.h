@@ -14,13 +14,17 @@ namespace clgauge::tracking {
 // The keys that `record` adds.
 inline constexpr std::string_view kLabelKey = "record_label";
 inline constexpr std::string_view kRecordingKey = "record_id";  // a hash of the machine and the command
-// A hash of the benchmark's arguments, without those that only select rows or say how long to time them.
+// Hashes of the benchmark's arguments: those that only select rows, and those that can change a row's work.
+inline constexpr std::string_view kSelectionKey = "record_selection";
 inline constexpr std::string_view kArgumentsKey = "record_arguments";
 
 // The hash under git_commit, or under a key such as GIT_COMMIT_HASH. It may be short. Empty if there is none.
 std::string CommitOf(const results::Fields& context);
 
 bool IsDirty(const results::Fields& context);
+
+// Whether both runs are known to have asked for different rows, so that neither has lost the other's.
+bool SelectOtherRows(const results::Fields& one, const results::Fields& other);
 
 // In seconds since 1970. Zero if there is no date that can be read.
 double DateOf(const results::Fields& context);

@@ -108,11 +108,6 @@ Project::Project(Settings given, std::optional<Repository> repository)
   FillIn(settings_.budget_seconds, file.budget_seconds);
   FillIn(settings_.store, fs::proximate(root / file.store));
   settings_.flags = Joined({file.flags, given_.flags});
-  if (settings_.profile && settings_.exe.empty() && !settings_.flags.empty() &&
-      repository_) {  // as `profile` takes it
-    settings_.exe = {fmt::format("\"{}\"", settings_.flags.front())};
-    settings_.flags.erase(settings_.flags.begin());
-  }
   if (const std::optional<Recipe> recipe = FindRecipe(); recipe && recipe->RunsClgauge()) {
     settings_.flags =
         Joined({Anchored(file.flags, root, root), Anchored(given_.flags, fs::current_path(), root)});
@@ -128,7 +123,8 @@ std::optional<Recipe> Project::FindRecipe() const {
   if (!recipe.executables.empty() && !recipe.command.empty()) return recipe;
   if (IsClgaugesOwn(*repository_)) {
     FillIn(recipe.command, std::string("cmake -S . -B build && cmake --build build --target clgauge"));
-  } else if (recipe.executables.empty() && !recipe.is_profiled && NamesKernel(settings_.flags)) {
+  } else if (recipe.executables.empty() &&
+             (recipe.is_profiled ? !settings_.flags.empty() : NamesKernel(settings_.flags))) {
     return recipe;
   }
   if (recipe.command.empty() && recipe.executables.empty()) return std::nullopt;

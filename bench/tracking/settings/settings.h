@@ -36,7 +36,8 @@ struct Settings {
 // How to make a project's benchmark in a checkout.
 struct Recipe {
   std::string command;  // for sh, at the root; empty if there is nothing to build
-  // Each is a path from the root, or a command with its arguments. There is none for this clgauge itself.
+  // Each is a path from the root, or a command with its arguments. Without any, the flags are for this
+  // clgauge itself, or are the command to profile.
   std::vector<std::string> executables;
   bool is_profiled = false;  // it is any OpenCL program, to be run under `clgauge profile`
   double timeout_seconds = kDefaultTimeoutSeconds;  // for one build, and for one recorded run

@@ -43,18 +43,25 @@ std::string RecordingId(const std::string& label, const Recipe& recipe,
   return HexHash(Join(parts, "\n"));
 }
 
-// The arguments that can change what a row of a given name does.
-std::string WorkArguments(const Executable& executable, const std::vector<std::string>& flags,
-                          bool is_clgauge) {
-  std::vector<std::string> words;
+// Sorts the arguments under kSelectionKey and kArgumentsKey. Google Benchmark's other flags only say how to
+// time.
+void SetArguments(results::Fields& context, const Executable& executable,
+                  const std::vector<std::string>& flags, bool is_clgauge) {
+  std::vector<std::string> selection;
+  std::vector<std::string> work;
   for (const std::vector<std::string>& command : executable.commands)
-    words.insert(words.end(), command.begin() + 1, command.end());
+    work.insert(work.end(), command.begin() + 1, command.end());
   for (std::size_t i = 0; i < flags.size(); ++i) {
     const bool names_kernel =
         is_clgauge && (flags[i].starts_with("--kernel") || (i > 0 && flags[i - 1] == "--kernel"));
-    if (!names_kernel && !flags[i].starts_with("--benchmark_")) words.push_back(flags[i]);
+    if (names_kernel || flags[i].starts_with("--benchmark_filter")) {
+      selection.push_back(flags[i]);
+    } else if (!flags[i].starts_with("--benchmark_")) {
+      work.push_back(flags[i]);
+    }
   }
-  return Join(words, "\n");
+  context.Set(kSelectionKey, Join(selection, "\n"));
+  context.Set(kArgumentsKey, Join(work, "\n"));
 }
 
 // "nvidia-h200"
@@ -146,9 +153,10 @@ void Recorder::Measure(const Executable& executable, const Commit& commit, bool 
   results::Document document = RunBenchmark(executable, flags_, recipe_.timeout_seconds);
   results::Fields& context = document.context;
   // Hashed without their folders, which differ from one machine or job to the next.
-  context.Set(kArgumentsKey, WorkArguments(executable, flags_, recipe_.RunsClgauge()));
+  SetArguments(context, executable, flags_, recipe_.RunsClgauge());
   Anonymise(document, executable.checkout);
-  context.Set(kArgumentsKey, HexHash(context.Text(kArgumentsKey)));
+  for (const std::string_view key : {kSelectionKey, kArgumentsKey})
+    context.Set(key, HexHash(context.Text(key)));
   context.Erase(context_key::kCommit);  // the program's own may be another project's
   if (!commit.hash.empty()) context.Set(context_key::kCommit, commit.hash);
   context.Set(context_key::kDirty, dirty);

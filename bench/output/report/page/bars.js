@@ -49,7 +49,7 @@ function barsFigure({point, rows}, familyRivals) {
       asides.map(({heading, text}) => el('span.heading', rows.some(text) && heading)),
       paged([...without(rows, hostRows), ...hostRows], 40,
           (row) => barLine(row, label(row), bar(row), figures(row))));
-  bars.style.setProperty('--asides', '7.2em '.repeat(asides.length) || ' ');
+  bars.style.setProperty('--asides', 'var(--aside) '.repeat(asides.length) || ' ');
   return bars;
 }
 
