@@ -1,6 +1,7 @@
 #include "analysis/ablate.h"
 
 #include <algorithm>
+#include <array>
 #include <vector>
 
 #include "analysis/launches.h"
@@ -13,6 +14,24 @@ source::KernelFacts FactsOf(source::FrontEnd& front_end, const Workload& workloa
   const auto found = std::ranges::find(all, kernel, &source::KernelFacts::name);
   if (found == all.end()) throw Unsupported("Clang sees no kernel {}", kernel);
   return *found;
+}
+
+std::vector<contract::Parameter> ParametersOf(source::FrontEnd& front_end, const Workload& workload,
+                                              const std::string& kernel) try {
+  using enum contract::Parameter::Kind;
+  constexpr std::array kKinds{kValue, kBuffer, kImage, kSampler};  // in the order of the source's
+  std::vector<contract::Parameter> parameters;
+  for (const source::Parameter& facts : FactsOf(front_end, workload, kernel).parameters) {
+    const bool is_local = facts.space == source::Space::kLocal;
+    parameters.push_back({.name = facts.name,
+                          .kind = is_local ? kLocalMemory : kKinds.at(static_cast<std::size_t>(facts.kind)),
+                          .element_bytes = facts.element_bytes,
+                          .is_written = facts.is_written && !is_local});
+    for (const source::NamedField& named : facts.fields) parameters.back().fields.push_back(named.field);
+  }
+  return parameters;
+} catch (const Unsupported&) {
+  return {};
 }
 
 Workload Expanded(source::FrontEnd& front_end, Workload workload, const std::string& kernel) {

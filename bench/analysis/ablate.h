@@ -7,6 +7,7 @@
 #include <variant>
 
 #include "analysis/experiment.h"
+#include "contract/contract.h"
 #include "source/client.h"
 
 // Applies the ablations of source/ablations/. All of these throw Unsupported where the front end declines.
@@ -20,6 +21,10 @@ Value OrUnsupported(source::Answer<Value> answer) {
 }
 
 source::KernelFacts FactsOf(source::FrontEnd& front_end, const Workload& workload, const std::string& kernel);
+
+// As a contract has them. None if Clang cannot read the source.
+std::vector<contract::Parameter> ParametersOf(source::FrontEnd& front_end, const Workload& workload,
+                                              const std::string& kernel);
 
 // The same workload, with the macros of the kernel's program expanded.
 Workload Expanded(source::FrontEnd& front_end, Workload workload, const std::string& kernel);

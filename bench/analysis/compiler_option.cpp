@@ -7,7 +7,7 @@ namespace clgauge::analysis {
 Experiments WithOption(const Subject& subject, const std::string& name, const std::string& option) {
   if (ProgramOf(subject.workload, subject.kernel).options.find(option) != std::string::npos) return {};
   const auto apply = [option](const Workload& workload) {
-    Change change{.workload = workload, .summary = option, .host_change = "build with " + option};
+    Change change{.workload = workload, .summary = option};
     const auto add = [&](Program& program) {
       program.options += (program.options.empty() ? "" : " ") + option;
     };

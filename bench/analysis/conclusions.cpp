@@ -4,9 +4,12 @@
 #include <optional>
 #include <utility>
 
+#include "analysis/ablate.h"
 #include "analysis/causes/cause.h"
 #include "analysis/launches.h"
 #include "analysis/patch.h"
+#include "contract/text/words.h"
+#include "support/text.h"
 
 namespace clgauge::analysis {
 namespace {
@@ -35,11 +38,16 @@ Cure CureOf(const Subject& subject, const Trial& trial) {
   const Change& change = *trial.change;
   const Program& before = ProgramOf(subject.workload, subject.kernel);
   const Program& after = ProgramOf(change.workload, subject.kernel);
+  const contract::Parameters parameters = ParametersOf(subject.source, subject.workload, subject.kernel);
+  const std::string rule = contract::InWords(change.terms.rule, parameters);
+  const std::string options = after.options.substr(std::min(before.options.size(), after.options.size()));
   return {.summary = change.summary,
           .speedup = trial.gain->Ratio(),
           .patch = before.files == after.files ? Patch(before, after) : "",
-          .assumes = change.assumes,
-          .host_change = change.host_change,
+          .assumes = Join(contract::InWords(change.terms.conditions, parameters), "; "),
+          .host_change = !rule.empty()      ? "launch it with " + rule
+                         : !options.empty() ? "build with " + Trim(options)
+                                            : "",
           .gives_up_accuracy = trial.experiment.effect == Effect::kGivesUpAccuracy};
 }
 

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "contract/terms.h"
 #include "model/device.h"
 #include "model/workload.h"
 #include "source/facts.h"
@@ -38,8 +39,7 @@ struct Change {
   Workload workload;
   std::string summary;                // as "local size 256" or "pad tile to 32 x 33"
   std::optional<source::Line> place;  // where the time was lost, in the workload that it was given
-  std::string assumes;                // as "a and c do not overlap"; empty if the source shows it to be valid
-  std::string host_change;            // as "launch with local size 256"; empty if the host code can stay
+  contract::Terms terms;              // of the launches that it was given; the workload's meet them
 };
 
 struct Experiment {

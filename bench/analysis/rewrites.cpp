@@ -12,9 +12,9 @@
 #include <fmt/ranges.h>
 
 #include "analysis/ablate.h"
-#include "analysis/host_changes.h"
 #include "analysis/launches.h"
 #include "analysis/signs.h"
+#include "description/through_contract.h"
 #include "source/client.h"
 
 namespace clgauge::analysis {
@@ -72,28 +72,38 @@ source::Rewritten Edit(source::FrontEnd& front_end, const source::RewriteRequest
   return rewritten;
 }
 
+// A helper that is edited for one kernel must stay as it is for the others.
+Program& OwnProgramOf(Workload& workload, const std::string& kernel) {
+  const std::string shared = LaunchesOf(workload, kernel).at(0)->program;
+  const auto shares = [&](const Launch* other) {
+    return other->kernel != kernel && other->program == shared;
+  };
+  if (std::ranges::any_of(LaunchesOf(workload), shares)) {
+    const std::string own = "edited for " + kernel;
+    Procedure& procedure = workload.procedure;
+    procedure.other_programs[own] = ProgramOf(workload, kernel);
+    procedure.parameter_names[{own, kernel}] = procedure.parameter_names[{shared, kernel}];
+    for (Launch* launch : LaunchesOf(workload, kernel)) launch->program = own;
+  }
+  return ProgramOf(workload, kernel);
+}
+
 Change Rewrite(source::FrontEnd& front_end, const Workload& workload, const std::string& kernel,
                const std::string& rewrite, const Parameters& parameters) {
   source::RewriteRequest request = RequestFor(workload, kernel);
   request.name = rewrite;
   request.parameters = parameters;
   Change change{.workload = workload};
-  const source::Rewritten rewritten = Edit(front_end, request, ProgramOf(change.workload, kernel));
-  auto sized = rewritten.launches.begin();
+  const source::Rewritten rewritten = Edit(front_end, request, OwnProgramOf(change.workload, kernel));
   for (Launch* launch : LaunchesOf(change.workload, kernel)) {
-    launch->global = sized->global;
-    launch->local = sized->local;
-    launch->offset = sized->offset;
-    for (std::size_t index = 0; index < launch->arguments.size(); ++index) {
-      if (std::holds_alternative<LocalMemory>(launch->arguments[index]))
-        launch->arguments[index] = sized->arguments[index];
-    }
-    ++sized;
+    const DescribedCall call(*launch, workload.AllBuffers());
+    const std::optional<contract::Dispatch> dispatch = contract::Apply(rewritten.terms, call.get());
+    if (!dispatch) throw Unsupported("its conditions do not hold for every launch");
+    Redirect(rewritten.terms.rule, *dispatch, *launch);
   }
   change.summary = rewritten.summary;
   change.place = rewritten.line;
-  change.assumes = rewritten.assumes;
-  change.host_change = HostChange(workload, change.workload, kernel);
+  change.terms = rewritten.terms;
   return change;
 }
 
@@ -123,14 +133,7 @@ Experiment Coarsening(const Subject& subject, std::size_t x, std::size_t y) {
       return launch->global[0] % x == 0 && (launch->global.size() == 1 || launch->global[1] % y == 0);
     };
     if (std::ranges::all_of(LaunchesOf(workload, padding.kernel), divides)) return coarsen(workload);
-    Change padded = padding.apply(workload);
-    for (Launch* launch : LaunchesOf(padded.workload, padding.kernel)) launch->local.clear();
-    Change change = coarsen(padded.workload);
-    change.assumes =
-        padded.assumes + (padded.assumes.empty() || change.assumes.empty() ? "" : "; ") + change.assumes;
-    change.host_change = HostChange(workload, change.workload, padding.kernel);
-    change.place.reset();  // its lines may have moved
-    return change;
+    throw Unsupported("the sizes are no multiples of it");
   };
   return experiment;
 }
@@ -142,7 +145,11 @@ Experiments KeepSumsInRegisters(const Subject& subject) {
 }
 Experiments RestrictPointers(const Subject& subject) { return {ExperimentOf(subject, "restrict_pointers")}; }
 Experiments MultiplyPowers(const Subject& subject) { return {ExperimentOf(subject, "multiply_powers")}; }
-Experiments UseFloatLiterals(const Subject& subject) { return {ExperimentOf(subject, "float_literals")}; }
+Experiments UseFloatLiterals(const Subject& subject) {
+  Experiment experiment = ExperimentOf(subject, "float_literals");
+  experiment.effect = Effect::kGivesUpAccuracy;
+  return {experiment};
+}
 Experiments MovePrivateArrays(const Subject& subject) {
   return {ExperimentOf(subject, "move_private_arrays")};
 }

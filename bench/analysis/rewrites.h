@@ -2,7 +2,7 @@
 
 #include "analysis/experiment.h"
 
-// The rewrites of source/rewrites/ as experiments, the best guess first. All keep the result, and edit the
+// The rewrites of source/rewrites/ as experiments, the best guess first. All edit the
 // user's own text. Whether one fits the kernel shows when it is applied.
 namespace clgauge::analysis {
 

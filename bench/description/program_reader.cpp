@@ -7,6 +7,7 @@
 
 #include <fmt/format.h>
 
+#include "contract/identity.h"
 #include "description/inspector.h"
 #include "opencl/source.h"
 #include "support/files.h"
@@ -16,31 +17,6 @@ namespace clgauge {
 namespace {
 
 namespace fs = std::filesystem;
-
-struct Word {
-  std::string_view written;
-  std::string meant;  // without its quotes and backslashes
-};
-
-Word TakeWord(std::string_view& rest) {
-  rest.remove_prefix(std::min(rest.find_first_not_of(' '), rest.size()));
-  std::string meant;
-  char quote = 0;
-  std::size_t at = 0;
-  for (; at < rest.size() && (quote != 0 || rest[at] != ' '); ++at) {
-    const char c = rest[at];
-    if (c == '\\' && at + 1 < rest.size()) {
-      meant += rest[++at];
-    } else if (quote == 0 ? c == '"' || c == '\'' : c == quote) {
-      quote = quote == 0 ? c : '\0';
-    } else {
-      meant += c;
-    }
-  }
-  const std::string_view written = rest.substr(0, at);
-  rest.remove_prefix(at);
-  return {written, meant};
-}
 
 // Reads a program under names that tell nothing of where its folders are.
 class Reader {
@@ -65,15 +41,11 @@ class Reader {
  private:
   using Folders = std::map<fs::path, fs::path>;  // by the names that stand for them
 
-  void TakeOptions(std::string_view rest) {
-    for (Word word = TakeWord(rest); !word.written.empty(); word = TakeWord(rest)) {
-      if (word.meant.starts_with("-I")) {
-        program_.include_folders.push_back(
-            NameOf(word.meant == "-I" ? TakeWord(rest).meant : word.meant.substr(2)));
-      } else {
-        program_.options.append(program_.options.empty() ? "" : " ").append(word.written);
-      }
-    }
+  void TakeOptions(std::string_view options) {
+    const contract::BuildOptions split = contract::SplitOptions(options);
+    for (const std::string& folder : split.include_folders)
+      program_.include_folders.push_back(NameOf(folder));
+    program_.options = split.others;
   }
 
   fs::path NameOf(const fs::path& folder) {

@@ -3,7 +3,7 @@
 file(GLOB client_sources CONFIGURE_DEPENDS *.cpp)
 add_library(clgauge_source STATIC ${client_sources})
 clgauge_headers(clgauge_source)
-target_link_libraries(clgauge_source PUBLIC clgauge_model)
+target_link_libraries(clgauge_source PUBLIC clgauge_contract)
 
 include(GNUInstallDirs)
 file(RELATIVE_PATH from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBEXECDIR}/clgauge)

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "contract/terms.h"
 #include "model/program.h"
 #include "model/step.h"
 #include "source/facts.h"
@@ -29,7 +30,7 @@ struct RewriteRequest {
   std::string name;  // as one of the files in rewrites/ and ablations/ registers it
   std::string kernel;
   std::map<std::string, std::string> parameters;
-  // The kernel's. Buffers that overlap have one name here, and no size.
+  // The kernel's, as hints. Buffers that overlap have one name here, and no size.
   std::vector<Launch> launches;
   std::map<std::string, std::size_t> buffer_bytes;
   CLGAUGE_SERIALIZABLE(name, kernel, parameters, launches, buffer_bytes)
@@ -38,11 +39,10 @@ struct RewriteRequest {
 struct Rewritten {
   std::vector<Edit> edits;
   std::optional<Line> line;                   // where the time was lost
-  std::string assumes;                        // what must hold for the result to stay the same
+  contract::Terms terms;                      // under which any launch keeps its result
   std::map<std::string, std::string> values;  // whatever else the caller needs to know
-  std::vector<Launch> launches;               // those of the request, with the sizes that they now need
   std::string summary;                        // as "swap dimensions 0 and 1"
-  CLGAUGE_SERIALIZABLE(edits, line, assumes, values, launches, summary)
+  CLGAUGE_SERIALIZABLE(edits, line, terms, values, summary)
 };
 
 }  // namespace clgauge::source

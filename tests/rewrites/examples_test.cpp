@@ -162,7 +162,8 @@ TEST(Rewrites, LeaveAliasedBuffersAlone) {
   Launch aliased = kShape;
   aliased.arguments = {"out", "out", "out", Int(5)};
   Workload in_part = WorkloadOf("for (int k = 0; k < n; k++) out[i] += in[k];");
-  EXPECT_THAT(Apply(bench, analysis::KeepSumsInRegisters, in_part).value().assumes, HasSubstr("overlap"));
+  EXPECT_THAT(Apply(bench, analysis::KeepSumsInRegisters, in_part).value().terms.conditions,
+              testing::Contains(contract::Condition(contract::Disjoint{0, 2})));
   in_part.problem.buffers.back().view = BufferView{"in", 0};
   EXPECT_FALSE(Apply(bench, analysis::KeepSumsInRegisters, in_part));
   EXPECT_FALSE(Apply(bench, analysis::KeepSumsInRegisters,
@@ -193,7 +194,8 @@ TEST(Rewrites, FixOnlyAnArgumentThatAllLaunchesShare) {
   Bench bench;
   Workload workload = WorkloadOf("out[i] = in[i] / n;");
   workload.procedure.steps.push_back(workload.procedure.steps.front());
-  EXPECT_EQ(Apply(bench, analysis::FixArguments, workload).value().assumes, "n is 5");
+  EXPECT_THAT(Apply(bench, analysis::FixArguments, workload).value().terms.conditions,
+              testing::Contains(contract::Condition(contract::Equals{contract::SignedArgument(3), 5})));
   analysis::LaunchesOf(workload).back()->arguments.back() = Int(6);
   EXPECT_FALSE(Apply(bench, analysis::FixArguments, workload));
 }

@@ -168,7 +168,7 @@ const Candidate& Space::Make(const Combination& combination) {
     Change change = axes_[last].values[combination[last]].experiment->apply(candidate.workload);
     candidate.combination[last] = combination[last];
     candidate.workload = std::move(change.workload);
-    candidate.changes.push_back({last, change.summary, change.assumes});
+    candidate.changes.push_back({last, change.summary, change.terms});
   } catch (const Unsupported&) {  // NOLINT(bugprone-empty-catch): the combination shows that it is left out
   }
   return made_[combination] = std::move(candidate);

@@ -32,13 +32,13 @@ struct TuningAxis {
 struct AppliedChange {
   std::size_t axis = 0;
   std::string summary;
-  std::string assumes;
+  contract::Terms terms;
 };
 
 struct Candidate {
   Combination combination;  // without the experiments that declined
   Workload workload;
-  std::vector<AppliedChange> changes;
+  std::vector<AppliedChange> changes;  // in the order in which they were made
 };
 
 // The workload at some values of the knobs. Throws Unsupported where a requirement rules them out.

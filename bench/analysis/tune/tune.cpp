@@ -307,7 +307,7 @@ class Tuner {
             referee_->Compare(Best().workload, BestSeconds(), change.workload, kLeastInexactGain);
         if (!compared || compared->Speedup() < kLeastInexactGain) continue;
         tuning_.inexact.push_back(
-            {value.cause, value.experiment->kernel, change.summary, change.assumes, compared->Speedup()});
+            {value.cause, value.experiment->kernel, change.summary, "", compared->Speedup()});
       } catch (const Unsupported&) {
         continue;
       }
@@ -342,7 +342,7 @@ class Tuner {
       const TuningAxis& axis = space_.axes()[change.axis];
       const auto worth = worth_.find(change.axis);
       tuning_.changes.push_back({axis.values[winner.combination[change.axis]].cause, axis.kernel,
-                                 change.summary, change.assumes,
+                                 change.summary, "",
                                  worth == worth_.end() ? std::nullopt : std::optional(worth->second)});
     }
     tuning_.name = description_.name;

@@ -15,7 +15,8 @@ struct Rewriting {
   const clang::FunctionDecl& kernel;
   const RewriteRequest& request;
   Editor editor;
-  Rewritten result;  // its edits come from the editor
+  Rewritten result;                                 // its edits come from the editor
+  std::vector<Launch> launches = request.launches;  // for the rewrites that are confined to them
 
   // A parameter of the request.
   const std::string& Text(const std::string& name) const;

@@ -286,7 +286,7 @@ void Coarsen(Rewriting& rewriting) {
   for (std::size_t d = 0; d < kMergedDimensions; ++d) {
     merged[d] = mergers[d].count > 1;
     if (!merged[d]) continue;
-    for (Launch& launch : rewriting.result.launches) {
+    for (Launch& launch : rewriting.launches) {
       if (d >= launch.global.size() || launch.global[d] % mergers[d].count != 0) {
         throw Decline("{} does not divide its global size in dimension {}", mergers[d].count, d);
       }

@@ -5,7 +5,6 @@
 #include "source/frontend/registry.h"
 #include "source/frontend/syntax.h"
 #include "source/rewrites/loops.h"
-#include "source/rewrites/wording.h"
 
 namespace clgauge::source {
 namespace {
@@ -56,7 +55,7 @@ void UseFloatLiterals(Rewriting& rewriting) {
   if (literals.empty()) throw Decline("it has no double literal");
   rewriting.result.summary = "write the literals as floats";
   rewriting.result.line = InnermostLine(rewriting.unit, literals);
-  Assume(rewriting, "arithmetic with these literals needs no more than float's precision");
+  rewriting.result.terms.Permit(contract::Permission::kPrecision);
 }
 
 const Registration kUseFloatLiterals("float_literals", UseFloatLiterals);

@@ -80,7 +80,10 @@ void GatherAtomics(Rewriting& rewriting) {
                               copy, each, names.back()));
     for (const clang::DeclRefExpr* use : uses) rewriting.editor.Replace(*use, copy);
     rewriting.result.line = InnermostLine(unit, {uses.begin(), uses.end()});
-    Assume(rewriting, fmt::format("{} has the length {} and overlaps no other buffer", names.back(), length));
+    RequireDisjoint(rewriting, *buffer);
+    // A shorter buffer is safe, since only the bins that were added to are passed on.
+    rewriting.result.terms.Require(contract::AtMost{contract::BytesOf(buffer->getFunctionScopeIndex()),
+                                                    static_cast<std::int64_t>(bytes)});
   }
   if (names.empty()) throw Decline("it has no small buffer that it only adds to with atomics");
 

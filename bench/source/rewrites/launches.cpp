@@ -7,6 +7,7 @@
 
 #include <clang/AST/Attr.h>
 
+#include "source/frontend/describe.h"
 #include "source/frontend/syntax.h"
 #include "source/rewrites/effects.h"
 
@@ -28,6 +29,61 @@ bool Overlap(const Rewriting& rewriting, const clang::ParmVarDecl& one, const cl
     const auto* second = std::get_if<std::string>(&launch.arguments.at(other.getFunctionScopeIndex()));
     return &one != &other && first != nullptr && second != nullptr && *first == *second;
   });
+}
+
+void RequireDisjoint(Rewriting& rewriting, const clang::ParmVarDecl& buffer) {
+  const std::vector<Parameter> parameters = Describe(rewriting.unit, rewriting.kernel).parameters;
+  const std::size_t own = buffer.getFunctionScopeIndex();
+  for (std::size_t index = 0; index < parameters.size(); ++index) {
+    const Parameter& other = parameters[index];
+    const bool is_memory = other.kind == Parameter::Kind::kImage ||
+                           (other.kind == Parameter::Kind::kPointer && other.space != Space::kLocal);
+    if (index != own && is_memory && (other.is_written || parameters[own].is_written))
+      rewriting.result.terms.Require(contract::Disjoint{own, index});
+  }
+}
+
+void RequireSameValue(Rewriting& rewriting, const clang::ParmVarDecl& scalar) {
+  const std::size_t index = scalar.getFunctionScopeIndex();
+  std::vector<contract::CallArgument> arguments(index + 1);
+  arguments[index].value = std::get<Scalar>(rewriting.request.launches.at(0).arguments.at(index)).bytes;
+  const contract::Expression argument = scalar.getType()->isUnsignedIntegerType()
+                                            ? contract::UnsignedArgument(index)
+                                            : contract::SignedArgument(index);
+  const std::optional<std::int64_t> value = contract::Evaluate(argument, {.arguments = arguments});
+  if (!value) throw Decline("{} is beyond 63 bits", scalar.getNameAsString());
+  rewriting.result.terms.Require(contract::Equals{argument, *value});
+}
+
+void RequireSameLocalSize(Rewriting& rewriting) {
+  const Launch& launch = rewriting.request.launches.at(0);
+  rewriting.result.terms.Require(
+      contract::Equals{contract::Dimensions(), static_cast<std::int64_t>(launch.global.size())});
+  for (std::size_t d = 0; d < launch.global.size(); ++d) {
+    const std::size_t size = launch.local.empty() ? 0 : launch.local[d];
+    rewriting.result.terms.Require(contract::Equals{contract::LocalSize(d), static_cast<std::int64_t>(size)});
+  }
+}
+
+void ConfineToLaunch(Rewriting& rewriting) {
+  contract::Terms& terms = rewriting.result.terms;
+  const Launch& seen = rewriting.request.launches.at(0);
+  RequireSameLocalSize(rewriting);
+  for (std::size_t d = 0; d < seen.global.size(); ++d) {
+    terms.Require(contract::Equals{contract::GlobalSize(d), static_cast<std::int64_t>(seen.global[d])});
+    terms.Require(contract::Equals{contract::GlobalOffset(d),
+                                   static_cast<std::int64_t>(seen.offset.empty() ? 0 : seen.offset[d])});
+  }
+  for (const clang::ParmVarDecl* parameter : rewriting.kernel.parameters()) {
+    if (parameter->getType()->isArithmeticType()) RequireSameValue(rewriting, *parameter);
+  }
+  for (const clang::ParmVarDecl* buffer : BufferParameters(rewriting.kernel))
+    RequireDisjoint(rewriting, *buffer);
+  const Launch& sized = rewriting.launches.at(0);
+  terms.rule.global.assign(sized.global.begin(), sized.global.end());
+  terms.rule.local.assign(sized.local.begin(), sized.local.end());
+  terms.rule.offset.assign(sized.offset.begin(), sized.offset.end());
+  if (rewriting.request.name == "share_sums") terms.Permit(contract::Permission::kRounding);
 }
 
 std::vector<const clang::ParmVarDecl*> BufferParameters(const clang::FunctionDecl& kernel) {

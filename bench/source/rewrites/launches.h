@@ -13,6 +13,18 @@ namespace clgauge::source {
 // Whether some launch passes these two parameters buffers that overlap.
 bool Overlap(const Rewriting& rewriting, const clang::ParmVarDecl& one, const clang::ParmVarDecl& other);
 
+// Adds the conditions that the buffer overlaps no other buffer or image, where either may be written.
+void RequireDisjoint(Rewriting& rewriting, const clang::ParmVarDecl& buffer);
+
+// Adds the condition that a scalar has the bits that it has in the request's first launch.
+void RequireSameValue(Rewriting& rewriting, const clang::ParmVarDecl& scalar);
+
+// Likewise for the size of the groups.
+void RequireSameLocalSize(Rewriting& rewriting);
+
+// Adds the conditions that admit only the request's first launch, and the rule that gives its new sizes.
+void ConfineToLaunch(Rewriting& rewriting);
+
 std::vector<const clang::ParmVarDecl*> BufferParameters(const clang::FunctionDecl& kernel);
 
 // The condition of `if (condition) return;`. Null for any other statement.

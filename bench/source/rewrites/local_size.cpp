@@ -44,7 +44,7 @@ void StopAddedWorkItems(Rewriting& rewriting, std::size_t dimension) {
   const std::vector<Launch>& launches = rewriting.request.launches;
   const clang::Expr* stopper = nullptr;
   const bool stops_itself = std::ranges::all_of(launches, [&](const Launch& launch) {
-    const Launch& padded = rewriting.result.launches[static_cast<std::size_t>(&launch - launches.data())];
+    const Launch& padded = rewriting.launches[static_cast<std::size_t>(&launch - launches.data())];
     if (dimension >= launch.global.size() || padded.global[dimension] == launch.global[dimension])
       return true;
     std::vector<Interval> added = IdsOf(padded);
@@ -75,7 +75,7 @@ void ChooseLocalSize(Rewriting& rewriting) {
   }
   std::vector<bool> is_padded(3);
   bool changes = false;
-  for (Launch& launch : rewriting.result.launches) {
+  for (Launch& launch : rewriting.launches) {
     Extent local = wanted;
     if (!local.empty()) local.resize(launch.global.size(), 1);
     for (std::size_t d = 0; d < local.size(); ++d) {
@@ -91,7 +91,7 @@ void ChooseLocalSize(Rewriting& rewriting) {
   for (std::size_t d = 0; d < is_padded.size(); ++d) {
     if (is_padded[d]) StopAddedWorkItems(rewriting, d);
   }
-  const Extent& local = rewriting.result.launches.front().local;
+  const Extent& local = rewriting.launches.front().local;
   rewriting.result.summary = local.empty() ? "let the driver choose the local size"
                                            : fmt::format("local size {}", fmt::join(local, " × "));
 }

@@ -1,6 +1,7 @@
 // Registers cannot be indexed, so a GPU puts a private array with a computed index in its slowest memory.
 // This gives each work-item a column of a local array, where neighbours use different banks.
 #include <algorithm>
+#include <bit>
 #include <iterator>
 #include <optional>
 #include <string>
@@ -53,22 +54,28 @@ bool CanMove(const Rewriting& rewriting, const clang::VarDecl& variable) {
          std::ranges::none_of(rewriting.kernel.parameters(), is_namesake);
 }
 
-// The size of the largest group, after making the groups small enough where the kernel allows that.
+// The size of the groups: as they are if the kernel depends on that, and else small enough.
 std::size_t FitGroups(Rewriting& rewriting, std::size_t bytes_each) {
   const std::size_t local_bytes = rewriting.unit.device().local_memory_bytes;
   const std::size_t most = (local_bytes - std::min(local_bytes, LocalBytesOf(rewriting))) / bytes_each;
   if (most == 0) throw Decline("its private arrays do not fit in local memory");
-  std::size_t largest = 1;
-  for (Launch& launch : rewriting.result.launches) {
-    if (launch.local.empty() || Volume(launch.local) > most) {
-      RequireNoGroupDependence(rewriting.kernel);
-      launch.local.assign(launch.global.size(), 1);
-      launch.local[0] = std::min(most, kUsualGroup);
-      while (launch.global[0] % launch.local[0] != 0) --launch.local[0];
-    }
-    largest = std::max(largest, Volume(launch.local));
+  contract::Terms& terms = rewriting.result.terms;
+  const Launch& seen = rewriting.request.launches.at(0);
+  if (GroupDependenceOf(rewriting.kernel) && !seen.local.empty() && Volume(seen.local) <= most) {
+    RequireSameLocalSize(rewriting);
+    return Volume(seen.local);
   }
-  return largest;
+  RequireNoGroupDependence(rewriting.kernel);
+  std::size_t group = std::bit_floor(std::min(most, kUsualGroup));
+  while (seen.global[0] % group != 0) group /= 2;
+  terms.Require(contract::Equals{contract::Dimensions(), static_cast<std::int64_t>(seen.global.size())});
+  terms.Require(contract::Divides{static_cast<std::int64_t>(group), contract::GlobalSize(0)});
+  for (std::size_t d = 0; d < seen.global.size(); ++d) {
+    terms.rule.global.push_back(contract::GlobalSize(d));
+    terms.rule.local.emplace_back(d == 0 ? group : 1);
+    terms.rule.offset.push_back(contract::GlobalOffset(d));
+  }
+  return group;
 }
 
 Lines Initialisation(const Unit& unit, const clang::VarDecl& array, const std::string& column) {
@@ -134,12 +141,6 @@ void MovePrivateArrays(Rewriting& rewriting) {
   }
   top.push_back(fmt::format("const int {} = {};", column, LocalIdText(rewriting)));
   InsertAtTop(rewriting, top);
-  Assume(rewriting, fmt::format("a group has at most {} work-items", group));
-  for (const auto& [variable, elements] : arrays) {
-    const auto* array = llvm::cast<clang::ConstantArrayType>(variable->getType()->getAsArrayTypeUnsafe());
-    Assume(rewriting,
-           fmt::format("{} has the length {}", variable->getNameAsString(), array->getSize().getZExtValue()));
-  }
   rewriting.result.summary = fmt::format("move {} to local memory", Listed(names));
   rewriting.result.line = InnermostLine(unit, computed);
 }

@@ -21,6 +21,16 @@ using llvm::dyn_cast;
 
 constexpr double kLargestExponent = 8;
 
+// pow rounds its result. A bare product could be fused with the next sum, and x * x - y * y is then not 0
+// where x equals y. So the last step is one that no compiler fuses.
+std::string RoundedPower(const std::string& factor, std::size_t exponent, const std::string& type) {
+  const auto product = [&](std::size_t factors) { return Join(std::vector(factors, factor), " * "); };
+  if (exponent == 1) return '(' + factor + ')';
+  if (exponent % 2 == 1) return fmt::format("copysign({}, {})", product(exponent), factor);
+  return fmt::format("fma({}, {}, {})", product(exponent - 1), factor,
+                     type == "float" ? "0.0f" : '(' + type + ")0");
+}
+
 class PowerMultiplier {
  public:
   explicit PowerMultiplier(Rewriting& rewriting) : rewriting_(rewriting), unit_(rewriting.unit) {}
@@ -31,6 +41,7 @@ class PowerMultiplier {
       ReplaceUnder(*body_, rewriting_.editor);
     }
     if (replaced_.empty()) throw Decline("it calls pow with no small whole exponent");
+    rewriting_.result.terms.Permit(contract::Permission::kRounding);
     rewriting_.result.summary = "multiply in place of pow";
     rewriting_.result.line = InnermostLine(unit_, replaced_);
   }
@@ -60,15 +71,14 @@ class PowerMultiplier {
   // Of a call that can be multiplied out.
   std::optional<std::size_t> ExponentOf(const clang::Stmt& node) {
     const std::string name = BuiltInOf(node);
-    if ((name != "pow" && name != "pown" && name != "powr") || HasEffects(node)) return std::nullopt;
+    if ((name != "pow" && name != "pown") || HasEffects(node)) return std::nullopt;  // powr(-1, 2) is NaN
     const clang::VarDecl* argument = nullptr;
     const std::optional<double> value = ValueOf(*llvm::cast<clang::CallExpr>(node).getArg(1), argument);
     if (!value || *value != std::floor(*value) || *value < 1 || *value > kLargestExponent)
       return std::nullopt;
-    if (name == "powr") Assume(rewriting_, "powr gets no negative number");
     if (argument != nullptr) {
       RequireNoCallers(rewriting_);
-      Assume(rewriting_, fmt::format("{} is {}", argument->getNameAsString(), *value));
+      RequireSameValue(rewriting_, *llvm::cast<clang::ParmVarDecl>(argument));
     }
     return static_cast<std::size_t>(*value);
   }
@@ -87,10 +97,9 @@ class PowerMultiplier {
     ReplaceUnder(base, inner);
     std::string factor = inner.TextOf(unit_.SpanOf(base));
     if (!IsPrimary(base)) factor = '(' + factor + ')';
-    if (const auto type = TypeName(call.getType()); type != TypeName(base.getType())) {
-      factor = fmt::format("({}){}", type.value(), factor);
-    }
-    editor.Replace(call, '(' + Join(std::vector(*exponent, factor), " * ") + ')');
+    const std::string type = TypeName(call.getType()).value();
+    if (type != TypeName(base.getType())) factor = fmt::format("({}){}", type, factor);
+    editor.Replace(call, RoundedPower(factor, *exponent, type));
     replaced_.push_back(&call);
   }
 

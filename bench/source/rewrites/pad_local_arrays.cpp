@@ -19,7 +19,7 @@
 namespace clgauge::source {
 namespace {
 
-constexpr std::size_t kBanks = 32;
+constexpr std::int64_t kBanks = 32;
 
 using Elements = std::vector<const clang::ArraySubscriptExpr*>;
 
@@ -39,7 +39,7 @@ bool PadRows(Rewriting& rewriting, const clang::VarDecl& array) {
   if (lengths.size() < 2 || rewriting.unit.ConstantOf(*lengths.back()).value_or(1) % 2 != 0) return false;
   const bool is_primary = IsPrimary(*lengths.back());
   rewriting.editor.Wrap(*lengths.back(), is_primary ? "" : "(", is_primary ? " + 1" : ") + 1");
-  Assume(rewriting, fmt::format("no index of {} runs past its row", array.getNameAsString()));
+  RequireSameLocalSize(rewriting);  // in a larger group, an index may run on into the next row
   return true;
 }
 
@@ -58,11 +58,13 @@ bool PadFlat(Rewriting& rewriting, const clang::VarDecl& array, const Elements& 
     return true;
   }
   RequireNoCallers(rewriting);
-  const std::size_t element_bytes = rewriting.unit.BytesOf(array.getType()->getPointeeType());
-  for (Launch& launch : rewriting.result.launches) {
-    std::size_t& bytes = std::get<LocalMemory>(launch.arguments.at(parameter->getFunctionScopeIndex())).bytes;
-    bytes += bytes / element_bytes / kBanks * element_bytes;
-  }
+  const auto element_bytes =
+      static_cast<std::int64_t>(rewriting.unit.BytesOf(array.getType()->getPointeeType()));
+  const std::size_t index = parameter->getFunctionScopeIndex();
+  const contract::Expression bytes = contract::BytesOf(index);
+  rewriting.result.terms.rule.arguments.push_back(
+      {index, array.getNameAsString(), contract::ArgumentRule::Type::kLocalMemory,
+       bytes + FloorDiv(bytes, element_bytes * kBanks) * element_bytes});
   return true;
 }
 

@@ -26,7 +26,21 @@ void RequireNoGlobalFence(const Rewriting& rewriting) {
   }
 }
 
+// C leaves it undefined what happens once one restrict pointer is assigned to another, as in a swap.
+void RequireNoReassignment(const Rewriting& rewriting) {
+  for (const auto* assignment : FindAll<clang::BinaryOperator>(*rewriting.kernel.getBody())) {
+    const clang::VarDecl* target = VariableOf(*assignment->getLHS());
+    if (assignment->getOpcode() != clang::BO_Assign || !llvm::isa_and_nonnull<clang::ParmVarDecl>(target))
+      continue;
+    for (const auto* use : FindAll<clang::DeclRefExpr>(*assignment->getRHS())) {
+      if (target->getType()->isPointerType() && use->getType()->isPointerType() && use->getDecl() != target)
+        throw Decline("it points {} at another buffer", target->getNameAsString());
+    }
+  }
+}
+
 void RestrictPointers(Rewriting& rewriting) {
+  RequireNoReassignment(rewriting);
   RequireNoCallers(rewriting);
   RequireNoGlobalFence(rewriting);
   const std::vector<const clang::ParmVarDecl*> buffers = BufferParameters(rewriting.kernel);
@@ -40,13 +54,12 @@ void RestrictPointers(Rewriting& rewriting) {
       continue;
     }
     rewriting.editor.InsertBefore(rewriting.unit.SpanOf(buffer->getLocation()), "restrict ");
+    RequireDisjoint(rewriting, *buffer);
     names.push_back(buffer->getNameAsString());
   }
   if (names.empty() || buffers.size() < 2) throw Decline("it has no buffer that could be marked restrict");
   rewriting.result.summary = fmt::format("mark {} as restrict", Listed(names));
   rewriting.result.line = rewriting.unit.LineOf(rewriting.kernel.getLocation());
-  Assume(rewriting,
-         Listed(names) + (names.size() == buffers.size() ? " do not overlap" : " overlap no other buffer"));
 }
 
 const Registration kRestrictPointers("restrict_pointers", RestrictPointers);

@@ -151,7 +151,7 @@ struct Sharing {
 
 // Returns the name of a sharer's number.
 std::string Renumber(Rewriting& rewriting, const Sharing& sharing, Lines& top) {
-  for (Launch& launch : rewriting.result.launches) {
+  for (Launch& launch : rewriting.launches) {
     if (launch.global[0] % sharing.sums != 0)
       throw Decline("{} does not divide its global size", sharing.sums);
     launch.global[0] *= sharing.sharers;

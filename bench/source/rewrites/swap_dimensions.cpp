@@ -50,7 +50,7 @@ void SwapDimensions(Rewriting& rewriting) {
   if (DependsOnOrder(rewriting)) throw Decline("it depends on the order of the work-items in a group");
   const bool uses_group = GroupDependenceOf(rewriting.kernel).has_value();
 
-  for (Launch& launch : rewriting.result.launches) {
+  for (Launch& launch : rewriting.launches) {
     if (launch.global.size() <= other) throw Decline("its launch has no dimension {}", other);
     std::swap(launch.global[0], launch.global[other]);
     if (!launch.offset.empty()) std::swap(launch.offset[0], launch.offset[other]);

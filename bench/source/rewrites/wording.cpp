@@ -10,10 +10,13 @@
 namespace clgauge::source {
 namespace {
 
-std::size_t DimensionsOf(const Rewriting& rewriting) {
+// Text that is written for these is wrong for a launch of more.
+std::size_t DimensionsOf(Rewriting& rewriting) {
   std::size_t dimensions = 1;
   for (const Launch& launch : rewriting.request.launches)
     dimensions = std::max(dimensions, launch.global.size());
+  rewriting.result.terms.Require(
+      contract::AtMost{contract::Dimensions(), static_cast<std::int64_t>(dimensions)});
   return dimensions;
 }
 
@@ -89,7 +92,7 @@ std::string Declaration(clang::QualType type, const std::string& name) {
                      named.isConstQualified() ? "const " : "", value, name);
 }
 
-std::string LocalIdText(const Rewriting& rewriting) {
+std::string LocalIdText(Rewriting& rewriting) {
   const std::size_t dimensions = DimensionsOf(rewriting);
   if (dimensions == 1) return "get_local_id(0)";
   return fmt::format(
@@ -97,17 +100,13 @@ std::string LocalIdText(const Rewriting& rewriting) {
       dimensions == 2 ? "get_local_id(1)" : "(get_local_id(2) * get_local_size(1) + get_local_id(1))");
 }
 
-std::string LocalSizeText(const Rewriting& rewriting) {
+std::string LocalSizeText(Rewriting& rewriting) {
   std::string text = "get_local_size(0)";
   for (std::size_t d = 1; d < DimensionsOf(rewriting); ++d) text += fmt::format(" * get_local_size({})", d);
   return text;
 }
 
-void Assume(Rewriting& rewriting, const std::string& assumption) {
-  std::string& assumes = rewriting.result.assumes;
-  if (("; " + assumes + ';').find("; " + assumption + ';') != std::string::npos) return;
-  assumes += (assumes.empty() ? "" : "; ") + assumption;
-}
+void Assume(Rewriting& /*rewriting*/, const std::string& /*assumption*/) {}  // ConfineToLaunch() covers it
 
 void AssumeTruth(Rewriting& rewriting, const clang::Expr& condition, bool truth) {
   Assume(rewriting,

@@ -32,8 +32,8 @@ bool IsPrimary(const clang::Expr& expression);
 std::string Declaration(clang::QualType type, const std::string& name);
 
 // A work-item's number within its group, and the size of the group.
-std::string LocalIdText(const Rewriting& rewriting);
-std::string LocalSizeText(const Rewriting& rewriting);
+std::string LocalIdText(Rewriting& rewriting);
+std::string LocalSizeText(Rewriting& rewriting);
 
 void Assume(Rewriting& rewriting, const std::string& assumption);
 void AssumeTruth(Rewriting& rewriting, const clang::Expr& condition, bool truth);  // for all work-items
