@@ -17,7 +17,7 @@ typedef union {
 void pack(global const float* b, size_t n, int columns, int depth, local BlockRow* packed) {
   for (int k = 0; k < depth; ++k, b += n) {
     if (columns >= BLOCK_WIDTH) {
-      for (int j = 0; j < BLOCK_VECTORS; ++j) packed[k].vectors[j] = WIDE(vload)(j, b);
+      for (int j = 0; j < BLOCK_VECTORS; ++j) packed[k].vectors[j] = ((global const UnalignedReals*)b)[j].all;
     } else {
       for (int j = 0; j < BLOCK_WIDTH; ++j) packed[k].floats[j] = j < columns ? b[j] : 0;
     }
@@ -26,22 +26,27 @@ void pack(global const float* b, size_t n, int columns, int depth, local BlockRo
 
 void write_row(const BlockRow* sums, int columns, bool add, global float* c) {
   if (columns >= BLOCK_WIDTH) {
-    for (int j = 0; j < BLOCK_VECTORS; ++j) {
-      WIDE(vstore)(add ? sums->vectors[j] + WIDE(vload)(j, c) : sums->vectors[j], j, c);
-    }
+    global UnalignedReals* row = (global UnalignedReals*)c;
+    for (int j = 0; j < BLOCK_VECTORS; ++j)
+      row[j].all = add ? sums->vectors[j] + row[j].all : sums->vectors[j];
   } else {
     for (int j = 0; j < columns; ++j) c[j] = add ? sums->floats[j] + c[j] : sums->floats[j];
   }
 }
 
-// Where the matrix ends, the last row is computed again: that costs less than a test in the inner loop.
+// Where the matrix ends, the first row is computed again: that costs less than a test in the inner loop.
 void multiply_block(global const float* a, size_t n, int rows, int depth, local const BlockRow* packed,
                     BlockRow* block) {
+  // Given indices, a compiler works them out in a vector, and spills sums to find the registers for that.
+  global const float* a_rows[BLOCK_ROWS];
+#pragma unroll
+  for (int i = 0; i < BLOCK_ROWS; ++i) a_rows[i] = i < rows ? a + i * n : a;
   Reals sums[BLOCK_ROWS][BLOCK_VECTORS] = {{0}};
+#pragma unroll 2
   for (int k = 0; k < depth; ++k) {
 #pragma unroll
     for (int i = 0; i < BLOCK_ROWS; ++i) {
-      const float factor = a[min(i, rows - 1) * n + k];
+      const float factor = a_rows[i][k];
 #pragma unroll
       for (int j = 0; j < BLOCK_VECTORS; ++j) sums[i][j] += factor * packed[k].vectors[j];
     }

@@ -4,7 +4,7 @@
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #endif
 
-// WIDE(vload) is vload16, if WIDTH is 16.
+// WIDE(float) is float16, if WIDTH is 16.
 #define WIDE(name) JOIN_EXPANDED(name, WIDTH)
 #define JOIN_EXPANDED(name, width) JOIN(name, width)
 #define JOIN(name, width) name##width
@@ -19,3 +19,8 @@ typedef union {
   Reals all;
   REAL each[WIDTH];
 } Lanes;
+
+// Reals at any address. vloadn and vstoren mean the same, but PoCL 3 makes several accesses of each.
+typedef struct __attribute__((packed)) {
+  Reals all;
+} UnalignedReals;

@@ -6,19 +6,22 @@
 // Takes `before` and `lines` one line further.
 INLINE void sweep_step(global const float* in, global float* out, int n, int top, int x, float16 before[ROWS],
                        float16 lines[ROWS], bool interior) {
+  float16 means[ROWS];
 #pragma unroll
   for (int row = 0; row < ROWS; ++row) {
     const int y = top + row;
     const int column = x + line_start(n, y);
     prefetch_line(in + offset_of(n, y + 1, x) + PREFETCH_DISTANCE);
     const float16 after = load_cells(in, n, y, column + LINE, interior);
-    const float16 mean =
-        MEAN(left_of(lines[row], before[row]), right_of(lines[row], after),
-             load_cells(in, n, y - 1, column, interior), load_cells(in, n, y + 1, column, interior));
-    store_cells(mean, out, n, y, column, interior);
+    means[row] = MEAN(left_of(lines[row], before[row]), right_of(lines[row], after),
+                      load_cells(in, n, y - 1, column, interior), load_cells(in, n, y + 1, column, interior));
     before[row] = lines[row];
     lines[row] = after;
   }
+  // Only now: where rows lie a multiple of 4 KiB apart, a load would wait for the store to the row above.
+#pragma unroll
+  for (int row = 0; row < ROWS; ++row)
+    store_cells(means[row], out, n, top + row, x + line_start(n, top + row), interior);
 }
 
 kernel void sweep_lines(global const float* restrict in, global float* restrict out, int n) {

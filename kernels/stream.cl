@@ -132,13 +132,24 @@ kernel void write_lines(global uint* out, uint n) {
   for (uint i = leftovers_begin(n); i < n; ++i) out[i] = SCRAMBLE(i);
 }
 
+// All of a step's loads come before its stores. Otherwise, where the parts lie a multiple of 4 KiB apart, a
+// CPU takes each load for one of the address just stored to, and makes it wait.
+INLINE void store_parts(const float16 values[PARTS], global float* out, uint n, size_t line) {
+#pragma unroll
+  for (int part = 0; part < PARTS; ++part) store_line(values[part], out + index_of(n, part, line));
+}
+
+INLINE float16 load_part(global const float* in, uint n, int part, size_t line) {
+  return *(global const float16*)(in + index_of(n, part, line));
+}
+
 kernel void copy_lines(global const float* in, global float* out, uint n) {
   const uint end = share_end(lines_per_part(n));
   for (size_t line = share_begin(lines_per_part(n)); line < end; ++line) {
-    for (int part = 0; part < PARTS; ++part) {
-      const size_t i = index_of(n, part, line);
-      store_line(*(global const float16*)(in + i), out + i);
-    }
+    float16 values[PARTS];
+#pragma unroll
+    for (int part = 0; part < PARTS; ++part) values[part] = load_part(in, n, part, line);
+    store_parts(values, out, n, line);
   }
   for (uint i = leftovers_begin(n); i < n; ++i) out[i] = in[i];
 }
@@ -146,10 +157,11 @@ kernel void copy_lines(global const float* in, global float* out, uint n) {
 kernel void triad_lines(global const float* b, global const float* c, global float* a, uint n, float scale) {
   const uint end = share_end(lines_per_part(n));
   for (size_t line = share_begin(lines_per_part(n)); line < end; ++line) {
-    for (int part = 0; part < PARTS; ++part) {
-      const size_t i = index_of(n, part, line);
-      store_line(*(global const float16*)(b + i) + scale * *(global const float16*)(c + i), a + i);
-    }
+    float16 values[PARTS];
+#pragma unroll
+    for (int part = 0; part < PARTS; ++part)
+      values[part] = load_part(b, n, part, line) + scale * load_part(c, n, part, line);
+    store_parts(values, a, n, line);
   }
   for (uint i = leftovers_begin(n); i < n; ++i) a[i] = b[i] + scale * c[i];
 }

@@ -94,23 +94,30 @@ HWY_INLINE Terms TermsAt(const Options& options, std::size_t i) {
   return {spot, strike * PowerOfTwo(All(-kRate * kLog2E) * years), d1, d1 - spread};
 }
 
-HWY_INLINE void StorePrices(const Terms& terms, const Options& options, std::size_t i, Stores stores) {
+HWY_INLINE Prices<Floats> PricesOf(const Terms& terms) {
   const Floats density = terms.spot * PowerOfTwo(All(-0.5F * kLog2E) * terms.d1 * terms.d1);  // of both terms
   const Floats call =
       ShareOf(terms.spot, terms.d1, density) - ShareOf(terms.present_strike, terms.d2, density);
-  Store(call, &options.calls[i], stores);
-  Store(call - terms.spot + terms.present_strike, &options.puts[i], stores);
+  return {.call = call, .put = call - terms.spot + terms.present_strike};
 }
 
-// Prices one whole vector or more. The start of each overlaps the end of the last, to hide their latency.
+// Prices one whole line or more. The start of each vector overlaps the end of the last, to hide their
+// latency. A line is stored in one go, since streaming stores that leave it half written are slow.
 void PriceVectors(Options options, std::size_t begin, std::size_t end, Stores stores) {
+  constexpr std::size_t kVectors = 16 / kLanes;
   Terms terms = TermsAt(options, begin);
-  for (std::size_t i = begin + kLanes; i < end; i += kLanes) {
-    const Terms next = TermsAt(options, i);
-    StorePrices(terms, options, i - kLanes, stores);
-    terms = next;
+  for (std::size_t line = begin; line < end; line += kVectors * kLanes) {
+    std::array<Prices<Floats>, kVectors> prices;
+    HWY_UNROLL(4)
+    for (std::size_t k = 0; k < kVectors; ++k) {
+      const Terms next = TermsAt(options, std::min<std::size_t>(line + (k + 1) * kLanes, end - kLanes));
+      prices[k] = PricesOf(terms);
+      terms = next;
+    }
+    for (std::size_t k = 0; k < kVectors; ++k)
+      Store(prices[k].call, &options.calls[line + k * kLanes], stores);
+    for (std::size_t k = 0; k < kVectors; ++k) Store(prices[k].put, &options.puts[line + k * kLanes], stores);
   }
-  StorePrices(terms, options, end - kLanes, stores);
   hwy::FlushStream();
 }
 

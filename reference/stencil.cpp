@@ -38,18 +38,22 @@ using vectors::HWY_NAMESPACE::RightOf;
 template <bool Interior, typename Band>
 HWY_INLINE void SweepStep(const Grids& grids, Index top, Index x, Band& before, Band& cells) {
   constexpr Index kRows = std::tuple_size_v<Band>;
+  Band sums;
   HWY_UNROLL(4)
   for (Index row = 0; row < kRows; ++row) {
     const Index y = top + row;
     const Index column = x + grids.VectorStart(y);
     grids.Prefetch(y + 1, x + kPrefetchDistance);
     const Floats after = grids.Read<Interior>(y, column + kLanes);
-    const Floats sum = LeftOf(cells[row], before[row]) + RightOf(cells[row], after) +
-                       grids.Read<Interior>(y - 1, column) + grids.Read<Interior>(y + 1, column);
-    grids.Write<Interior>(All(0.25F) * sum, y, column);
+    sums[row] = LeftOf(cells[row], before[row]) + RightOf(cells[row], after) +
+                grids.Read<Interior>(y - 1, column) + grids.Read<Interior>(y + 1, column);
     before[row] = cells[row];
     cells[row] = after;
   }
+  // After all loads, as kernels/stencil_cpu.cl explains.
+  HWY_UNROLL(4)
+  for (Index row = 0; row < kRows; ++row)
+    grids.Write<Interior>(All(0.25F) * sums[row], top + row, x + grids.VectorStart(top + row));
 }
 
 // `top` is a multiple of Rows, and so is `bottom` unless it is n.

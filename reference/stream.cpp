@@ -34,6 +34,7 @@ namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
 using vectors::HWY_NAMESPACE::All;
+using vectors::HWY_NAMESPACE::Floats;
 using vectors::HWY_NAMESPACE::kFloats;
 using vectors::HWY_NAMESPACE::kLanes;
 using vectors::HWY_NAMESPACE::Store;
@@ -45,10 +46,16 @@ template <typename VectorAt>
 HWY_INLINE void FillParts(float* out, std::size_t part_size, std::size_t begin, std::size_t end,
                           Stores stores, VectorAt vector_at) {
   for (std::size_t line = begin; line < end; line += kLine) {
-    for (std::size_t first = line; first < kParts * part_size; first += part_size) {
-      for (std::size_t lane = 0; lane < kLine; lane += kLanes)
-        Store(vector_at(first + lane), out + first + lane, stores);
-    }
+    // All loads come before the stores, as kernels/stream.cl explains.
+    constexpr std::size_t kVectors = kParts * kLine / kLanes;
+    const auto place = [=](std::size_t k) {
+      return k * kLanes / kLine * part_size + line + k * kLanes % kLine;
+    };
+    std::array<Floats, kVectors> values;
+    HWY_UNROLL(16)
+    for (std::size_t k = 0; k < kVectors; ++k) values[k] = vector_at(place(k));
+    HWY_UNROLL(16)
+    for (std::size_t k = 0; k < kVectors; ++k) Store(values[k], out + place(k), stores);
   }
   hwy::FlushStream();
 }
