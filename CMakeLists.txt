@@ -51,7 +51,7 @@ include(cmake/Layer.cmake)
 set(CLGAUGE_FAMILIES
     stream flops atomics arrays access compile
     stencil matmul black_scholes mandelbrot convolution spigot end_to_end
-    occupancy divergence contention banks aliasing layout transpose math launch transfer)
+    occupancy divergence contention banks aliasing layout transpose reduction fusion math launch transfer)
 
 add_subdirectory(reference)
 add_subdirectory(bench)

@@ -16,6 +16,8 @@ std::size_t LargeCount(const Device& device) {
   return std::bit_floor(std::min(wanted, room)) / sizeof(float);
 }
 
+std::size_t LargeCountAlone(const Device& device) { return LargeCount(device) * (device.is_cpu() ? 2 : 1); }
+
 std::size_t RoundSide(const Device& device) {
   return std::size_t{1} << (std::bit_width(LargeCount(device)) / 2);
 }

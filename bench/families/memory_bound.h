@@ -17,6 +17,9 @@ inline constexpr std::size_t kLineFloats = 16;  // LINE in kernels/cache_line.cl
 // as far as its memory allows. On a GPU, a pass over them also dwarfs the launch.
 std::size_t LargeCount(const Device& device);
 
+// The same for an array that must leave the caches by itself.
+std::size_t LargeCountAlone(const Device& device);
+
 // A power of two: the side of a square of about that many.
 std::size_t RoundSide(const Device& device);
 

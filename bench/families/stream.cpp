@@ -19,21 +19,18 @@ using Word = std::uint32_t;
 constexpr float kScale = 0.7F;
 constexpr std::size_t kQuadsInFlight = 4;
 
-// A read has one array, so it takes twice the size to leave a CPU's cache.
-std::size_t BeyondCache(const Device& device) { return LargeCount(device) * (device.is_cpu() ? 2 : 1); }
-
 // Where memory is short, the one array of a read or a write may still be made large enough to set a ceiling.
 std::size_t LargestCount(std::string_view op, const Device& device) {
   const std::size_t least_bytes = std::bit_ceil(BeyondCacheBytes(device));
   const bool has_room = least_bytes < std::min(device.max_buffer_bytes, device.global_memory_bytes / 3);
   const bool has_one_array = op == "read" || op == "write";
-  return std::max(BeyondCache(device), has_one_array && has_room ? least_bytes / sizeof(Word) : 0);
+  return std::max(LargeCountAlone(device), has_one_array && has_room ? least_bytes / sizeof(Word) : 0);
 }
 
 // A read repeats a small array until the launch no longer matters. An odd count loses no bits of the sum.
 std::size_t Passes(std::size_t n, const Device& device) {
   const std::size_t most = device.is_simulator ? 3 : 65535;  // which any launch's second dimension can hold
-  return std::min(BeyondCache(device) / n, most) | 1;
+  return std::min(LargeCountAlone(device) / n, most) | 1;
 }
 
 DefaultPoints PointsFor(const Device& device) {
@@ -42,7 +39,7 @@ DefaultPoints PointsFor(const Device& device) {
     points.key.push_back({{"op", op}, {"n", LargestCount(op, device)}});
   }
   for (const std::size_t n : {1 << 12, 1 << 16, 1 << 20, 1 << 22, 1 << 24}) {
-    if (n < BeyondCache(device)) points.further.push_back({{"op", "read"}, {"n", n}});
+    if (n < LargeCountAlone(device)) points.further.push_back({{"op", "read"}, {"n", n}});
   }
   return points;
 }

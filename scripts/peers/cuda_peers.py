@@ -65,33 +65,41 @@ def copy(at: Point) -> float:
 @functools.cache
 def build_cub() -> ctypes.CDLL:
     with tempfile.TemporaryDirectory() as folder:
-        library = Path(folder) / "cub_histogram.so"
-        source = Path(__file__).with_name("cub_histogram.cu")
+        library = Path(folder) / "cub_peers.so"
+        source = Path(__file__).with_name("cub_peers.cu")
         options = ["-O3", "-arch=native", "-shared", "-Xcompiler=-fPIC"]
         subprocess.run(["nvcc", *options, source, "-o", library], check=True)
         return ctypes.CDLL(str(library))
 
 
+def cub_seconds(function: str, *arguments: Tensor | int) -> float:
+    call = getattr(build_cub(), function)
+    rest = [each if isinstance(each, int) else ctypes.c_void_p(each.data_ptr()) for each in arguments]
+    scratch_bytes = ctypes.c_size_t()
+    call(None, ctypes.byref(scratch_bytes), *rest)
+    scratch = torch.empty(scratch_bytes.value, dtype=torch.uint8, device="cuda")
+    return seconds_of(lambda: call(ctypes.c_void_p(scratch.data_ptr()), ctypes.byref(scratch_bytes), *rest))
+
+
+def reduction(at: Point) -> float:
+    values = (2 * torch.randint(64, (at["n"],), device="cuda") - 63).float()
+    total = torch.empty(1, device="cuda")
+    seconds = cub_seconds("sum", values, at["n"], total)
+    if float(total) != float(values.sum(dtype=torch.float64)):
+        raise RuntimeError("CUB's sum is wrong")
+    return seconds
+
+
+def fusion(at: Point) -> float:
+    return compiled_seconds(lambda x: (1.75 * x + 0.375).relu().square(), uniform(-1, 1, at["n"]))
+
+
 def histogram(at: Point) -> float:
-    cub = build_cub()
     values = uniform(0, 1, at["n"])
     edges = uniform(0, 1, at["bins"] + 1).sort().values
     edges[0], edges[-1] = 0, 1
     counts = torch.empty(at["bins"], dtype=torch.int32, device="cuda")
-    scratch_bytes = ctypes.c_size_t()
-
-    def count(scratch: Tensor | None) -> None:
-        def address(tensor: Tensor | None) -> ctypes.c_void_p:
-            return ctypes.c_void_p(None if tensor is None else tensor.data_ptr())
-
-        size = ctypes.byref(scratch_bytes)
-        cub.histogram(
-            address(scratch), size, address(values), at["n"], address(edges), at["bins"], address(counts)
-        )
-
-    count(None)
-    scratch = torch.empty(scratch_bytes.value, dtype=torch.uint8, device="cuda")
-    seconds = seconds_of(lambda: count(scratch))
+    seconds = cub_seconds("histogram", values, at["n"], edges, at["bins"], counts)
     if int(counts.sum()) != at["n"]:
         raise RuntimeError("CUB did not count every value")
     return seconds
@@ -150,6 +158,8 @@ def sgemm(at: Point) -> float:
 PEERS: dict[str, list[tuple[str, Callable[[Point], float]]]] = {
     "stream": [("PyTorch", copy)],
     "atomics": [("CUB", histogram)],
+    "reduction": [("CUB", reduction)],
+    "fusion": [("torch.compile", fusion)],
     "stencil": [("torch.compile", stencil)],
     "convolution": [("cuDNN", cudnn_convolution), ("torch.compile", compiled_convolution)],
     "transpose": [("torch.compile", transpose)],
