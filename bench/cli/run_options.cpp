@@ -128,7 +128,7 @@ std::vector<Option> RunOptions::Options() {
                       "REGEX"),
       BenchmarkOption("list_tests", "List the rows, and run none", &lists_rows),
       BenchmarkOption("min_time",
-                      "Seconds to measure each row for, or a count such as 100x (default: about 0.1)",
+                      "Seconds to measure each row for, or a count such as 100x (default: about 0.04)",
                       Into(flags, SetMinTime), "TIME"),
       BenchmarkOption("min_warmup_time", "Seconds to run each row for beforehand", Into(flags, SetWarmUp),
                       "SECONDS"),

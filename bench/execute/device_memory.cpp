@@ -1,5 +1,7 @@
 #include <algorithm>
 #include <array>
+#include <cstring>
+#include <functional>
 #include <optional>
 
 #include "execute/fingerprint.h"
@@ -9,13 +11,21 @@
 namespace clgauge {
 namespace {
 
+// Below this, the driver's own copy is quick enough.
+constexpr std::size_t kWorthAllCores = 32 << 20;
+
+void CopyOnAllCores(std::span<const std::byte> from, std::span<std::byte> to) {
+  reference::ForRanges(from.size(), 1 << 20, [&](std::size_t begin, std::size_t end) {
+    std::memcpy(&to[begin], &from[begin], end - begin);
+  });
+}
+
 // Memory on the device, with a copy on the host that is allocated when first read.
 class Mirrored : public Memory {
  public:
   HostArray Read() final {
-    if (!mirror_) mirror_.emplace(bytes_);
-    if (bytes_ > 0) ReadInto(mirror_->bytes());
-    return *mirror_;
+    if (bytes_ > 0) ReadInto(mirror().bytes());
+    return mirror();
   }
 
  protected:
@@ -24,6 +34,7 @@ class Mirrored : public Memory {
 
   virtual void ReadInto(std::span<std::byte> host) = 0;
 
+  const HostArray& mirror() { return mirror_ ? *mirror_ : mirror_.emplace(bytes_); }
   const cl::CommandQueue& queue() const { return queue_; }
   std::size_t bytes() const { return bytes_; }
 
@@ -59,6 +70,31 @@ class DeviceBuffer : public Mirrored {
 
   void Write(const HostArray& contents) override { WriteWhole(canaries_.size(), contents.bytes()); }
 
+  void Load(const HostArray& contents) override {
+    if (bytes() < kWorthAllCores) return Write(contents);
+    if (device_.is_cpu()) {
+      return WhileMapped(CL_MAP_WRITE_INVALIDATE_REGION,
+                         [&](auto mapped) { CopyOnAllCores(contents.bytes(), mapped); });
+    }
+    ThroughPinnedMemory([&](std::size_t offset, std::span<std::byte> stage) {
+      CopyOnAllCores(contents.bytes().subspan(offset, stage.size()), stage);
+      WriteWhole(canaries_.size() + offset, stage);
+    });
+  }
+
+  HostArray Inspect() override {
+    if (bytes() < kWorthAllCores) return Read();
+    if (device_.is_cpu()) {
+      WhileMapped(CL_MAP_READ, [](auto /*mapped*/) {});  // which brings the backing up to date
+      return backing_.Slice(canaries_.size(), bytes());
+    }
+    ThroughPinnedMemory([&](std::size_t offset, std::span<std::byte> stage) {
+      ReadWhole(canaries_.size() + offset, stage);
+      CopyOnAllCores(stage, mirror().bytes().subspan(offset));
+    });
+    return mirror();
+  }
+
   // A copy within a GPU's memory is a hundred times as fast as an upload, where there is room for one.
   void Restore(const HostArray& contents) override {
     constexpr std::size_t kSpareShare = 16;
@@ -77,10 +113,8 @@ class DeviceBuffer : public Mirrored {
       return FingerprintOnDevice(session_, part_, bytes());
     }
     if (!device_.is_cpu() || bytes() == 0) return Memory::Fingerprint();
-    void* mapped = queue().enqueueMapBuffer(whole_, CL_TRUE, CL_MAP_READ, canaries_.size(), bytes());
-    const std::uint64_t fingerprint = FingerprintOnHost({static_cast<std::byte*>(mapped), bytes()});
-    queue().enqueueUnmapMemObject(whole_, mapped);
-    queue().finish();
+    std::uint64_t fingerprint = 0;
+    WhileMapped(CL_MAP_READ, [&](auto mapped) { fingerprint = FingerprintOnHost(mapped); });
     return fingerprint;
   }
 
@@ -116,6 +150,21 @@ class DeviceBuffer : public Mirrored {
   }
 
  private:
+  void WhileMapped(cl_map_flags access, const std::function<void(std::span<std::byte>)>& use) {
+    void* mapped = queue().enqueueMapBuffer(whole_, CL_TRUE, access, canaries_.size(), bytes());
+    use({static_cast<std::byte*>(mapped), bytes()});
+    queue().enqueueUnmapMemObject(whole_, mapped);
+    queue().finish();
+  }
+
+  // A driver moves ordinary memory through a stage of its own, but copies on one core.
+  void ThroughPinnedMemory(const std::function<void(std::size_t offset, std::span<std::byte> stage)>& move) {
+    constexpr std::size_t kStageBytes = 16 << 20;
+    const HostArray stage = AllocatePinned({.element_bytes = 1, .count = kStageBytes}, session_)->Read();
+    for (std::size_t offset = 0; offset < bytes(); offset += kStageBytes)
+      move(offset, stage.bytes().first(std::min(kStageBytes, bytes() - offset)));
+  }
+
   cl::Buffer SubBuffer(std::size_t offset, std::size_t bytes) {
     const cl_buffer_region region{canaries_.size() + offset, bytes};
     return whole_.createSubBuffer(0, CL_BUFFER_CREATE_TYPE_REGION, &region);

@@ -20,11 +20,17 @@ class Memory {
 
   virtual void Write(const HostArray& contents) = 0;
 
-  // Write(), for contents that are always the same, by the quickest way.
+  // Write() by the quickest way, for what is not timed as a transfer.
+  virtual void Load(const HostArray& contents) { Write(contents); }
+
+  // Write(), for contents that are always the same, between iterations.
   virtual void Restore(const HostArray& contents) { Write(contents); }
 
   // The contents, on the host. The next Read() overwrites them.
   virtual HostArray Read() = 0;
+
+  // Read() by the quickest way. The next command on the device may overwrite the contents too.
+  virtual HostArray Inspect() { return Read(); }
 
   // A hash of the contents, which is cheaper than reading and comparing them.
   virtual std::uint64_t Fingerprint();

@@ -39,7 +39,7 @@ class Checks {
       const auto swapped = final_names.find(check.buffer);
       Memory& memory = *memories.at(swapped == final_names.end() ? check.buffer : swapped->second);
       const std::pair key(&check, memory.Fingerprint());
-      if (!passed_.contains(key)) passed_.emplace(key, check.judge(memory.Read()));
+      if (!passed_.contains(key)) passed_.emplace(key, check.judge(memory.Inspect()));
       verdict.remarks.Add(passed_.at(key));
     }
     return verdict;
@@ -146,7 +146,7 @@ struct PreparedCase::State {
       if (buffer.role != Role::kInput || buffer.view) continue;
       Placed& input = *placed.at(buffer.name);
       if (input.input_fingerprint) continue;
-      input.memory->Write(bindings.inputs.At(buffer.name));
+      input.memory->Load(bindings.inputs.At(buffer.name));
       input.input_fingerprint = input.memory->Fingerprint();
     }
   }

@@ -5,10 +5,12 @@
 
 #include "execute/attempt.h"
 #include "model/machine.h"
-#include "support/stopwatch.h"
+#include "stats/sample.h"
 
 namespace clgauge {
 namespace {
+
+constexpr std::size_t kLeastSamples = 4;  // the fewest that have a middle half
 
 bool IsBeyondCaches(const Problem& problem, const Device& device) {
   std::size_t bytes = 0;
@@ -48,41 +50,85 @@ std::vector<Demand> DemandsOf(const Case& described, const Device& device, bool 
   return demands;
 }
 
-double CeilingMeter::Measure(Ceiling ceiling) {
-  // One memory ceiling's arrays are enough to hold.
-  prepared_.remove_if([&](const Reference& reference) {
-    const Ceiling held = reference.demand.ceiling;
-    return ceiling.is_memory() && held.is_memory() && held.resource != ceiling.resource;
-  });
-  if (!context_.device_context.device().is_cpu()) return MeasureOneSide(ceiling);
-
-  // Kernels and host code share this hardware, so the better of the two shows what it can do.
-  double best = MeasureOneSide({Side::kHost, ceiling.resource});
-  AttemptRecoverable([&] { best = std::max(best, MeasureOneSide({Side::kDevice, ceiling.resource})); });
-  return best;
+double CeilingMeter::Sample(Ceiling ceiling) {
+  if (context_.device_context.device().is_cpu()) ceiling.side = Side::kDevice;
+  if (!references_.contains(ceiling)) {
+    on_preparing(ceiling);
+    Reference reference = Prepare(ceiling);
+    references_[ceiling] = std::move(reference);
+    on_preparing(std::nullopt);
+  }
+  return references_.at(ceiling).Sample();
 }
 
-double CeilingMeter::MeasureOneSide(Ceiling ceiling) {
-  constexpr int kLeastIterations = 3;
+double CeilingMeter::Measure(Ceiling ceiling) {
   constexpr double kLeastSeconds = 0.01;
-  // Held here until it has passed, so that one that fails is not kept.
-  std::list<Reference> held;
-  const auto found = std::ranges::find(prepared_, ceiling,
-                                       [](const Reference& reference) { return reference.demand.ceiling; });
-  const bool is_new = found == prepared_.end();
-  if (is_new) {
-    const auto [row, demand] = RowThatSets(ceiling, families_, context_.device_context.device());
-    held.emplace_back(context_, row, demand);
-  } else {
-    held.splice(held.end(), prepared_, found);
+  std::vector<double> rates{Sample(ceiling)};
+  for (const Stopwatch stopwatch; rates.size() < kLeastSamples || stopwatch.Seconds() < kLeastSeconds;)
+    rates.push_back(Sample(ceiling));
+  return InterquartileMean(rates);
+}
+
+CeilingMeter::Reference CeilingMeter::Prepare(Ceiling ceiling) {
+  constexpr double kAffordableShare = 0.08;  // four of them leave half of the memory to the rows, and more
+  std::erase_if(references_, [&](const auto& held) {
+    return ceiling.is_memory() && held.first.resource != ceiling.resource &&
+           held.second.sampler->memory_share() > kAffordableShare;
+  });
+  if (!context_.device_context.device().is_cpu()) return PrepareOneSide(ceiling);
+
+  // Kernels and host code share this hardware, so the better of the two shows what it can do.
+  Reference host = PrepareOneSide({Side::kHost, ceiling.resource});
+  Reference device;
+  if (AttemptRecoverable([&] { device = PrepareOneSide(ceiling); })) return host;
+  double host_rate = 0;
+  double device_rate = 0;
+  for (std::size_t turn = 0; turn < kLeastSamples; ++turn) {
+    host_rate = std::max(host_rate, host.Sample());
+    device_rate = std::max(device_rate, device.Sample());
   }
-  Sampler& sampler = held.front().sampler;
-  const Stopwatch stopwatch;
-  for (int i = 0; i < kLeastIterations || stopwatch.Seconds() < kLeastSeconds; ++i) sampler.Iterate();
-  const double rate = held.front().demand.amount / sampler.EndRepetition().seconds;
-  if (is_new) sampler.Finish();
-  prepared_.splice(prepared_.end(), held);
-  return rate;
+  return std::move(device_rate > host_rate ? device : host);
+}
+
+CeilingMeter::Reference CeilingMeter::PrepareOneSide(Ceiling ceiling) {
+  const auto [row, demand] = RowThatSets(ceiling, families_, context_.device_context.device());
+  Subject subject = SubjectOf(row);
+  subject.is_aside = true;
+  Reference reference{std::make_unique<Sampler>(context_, subject), demand.amount};
+  reference.Sample();
+  reference.sampler->Finish();
+  return reference;
+}
+
+CeilingTurns::CeilingTurns(CeilingMeter& meter, const std::vector<Ceiling>& ceilings) : meter_(meter) {
+  for (const Ceiling ceiling : ceilings) rates_[ceiling];
+}
+
+void CeilingTurns::Take() {
+  since_turn_.Lap();
+  for (auto& [ceiling, rates] : rates_) rates.push_back(meter_.Sample(ceiling));
+  // The first may include preparing.
+  last_turn_seconds_ = since_turn_.Lap();
+  if (++turns_ == 1) last_turn_seconds_ = 0;
+}
+
+void CeilingTurns::TakeIfDue() {
+  constexpr double kShortestRowTurn = 0.005;
+  if (turns_ == 0 || since_turn_.Seconds() > std::max(kShortestRowTurn, 1.5 * last_turn_seconds_)) Take();
+}
+
+void CeilingTurns::Conclude(std::vector<Demand>& demands) {
+  while (turns_ < kLeastSamples) Take();
+  for (Demand& demand : demands) {
+    if (rates_.contains(demand.ceiling)) SetRate(demand, rates_.at(demand.ceiling));
+  }
+}
+
+void SetRate(Demand& demand, const std::vector<double>& samples) {
+  constexpr double kMostSpread = 0.15;
+  const std::vector<double> middle = MiddleHalf(samples);
+  demand.rate = Mean(middle);
+  demand.is_steady = middle.back() - middle.front() <= kMostSpread * *demand.rate;
 }
 
 }  // namespace clgauge

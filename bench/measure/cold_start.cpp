@@ -1,7 +1,6 @@
 #include "measure/cold_start.h"
 
 #include <algorithm>
-#include <random>
 
 #include "opencl/program_cache.h"
 #include "support/stopwatch.h"
@@ -21,6 +20,12 @@ auto UsingProgramCache(const Device& device, Work work) try {
   return work(opencl::ProgramCache(opencl::ProgramCache::DefaultFolder(), device));
 } catch (const UsageError& error) {
   throw Unsupported("the program cache is unusable: {}", error.what());
+}
+
+void Store(DeviceContext& context, const opencl::Source& source) {
+  UsingProgramCache(context.device(), [&](const opencl::ProgramCache& cache) {
+    cache.Store(source, context.session().Build(source));
+  });
 }
 
 bool HoldsData(const fs::path& folder) {
@@ -65,24 +70,26 @@ ColdSample MeasureColdStart(DeviceContext& context, Case described, std::uint32_
     sample.phases[Phase::kContext] = context.context_seconds();
     sample.phases[Phase::kAllocation] = prepared.preparation().at(Phase::kAllocation);
   }
-  if (method.origin == Origin::kBinaryCache && sample.built_from_source) {
-    UsingProgramCache(context.device(),
-                      [&](const opencl::ProgramCache& cache) { cache.Store(source, session.Build(source)); });
-  }
+  if (method.origin == Origin::kBinaryCache && sample.built_from_source) Store(context, source);
   return sample;
 }
 
-ColdStarts::ColdStarts(StartCold start, Origin origin, std::size_t max_group_size)
-    : start_(std::move(start)), origin_(origin), kept_start_{max_group_size, std::random_device()()} {}
+void SaveBinary(DeviceContext& context, const Program& program) {
+  const opencl::Source source = context.SourceOf(program);
+  const auto has_entry = [&](const opencl::ProgramCache& cache) { return exists(cache.EntryFor(source)); };
+  if (!UsingProgramCache(context.device(), has_entry)) Store(context, source);
+}
+
+ColdStarts::ColdStarts(StartCold start, Origin origin, std::size_t max_group_size,
+                       std::shared_ptr<DriverCache>& filled)
+    : start_(std::move(start)), origin_(origin), max_group_size_(max_group_size), filled_(filled) {}
 
 Timing ColdStarts::Run() {
   ColdSample sample;
   if (origin_ == Origin::kSource) {
-    const ScratchDirectory empty_cache;
-    sample = start_(opencl::DriverCacheEnvironment(empty_cache.path()),
-                    {kept_start_.max_group_size, std::random_device()()});
+    sample = FillNewCache();
   } else if (std::exchange(has_run_, true)) {
-    sample = WithKeptCache();
+    sample = Start();
   } else {
     sample = origin_ == Origin::kDriverCache ? FirstFromDriverCache() : FirstFromBinaryCache();
   }
@@ -92,27 +99,38 @@ Timing ColdStarts::Run() {
   return timing;
 }
 
-ColdSample ColdStarts::WithKeptCache() const {
-  return start_(opencl::DriverCacheEnvironment(kept_cache_.path()), kept_start_);
+ColdSample ColdStarts::Start() const {
+  return start_(opencl::DriverCacheEnvironment(cache_->folder.path()), {max_group_size_, cache_->novelty});
 }
 
-ColdSample ColdStarts::FirstFromDriverCache() const {
-  const double first_build = WithKeptCache().phases.at(Phase::kBuild);
-  ColdSample second = WithKeptCache();
+ColdSample ColdStarts::FillNewCache() {
+  cache_ = std::make_shared<DriverCache>();
+  ColdSample sample = Start();
+  cache_->build_seconds = sample.phases.at(Phase::kBuild);
+  filled_ = cache_;
+  return sample;
+}
+
+ColdSample ColdStarts::FirstFromDriverCache() {
+  cache_ = filled_;
+  if (!cache_) FillNewCache();
+  ColdSample second = Start();
   // A driver that clgauge does not know may have its cache elsewhere.
   constexpr double kSignOfACache = 5;
-  if (HoldsData(kept_cache_.path()) || first_build > kSignOfACache * second.phases.at(Phase::kBuild))
+  if (HoldsData(cache_->folder.path()) ||
+      cache_->build_seconds > kSignOfACache * second.phases.at(Phase::kBuild))
     return second;
   throw Unsupported("the driver has no compile cache, or has it turned off");
 }
 
 // The first process may have to save the binary. The first that loads it may fill the driver's cache, since
 // some binaries are compiled once more.
-ColdSample ColdStarts::FirstFromBinaryCache() const {
-  if (WithKeptCache().built_from_source && WithKeptCache().built_from_source) {
+ColdSample ColdStarts::FirstFromBinaryCache() {
+  cache_ = std::make_shared<DriverCache>();
+  if (Start().built_from_source && Start().built_from_source) {
     throw Unsupported("the driver does not take its own binary back");
   }
-  return WithKeptCache();
+  return Start();
 }
 
 }  // namespace clgauge

@@ -6,13 +6,22 @@
 
 namespace clgauge {
 
+void DeviceClock::Calibrate() {
+  if (spin_) return;
+  spin_.emplace(context_.session());
+  trusts_events_ = spin_->EventsMatchWallClock();
+  first_spin_seconds_ = spin_->WallSeconds();
+  launch_seconds_ = spin_->EmptyLaunchSeconds();
+}
+
 bool DeviceClock::TrustsEvents() {
-  if (!spin_) {
-    spin_.emplace(context_.session());
-    trusts_events_ = spin_->EventsMatchWallClock();
-    first_spin_seconds_ = spin_->WallSeconds();
-  }
+  Calibrate();
   return trusts_events_;
+}
+
+double DeviceClock::LaunchSeconds() {
+  Calibrate();
+  return launch_seconds_;
 }
 
 std::vector<std::string> DeviceClock::Warnings() {

@@ -16,14 +16,20 @@ class DeviceClock {
 
   bool TrustsEvents();
 
+  // What a launch that does nothing takes, by the wall clock.
+  double LaunchSeconds();
+
   // Why timings so far may be off. Looks whether the device still runs as fast as when it was first timed.
   std::vector<std::string> Warnings();
 
  private:
+  void Calibrate();
+
   DeviceContext& context_;
   std::optional<opencl::SpinKernel> spin_;
   bool trusts_events_ = false;
   double first_spin_seconds_ = 0;
+  double launch_seconds_ = 0;
 };
 
 }  // namespace clgauge

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <optional>
 
 #include "execute/prepared_case.h"
 #include "opencl/event_clock.h"
@@ -12,8 +13,29 @@ namespace clgauge {
 namespace {
 
 constexpr double kRunsInATimeout = 3;  // room for the checks, and for a forecast that falls short
+constexpr double kFirstShare = 1.0 / 32768;
+constexpr double kLargestGrowth = 8;
 
-// The row at a smaller size.
+struct SmallerRow {
+  PlannedRow row;
+  double share = 0;  // of the whole row's work
+};
+
+// The row with about that share of its work. Nothing if it cannot be made smaller.
+std::optional<SmallerRow> Shrink(const PlannedRow& row, double share) {
+  constexpr double kSmallestSize = 16;
+  const auto axis = std::ranges::find_if(
+      row.family->axes, [&](const Axis& one) { return one.growth > 0 && row.point.Has(one.name); });
+  if (axis == row.family->axes.end()) return std::nullopt;
+  const double full_size = row.point.At(axis->name).Number();
+  const double size = std::max({kSmallestSize, static_cast<double>(axis->least),
+                                std::ceil(full_size * std::pow(share, 1.0 / axis->growth))});
+  if (size >= full_size) return std::nullopt;
+  return SmallerRow{{*row.family, *row.variant, row.point.With(axis->name, static_cast<std::int64_t>(size))},
+                    std::pow(size / full_size, axis->growth)};
+}
+
+// What a smaller row took.
 struct Rehearsal {
   double share = 0;  // of the row's work
   double longest_step_seconds = 0;
@@ -79,25 +101,13 @@ struct Limits {
 void RequireShortEnough(DeviceContext& context, const PlannedRow& row, const Device& device, bool is_on_host,
                         double timeout_seconds) {
   const bool has_watchdog = !is_on_host && device.type == DeviceType::kGpu;
-  const auto axis = std::ranges::find_if(
-      row.family->axes, [&](const Axis& one) { return one.growth > 0 && row.point.Has(one.name); });
-  if (axis == row.family->axes.end() || (row.has_default_point && !has_watchdog)) return;
+  if (row.has_default_point && !has_watchdog) return;
 
   const Limits limits{has_watchdog, timeout_seconds};
-  constexpr double kFirstShare = 1.0 / 32768;
-  constexpr double kLargestGrowth = 8;
-  constexpr double kSmallestSize = 16;
-  const double full_size = row.point.At(axis->name).Number();
-  const double least_size = std::max(kSmallestSize, static_cast<double>(axis->least));
   Rehearsal previous;
   double previous_load = 0;
-  for (double share = kFirstShare;;) {
-    const double size = std::max(least_size, std::ceil(full_size * std::pow(share, 1.0 / axis->growth)));
-    if (size >= full_size) return;
-    const PlannedRow smaller(*row.family, *row.variant,
-                             row.point.With(axis->name, static_cast<std::int64_t>(size)));
-    const Rehearsal rehearsal =
-        Rehearse(context, smaller.Describe(device), std::pow(size / full_size, axis->growth));
+  for (double share = kFirstShare; const std::optional<SmallerRow> smaller = Shrink(row, share);) {
+    const Rehearsal rehearsal = Rehearse(context, smaller->row.Describe(device), smaller->share);
     const double load = limits.Load(rehearsal.longest_step_seconds, rehearsal.iteration_seconds);
     if (load < rehearsal.share) return;  // short enough even if none of that was a fixed cost
 
@@ -116,6 +126,14 @@ void RequireShortEnough(DeviceContext& context, const PlannedRow& row, const Dev
     previous_load = load;
     share = rehearsal.share * growth;
   }
+}
+
+std::vector<PlannedRow> FirstRehearsals(const PlannedRow& row) {
+  std::vector<PlannedRow> rows;
+  for (const double share : {kFirstShare, kFirstShare * kLargestGrowth}) {
+    if (const std::optional<SmallerRow> smaller = Shrink(row, share)) rows.push_back(smaller->row);
+  }
+  return rows;
 }
 
 }  // namespace clgauge

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 #include "execute/device_context.h"
 #include "model/selection.h"
 
@@ -10,5 +12,8 @@ namespace clgauge {
 // untried. `device` is the one to describe the row for.
 void RequireShortEnough(DeviceContext& context, const PlannedRow& row, const Device& device, bool is_on_host,
                         double timeout_seconds);
+
+// The smaller rows that such a forecast runs first. Most need no others.
+std::vector<PlannedRow> FirstRehearsals(const PlannedRow& row);
 
 }  // namespace clgauge

@@ -34,11 +34,14 @@ Subject SubjectOf(const PlannedRow& row) {
           .suite_row = row};
 }
 
-std::shared_ptr<Instance> SamplingContext::InstanceFor(const std::string& name, const Problem& problem) {
-  last_instance_ = instances_[name].lock();  // which frees another before this one is filled
-  if (!last_instance_) instances_[name] = last_instance_ = std::make_shared<Instance>(problem);
+std::shared_ptr<Instance> SamplingContext::InstanceFor(const std::string& name, const Problem& problem,
+                                                       bool is_aside) {
+  std::shared_ptr<Instance> instance = instances_[name].lock();
+  if (!is_aside) last_instance_ = instance;  // which frees another before this one is filled
+  if (!instance) instances_[name] = instance = std::make_shared<Instance>(problem);
+  if (!is_aside) last_instance_ = instance;
   std::erase_if(instances_, [](const auto& entry) { return entry.second.expired(); });
-  return last_instance_;
+  return instance;
 }
 
 Sampler::Sampler(SamplingContext& context, const Subject& subject)
@@ -56,21 +59,23 @@ Sampler::Sampler(SamplingContext& context, const Subject& subject)
 }
 
 void Sampler::Prepare(const Subject& subject, const Device& device) {
-  constexpr double kMuchMemory = 0.5;
   prepared_.reset();
   case_ = subject.describe(device);
   const Method& method = case_.method;
-  if (RequireFit(case_, device) > kMuchMemory) context_.make_room();
+  memory_share_ = RequireFit(case_, device);
+  if (needs_much_memory()) context_.make_room();
   if (is_of_suite_) {
     RequireShortEnough(context_.device_context, *subject.suite_row, device, method.IsOnHost(),
                        context_.timeout_seconds);
   }
   context_.on_progress();
   if (method.TakesNewProcess()) {
-    cold_starts_.emplace(subject.start_cold, method.origin, device.max_group_size);
+    const std::string use = subject.problem + context_.device_context.SourceOf(method.program).Hash();
+    cold_starts_.emplace(subject.start_cold, method.origin, device.max_group_size,
+                         context_.driver_caches[use]);
     return;
   }
-  instance_ = context_.InstanceFor(subject.problem, case_.problem);
+  instance_ = context_.InstanceFor(subject.problem, case_.problem, subject.is_aside);
   prepared_.emplace(context_.device_context, case_, *instance_);
   const Stopwatch stopwatch;
   first_run_ = RunOnce();
@@ -99,10 +104,15 @@ double Sampler::Iterate() {
   return SecondsOf(timing);
 }
 
-Repetition Sampler::EndRepetition() {
-  Repetition repetition = Summarize(std::exchange(iterations_, {}), trusts_events_);
-  repetition.iterations = std::exchange(iteration_count_, 0);
+Repetition Sampler::Summarized(const std::vector<Timing>& iterations) const {
+  Repetition repetition = Summarize(iterations, trusts_events_);
   if (!case_.method.IsOnHost() && !context_.device_context.device().is_cpu()) repetition.busy_cores.reset();
+  return repetition;
+}
+
+Repetition Sampler::EndRepetition() {
+  Repetition repetition = Summarized(std::exchange(iterations_, {}));
+  repetition.iterations = std::exchange(iteration_count_, 0);
   return repetition;
 }
 
@@ -119,7 +129,37 @@ std::optional<Repetition> Sampler::RunIfLongerThan(double seconds) {
   // A driver may compile a kernel at its first launch, and only a lone launch's event leaves that out.
   const bool may_include_compiling = !trusts_events_ || case_.method.steps.size() > 1;
   const Timing run = may_include_compiling ? RunOnce() : *first_run_;
-  return SecondsOf(run) > seconds ? std::optional(Summarize({run}, trusts_events_)) : std::nullopt;
+  return SecondsOf(run) > seconds ? std::optional(Summarized({run})) : std::nullopt;
+}
+
+void Sampler::WarmUp(double seconds) {
+  for (const Stopwatch stopwatch; stopwatch.Seconds() < seconds;) RunOnce();
+}
+
+// A driver may compile a kernel at its first launch. A lone launch's event leaves that out, and so shows it.
+bool Sampler::FirstRunIsTypical() const {
+  constexpr double kMostUntimed = 0.05;
+  if (!first_run_ || case_.method.steps.size() > 1) return false;
+  return case_.method.IsOnHost() ||
+         (trusts_events_ && SecondsOf(*first_run_) > (1 - kMostUntimed) * first_run_->wall_seconds);
+}
+
+std::optional<Repetition> Sampler::FirstRunIfLongerThan(double seconds) const {
+  if (!FirstRunIsTypical() || SecondsOf(*first_run_) <= seconds) return std::nullopt;
+  return Summarized({*first_run_});
+}
+
+// The least of a few, since interruptions only add to it.
+double Sampler::Pace() {
+  constexpr double kTrialSeconds = 0.002;
+  double pace = first_run_elapsed_;
+  if (FirstRunIsTypical() && pace > kTrialSeconds) return pace;
+  for (const Stopwatch all_tries; all_tries.Seconds() < kTrialSeconds;) {
+    const Stopwatch stopwatch;
+    RunOnce();
+    pace = std::min(pace, stopwatch.Seconds());
+  }
+  return std::max(pace, kShortestSeconds);
 }
 
 // The largest of a few, since compiling and interruptions only make it smaller.
@@ -142,14 +182,21 @@ void Sampler::Poison() {
   if (prepared_) prepared_->Poison(kPoisons[is_of_suite_ ? 0 : 1]);
 }
 
+std::vector<Demand> Sampler::Demands() const {
+  return DemandsOf(case_, context_.device_context.device(), context_.flusher.has_value());
+}
+
 Measurement Sampler::Describe() const {
-  Measurement measurement{
-      .work = case_.problem.work,
-      .verified = verdict_.is_checked,
-      .demands = DemandsOf(case_, context_.device_context.device(), context_.flusher.has_value()),
-      .launch = LaunchFactsOf(context_.device_context, case_.method),
-      .remarks = verdict_.remarks};
+  Measurement measurement{.work = case_.problem.work,
+                          .verified = verdict_.is_checked,
+                          .demands = Demands(),
+                          .launch = LaunchFactsOf(context_.device_context, case_.method),
+                          .remarks = verdict_.remarks};
   measurement.remarks.Add({.label = case_.method.label});
+  if (is_of_suite_ && prepared_ && case_.method.UsesProgram()) {
+    measurement.launch_seconds =
+        static_cast<double>(case_.method.steps.size()) * context_.clock.LaunchSeconds();
+  }
   return measurement;
 }
 

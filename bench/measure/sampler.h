@@ -22,6 +22,7 @@ struct Subject {
   std::function<Case(const Device&)> describe;
   std::optional<PlannedRow> suite_row;  // which can be rehearsed at a smaller size, and given smaller groups
   StartCold start_cold;
+  bool is_aside = false;  // it runs between other subjects, which keep their inputs
 };
 
 Subject SubjectOf(const PlannedRow& row);
@@ -34,8 +35,10 @@ class SamplingContext {
     if (flushes_cache) flusher.emplace(device_context);
   }
 
-  // Keeps the last one asked for, and any that a sampler still holds.
-  std::shared_ptr<Instance> InstanceFor(const std::string& name, const Problem& problem);
+  // Keeps the last one asked for that is not aside, and any that a sampler still holds.
+  std::shared_ptr<Instance> InstanceFor(const std::string& name, const Problem& problem,
+                                        bool is_aside = false);
+  void DropLastInstance() { last_instance_.reset(); }
 
   DeviceContext& device_context;
   DeviceClock clock;
@@ -43,6 +46,7 @@ class SamplingContext {
   std::optional<CacheFlusher> flusher;
   std::function<void()> on_progress = [] {};  // called between pieces of work that the time-out applies to
   std::function<void()> make_room = [] {};    // called before a case that needs much of the memory
+  std::map<std::string, std::shared_ptr<DriverCache>> driver_caches;  // by problem and program
 
  private:
   std::shared_ptr<Instance> last_instance_;
@@ -67,6 +71,15 @@ class Sampler {
   // One run, if a run takes longer than this. Where it can, it judges by the run that was verified first.
   std::optional<Repetition> RunIfLongerThan(double seconds);
 
+  // Iterates for that long, by the wall clock, and keeps none of it.
+  void WarmUp(double seconds);
+
+  // The run that was verified first, if it took longer than this and nothing but the subject is in its time.
+  std::optional<Repetition> FirstRunIfLongerThan(double seconds) const;
+
+  // What an iteration takes by the wall clock, with all that is done outside its timer.
+  double Pace();
+
   // How much of an iteration is timed, and not spent on restoring buffers, launching or starting a process.
   double TimedShare();
 
@@ -80,16 +93,23 @@ class Sampler {
   void Poison();
 
   bool takes_new_process() const { return cold_starts_.has_value(); }
+  bool sets_ceiling() const { return case_.problem.work.sets_ceiling; }
+  bool needs_much_memory() const { return memory_share_ > 0.5; }
+  double memory_share() const { return memory_share_; }  // of the device's or the host's, whichever is larger
+  std::vector<Demand> Demands() const;
 
  private:
   void Prepare(const Subject& subject, const Device& device);
   Timing RunOnce();
   double SecondsOf(const Timing& timing) const;
+  Repetition Summarized(const std::vector<Timing>& iterations) const;
+  bool FirstRunIsTypical() const;
   std::vector<KernelTime> TimeEachKernel();
 
   SamplingContext& context_;
   bool is_of_suite_;
   Case case_;
+  double memory_share_ = 0;
   std::shared_ptr<Instance> instance_;
   std::optional<PreparedCase> prepared_;
   std::optional<ColdStarts> cold_starts_;

@@ -78,8 +78,9 @@ struct Ceiling {
 struct Demand {
   Ceiling ceiling;
   double amount = 0;           // bytes or operations
-  std::optional<double> rate;  // the ceiling, as measured beside the row
-  CLGAUGE_SERIALIZABLE(ceiling, amount, rate)
+  std::optional<double> rate;  // the ceiling, as measured in turns with the row
+  bool is_steady = true;       // false where that moved too much to give the row a share
+  CLGAUGE_SERIALIZABLE(ceiling, amount, rate, is_steady)
 };
 
 // What the driver tells of a built kernel.
@@ -136,11 +137,12 @@ struct Measurement {
   std::optional<LaunchFacts> launch;
   std::vector<KernelTime> kernels;  // where several kernels are timed, the slowest first
   Remarks remarks;                  // of the method and of its checks
+  double launch_seconds = 0;        // what as many launches take by the wall clock, if they do nothing
 
   // The repetition of median time.
   const Repetition& Typical() const;
 
-  CLGAUGE_SERIALIZABLE(error, repetitions, work, verified, demands, launch, kernels, remarks)
+  CLGAUGE_SERIALIZABLE(error, repetitions, work, verified, demands, launch, kernels, remarks, launch_seconds)
 };
 
 }  // namespace clgauge

@@ -35,7 +35,7 @@ const Reading* Fastest(const std::vector<Reading>& readings) {
 std::optional<double> Run::CeilingFraction(const Measurement& measurement, double seconds) const {
   std::optional<double> largest;
   for (const Demand& demand : measurement.demands) {
-    if (!demand.rate && !ceilings.contains(demand.ceiling)) return std::nullopt;
+    if (!demand.is_steady || (!demand.rate && !ceilings.contains(demand.ceiling))) return std::nullopt;
     const double rate = demand.rate ? *demand.rate : ceilings.at(demand.ceiling);
     largest = std::max(largest.value_or(0), demand.amount / seconds / rate);
   }

@@ -82,7 +82,8 @@ struct Run {
   bool is_complete = false;
 
   // The largest share that this time takes of any of the row's ceilings. One that was not measured beside the
-  // row is taken from the run. Nothing unless all are known, since a missing one may be the tightest.
+  // row is taken from the run. Nothing unless all are known and steady, since a missing one may be the
+  // tightest.
   std::optional<double> CeilingFraction(const Measurement& measurement, double seconds) const;
 
   // Against the baseline in the same process.

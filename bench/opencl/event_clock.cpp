@@ -1,5 +1,7 @@
 #include "opencl/event_clock.h"
 
+#include <algorithm>
+#include <array>
 #include <cstdint>
 
 #include "support/stopwatch.h"
@@ -41,19 +43,26 @@ SpinKernel::SpinKernel(Session& session)
   kernel_.setArg(0, sink_);
 }
 
+SpinKernel::Times SpinKernel::Launch() {
+  cl::Event event;
+  const Stopwatch stopwatch;
+  queue_.enqueueNDRangeKernel(kernel_, cl::NullRange, {1}, {1}, nullptr, &event);
+  queue_.finish();
+  const double wall = stopwatch.Seconds();
+  return {SecondsBetween(event, event), wall};
+}
+
 SpinKernel::Times SpinKernel::Fastest() {
-  constexpr int kTries = 4;
   kernel_.setArg(1, rounds_);
-  Times fastest;
-  for (int i = 0; i < kTries; ++i) {
-    cl::Event event;
-    const Stopwatch stopwatch;
-    queue_.enqueueNDRangeKernel(kernel_, cl::NullRange, {1}, {1}, nullptr, &event);
-    queue_.finish();
-    const double wall = stopwatch.Seconds();
-    if (i == 0 || wall < fastest.wall) fastest = {SecondsBetween(event, event), wall};
-  }
-  return fastest;
+  return std::ranges::min({Launch(), Launch(), Launch(), Launch()}, {}, &Times::wall);
+}
+
+double SpinKernel::EmptyLaunchSeconds() {
+  kernel_.setArg(1, cl_uint{0});
+  std::array<double, 31> walls{};
+  std::ranges::generate(walls, [this] { return Launch().wall; });
+  std::ranges::sort(walls);
+  return walls[walls.size() / 2];
 }
 
 bool SpinKernel::EventsMatchWallClock() {

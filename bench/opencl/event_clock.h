@@ -21,12 +21,16 @@ class SpinKernel {
   // The least wall time of a few spins, each as long as the last one above.
   double WallSeconds();
 
+  // The typical wall time of a launch that does not spin at all.
+  double EmptyLaunchSeconds();
+
  private:
   struct Times {
     double events = 0;
     double wall = 0;
   };
 
+  Times Launch();
   Times Fastest();
 
   cl::CommandQueue queue_;

@@ -24,12 +24,26 @@ std::string Formatted(std::optional<double> value, std::string (*format)(double)
   return value ? format(*value) : "";
 }
 
-std::string RemarksOn(const Reading& reading, bool is_fastest) {
+// The best of a problem's kernels, if it is behind the baseline by no more than launching costs.
+const Reading* HeldBackByLaunch(const std::vector<Reading>& readings) {
+  constexpr double kLevel = 0.9;
+  constexpr double kLaunchesToStart = 2;  // an empty launch wakes only one of the device's threads
+  const auto best = std::ranges::max_element(readings, {}, [](const Reading& reading) {
+    return reading.measurement->launch_seconds > 0 ? reading.speedup.value_or(0) : 0;
+  });
+  if (!best->speedup || *best->speedup >= kLevel) return nullptr;
+  const double behind = best->seconds * (1 - *best->speedup);
+  return behind < kLaunchesToStart * best->measurement->launch_seconds ? &*best : nullptr;
+}
+
+std::string RemarksOn(const Reading& reading, const std::string& rank) {
   std::vector<std::string> remarks;
-  if (is_fastest) remarks.push_back(Styled("fastest", Style::kGood));
+  if (!rank.empty()) remarks.push_back(rank);
   if (!reading.measurement->verified) remarks.push_back(Styled("UNVERIFIED", Style::kDoubtful));
   if (reading.ceiling_fraction > kSuspectFraction)
     remarks.push_back(Styled("above the ceiling", Style::kDoubtful));
+  if (!std::ranges::all_of(reading.measurement->demands, &Demand::is_steady))
+    remarks.push_back(Styled("the ceiling moved", Style::kDim));
   const std::string& label = reading.measurement->remarks.label;
   if (!label.empty()) remarks.push_back(Styled(OneLine(label), Style::kDim));
   return Join(remarks, "; ");
@@ -126,12 +140,14 @@ std::string Console::ProblemLines(std::size_t begin, std::size_t end) {
     std::ranges::stable_partition(readings,
                                   [&](const Reading& reading) { return reading.id.variant != name; });
   }
-  const Reading* fastest = run_->is_of_suite ? nullptr : Fastest(readings);
+  const Reading* marked = run_->is_of_suite ? HeldBackByLaunch(readings) : Fastest(readings);
+  const std::string rank =
+      run_->is_of_suite ? Styled("held back by the launch", Style::kDim) : Styled("fastest", Style::kGood);
   std::string point;
   for (const Reading& reading : readings) {
     const std::string previous = std::exchange(point, reading.id.point.Text());
     if (point_width_ == 0 && point != previous) text += fmt::format("  {}\n", point);
-    text += Line(reading, &reading == fastest);
+    text += Line(reading, &reading == marked ? rank : "");
   }
   return Fold(text);
 }
@@ -166,7 +182,7 @@ std::string Console::Columns(const std::vector<std::string>& cells) const {
   return line;
 }
 
-std::string Console::Line(const Reading& reading, bool is_fastest) const {
+std::string Console::Line(const Reading& reading, const std::string& rank) const {
   const RowId& id = reading.id;
   if (const std::optional<RowError>& error = reading.measurement->error) {
     return fmt::format("{}  {} {}\n", Columns({id.point.Text(), id.variant}),
@@ -177,7 +193,7 @@ std::string Console::Line(const Reading& reading, bool is_fastest) const {
       {id.point.Text(), id.variant, FormatSeconds(reading.seconds),
        FormatSeconds(reading.repetition.wall_seconds), reading.has_rate() ? reading.RateText() : "",
        Formatted(reading.ceiling_fraction, FormatPercent), Formatted(reading.speedup, FormatSpeedup)});
-  text += "  " + RemarksOn(reading, is_fastest);
+  text += "  " + RemarksOn(reading, rank);
   text.erase(text.find_last_not_of(' ') + 1) += '\n';
   for (const KernelTime& kernel : reading.measurement->kernels) {
     const std::string launches = kernel.launches > 1 ? fmt::format(", {} launches", kernel.launches) : "";

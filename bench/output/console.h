@@ -30,7 +30,7 @@ class Console {
   std::string Lines(bool at_end);
   std::string ProblemLines(std::size_t begin, std::size_t end);
   std::string Heading(std::size_t first_row);
-  std::string Line(const Reading& reading, bool is_fastest) const;
+  std::string Line(const Reading& reading, const std::string& rank) const;
   std::string Columns(const std::vector<std::string>& cells) const;
 
   const Run* run_;

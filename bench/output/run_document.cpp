@@ -63,6 +63,7 @@ void AddDemand(const Demand& demand, const Work& work, Fields& fields) {
       demand.ceiling.is_memory() ? key::kMemoryCeiling : key::kArithmeticCeiling;
   fields.Set(name_key, demand.ceiling.Name());
   if (demand.rate) fields.Set(fmt::format("{}_rate", name_key), *demand.rate);
+  if (!demand.is_steady) fields.Set("ceiling_moved", true);
   if (demand.ceiling.is_memory()) fields.Set(key::kMemoryBytes, demand.amount);
   if (work.sets_ceiling) fields.Set(key::kMeasuresCeiling, demand.ceiling.Name());
 }

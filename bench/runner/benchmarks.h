@@ -2,18 +2,18 @@
 
 #include <vector>
 
-#include "measure/sampler.h"
+#include "measure/ceilings.h"
 #include "runner/protocol.h"
 #include "runner/row_listener.h"
 
-// Registers rows with Google Benchmark, which decides their iterations, warm-up, repetitions and order.
+// Registers rows with Google Benchmark, which decides their iterations, repetitions and order.
 namespace clgauge {
 
 // Once in a process.
 void InitializeBenchmarks(const BenchmarkFlags& flags);
 
-// `rows` names the subjects, one for each.
-void RunBenchmarks(SamplingContext& context, const std::vector<RowToMeasure>& rows,
+// The request's rows name the subjects, one for each.
+void RunBenchmarks(SamplingContext& context, CeilingMeter& meter, const request::Measure& request,
                    const std::vector<Subject>& subjects, const BenchmarkFlags& flags,
                    const RowListener& listener);
 

@@ -1,51 +1,64 @@
 #include "runner/ceiling_log.h"
 
 #include <algorithm>
-
-#include "support/terminal.h"
-#include "support/text.h"
+#include <map>
+#include <vector>
 
 namespace clgauge {
+namespace {
 
-void CeilingLog::AddRates(Measurement& measurement, Worker& worker) {
+// On a CPU device, kernels and host code run on the same hardware.
+void Raise(std::map<Ceiling, double>& best, Ceiling ceiling, double rate, const Device& device) {
+  for (const Side side : {Side::kDevice, Side::kHost}) {
+    if (side != ceiling.side && !device.is_cpu()) continue;
+    double& known = best[{side, ceiling.resource}];
+    known = std::max(known, rate);
+  }
+}
+
+// The measured ones, of this problem's rows in this process.
+std::vector<Demand*> DemandsBeside(Run& run, const RunRow& row) {
+  const std::size_t process = row.measurements.size() - 1;
+  std::vector<Demand*> demands;
+  for (std::size_t i = row.problem; i < run.rows.size() && run.rows[i].problem == row.problem; ++i) {
+    if (run.rows[i].measurements.size() <= process) continue;
+    for (Demand& demand : run.rows[i].measurements[process].demands) {
+      if (demand.rate && demand.is_steady) demands.push_back(&demand);
+    }
+  }
+  return demands;
+}
+
+}  // namespace
+
+std::set<Ceiling> AllCeilings() {
+  using enum Resource;
+  std::set<Ceiling> all;
+  for (const Resource resource : {kRead, kWrite, kCopy, kTriad, kF32, kF64})
+    all.insert({{Side::kDevice, resource}, {Side::kHost, resource}});
+  return all;
+}
+
+void NoteCeilings(Run& run, std::size_t row) {
+  constexpr double kBeaten = 1.1;
+  constexpr double kLeastOfBest = 0.8;
+  const Device& device = run.machine.device;
+  Measurement& measurement = run.rows[row].measurements.back();
   if (measurement.error) return;
   for (Demand& demand : measurement.demands) {
     const double rows_rate = demand.amount / measurement.Typical().seconds;
-    if (measures_) demand.rate = CurrentRate(demand.ceiling, rows_rate, worker);
-    if (!measurement.work.sets_ceiling) continue;
-    Note(demand.ceiling, rows_rate);
-    if (demand.rate) demand.rate = std::max(*demand.rate, rows_rate);
+    if (measurement.work.sets_ceiling) Raise(run.ceilings, demand.ceiling, rows_rate, device);
+    if (!demand.rate) continue;
+    Raise(run.ceilings, demand.ceiling, *demand.rate, device);
+    // Where the run's best explains the row, the ceiling has met worse moments than the row did.
+    if (rows_rate > kBeaten * *demand.rate && rows_rate <= kBeaten * run.ceilings.at(demand.ceiling))
+      demand.is_steady = false;
   }
-}
 
-std::optional<double> CeilingLog::CurrentRate(Ceiling ceiling, double rows_rate, Worker& worker) {
-  constexpr double kBeaten = 1.1;
-  // Other tenants take memory bandwidth from one second to the next; arithmetic changes only with the clock.
-  const double fresh_seconds = ceiling.is_memory() ? 0.4 : 4;
-  if (run_.machine.device.is_cpu()) ceiling.side = Side::kDevice;
-  const auto [found, is_new] = latest_.try_emplace(ceiling);
-  Entry& entry = found->second;
-  if (!is_new && !entry.rate) return std::nullopt;
-  if (is_new || entry.age.Seconds() > fresh_seconds || rows_rate > kBeaten * *entry.rate) {
-    const ValueOrError<double> measured = worker.MeasureCeiling(ceiling);
-    if (const auto* error = std::get_if<RowError>(&measured)) {
-      Warn(fmt::format("the ceiling {} could not be measured: {}", ceiling.Name(), OneLine(error->message)));
-      return entry.rate = std::nullopt;
-    }
-    entry = {.rate = std::get<double>(measured)};
-    Note(ceiling, *entry.rate);
-  }
-  // The machine has slowed since the row ran, so the best that it has shown is nearer the truth.
-  return rows_rate > kBeaten * *entry.rate ? run_.ceilings.at(ceiling) : *entry.rate;
-}
-
-// On a CPU device, kernels and host code run on the same hardware.
-void CeilingLog::Note(Ceiling ceiling, double rate) {
-  for (const Side side : {Side::kDevice, Side::kHost}) {
-    if (side != ceiling.side && !run_.machine.device.is_cpu()) continue;
-    double& best = run_.ceilings[{side, ceiling.resource}];
-    best = std::max(best, rate);
-  }
+  const std::vector<Demand*> beside = DemandsBeside(run, run.rows[row]);
+  std::map<Ceiling, double> best;
+  for (const Demand* demand : beside) Raise(best, demand->ceiling, *demand->rate, device);
+  for (Demand* demand : beside) demand->is_steady = *demand->rate >= kLeastOfBest * best.at(demand->ceiling);
 }
 
 }  // namespace clgauge

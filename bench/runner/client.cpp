@@ -6,6 +6,8 @@
 
 #include "support/files.h"
 #include "support/host.h"
+#include "support/terminal.h"
+#include "support/text.h"
 
 namespace clgauge {
 namespace {
@@ -28,17 +30,19 @@ class Connection {
   // Returns the request's last reply, or the error that the process's end amounts to.
   Reply Ask(const Request& request, double timeout_seconds, const Listener& listener = {}) {
     child_.Send(EncodeRequest(request));
-    while (std::optional<std::string> message = child_.Receive(timeout_seconds)) {
+    double limit = timeout_seconds;
+    while (std::optional<std::string> message = child_.Receive(limit)) {
       Reply reply = DecodeReply(std::move(*message));
       if (const auto* refusal = std::get_if<reply::Refusal>(&reply)) throw UsageError("{}", refusal->message);
-      if (!std::holds_alternative<reply::Working>(reply) && !std::holds_alternative<reply::Measured>(reply))
-        return reply;
+      const auto* working = std::get_if<reply::Working>(&reply);
+      if (working == nullptr && !std::holds_alternative<reply::Measured>(reply)) return reply;
+      limit = std::max(timeout_seconds, working != nullptr && working->preparing ? kPatienceSeconds : 0);
       if (listener) listener(reply);
     }
     const Exit exit = child_.exit();
     if (exit.timed_out) {
       return RowError{RowError::Kind::kTimeout,
-                      fmt::format("timed out after {:.3g} s (see --timeout)", timeout_seconds), true};
+                      fmt::format("timed out after {:.3g} s (see --timeout)", limit), true};
     }
     return RowError{RowError::Kind::kCrash, "crashed: its process " + exit.Describe(), true};
   }
@@ -87,28 +91,37 @@ struct Worker::State {
     return std::get<Answer>(std::move(reply));
   }
 
+  // Returns whether it was still to be measured. On a CPU device, both sides have the same ceiling.
+  bool GiveUp(Ceiling ceiling, const RowError& error, std::set<Ceiling>& ceilings) const {
+    Warn(fmt::format("the ceiling {} could not be measured: {}", ceiling.Name(), OneLine(error.message)));
+    if (machine.device.is_cpu()) ceilings.erase({Side::kHost, ceiling.resource});
+    return ceilings.erase(ceiling) > 0;
+  }
+
   // An error that ends a request belongs to the row that was being worked on. The others are asked for again.
   void Measure(std::vector<RowToMeasure> rows, const std::optional<Rounds>& rounds,
-               const std::function<void(std::size_t)>& on_begin,
+               std::set<Ceiling>& ceilings, const std::function<void(std::size_t)>& on_begin,
                const std::function<void(std::size_t, Measurement)>& on_end) {
     std::vector<std::size_t> pending(rows.size());
     std::iota(pending.begin(), pending.end(), 0);
     while (!pending.empty()) {
-      request::Measure request{.rounds = rounds};
+      request::Measure request{.rounds = rounds, .ceilings = ceilings};
       for (const std::size_t row : pending) request.rows.push_back(rows[row]);
       const std::vector<std::size_t> asked = pending;
-      std::size_t current = asked.front();
+      reply::Working current;
       const auto end = [&](std::size_t row, Measurement measurement) {
         if (std::erase(pending, row) > 0) on_end(row, std::move(measurement));
       };
       const Reply last = Ask(request, 0, [&](Reply& progress) {
         if (auto* measured = std::get_if<reply::Measured>(&progress))
           return end(asked.at(measured->row), std::move(measured->measurement));
-        current = asked.at(std::get<reply::Working>(progress).row);
-        if (on_begin) on_begin(current);
+        current = std::get<reply::Working>(progress);
+        if (on_begin) on_begin(asked.at(current.row));
       });
       const auto* error = std::get_if<RowError>(&last);
-      if (error != nullptr) end(current, {.error = *error});
+      if (error == nullptr) continue;
+      if (current.preparing && GiveUp(*current.preparing, *error, ceilings)) continue;
+      end(asked.at(current.row), {.error = *error});
     }
   }
 
@@ -152,15 +165,21 @@ std::vector<Measurement> Worker::Sample(const std::vector<Workload>& workloads, 
   rows.reserve(workloads.size());
   for (const Workload& workload : workloads) rows.push_back({.workload = workload});
   std::vector<Measurement> measurements(rows.size());
-  state_->Measure(std::move(rows), rounds, {}, [&](std::size_t row, Measurement measurement) {
+  std::set<Ceiling> no_ceilings;
+  state_->Measure(std::move(rows), rounds, no_ceilings, {}, [&](std::size_t row, Measurement measurement) {
     measurements[row] = std::move(measurement);
   });
   return measurements;
 }
 
-void Worker::Benchmark(std::vector<RowToMeasure> rows, const std::function<void(std::size_t)>& on_begin,
+void Worker::Benchmark(std::vector<RowToMeasure> rows, std::set<Ceiling>& ceilings,
+                       const std::function<void(std::size_t)>& on_begin,
                        const std::function<void(std::size_t, Measurement)>& on_end) {
-  state_->Measure(std::move(rows), std::nullopt, on_begin, on_end);
+  state_->Measure(std::move(rows), std::nullopt, ceilings, on_begin, on_end);
+}
+
+bool Worker::Precompile(std::vector<RowToMeasure> rows) {
+  return !std::holds_alternative<RowError>(state_->Ask(request::Precompile{std::move(rows)}));
 }
 
 ValueOrError<ColdSample> Worker::StartCold(const RowToMeasure& row, const ColdStart& start) {

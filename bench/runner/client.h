@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <functional>
 #include <memory>
+#include <set>
 #include <string>
 #include <variant>
 #include <vector>
@@ -42,9 +43,14 @@ class Worker {
   std::vector<Measurement> Sample(const std::vector<Workload>& workloads, const Rounds& rounds);
 
   // Measures the rows as Google Benchmark decides. Tells of each as work on it begins or resumes, and gives
-  // its measurement as it ends.
-  void Benchmark(std::vector<RowToMeasure> rows, const std::function<void(std::size_t row)>& on_begin,
+  // its measurement as it ends. A ceiling that fails costs no row: it is taken from `ceilings`, with a
+  // warning.
+  void Benchmark(std::vector<RowToMeasure> rows, std::set<Ceiling>& ceilings,
+                 const std::function<void(std::size_t row)>& on_begin,
                  const std::function<void(std::size_t row, Measurement measurement)>& on_end);
+
+  // Returns whether the process has come through.
+  bool Precompile(std::vector<RowToMeasure> rows);
 
   ValueOrError<ColdSample> StartCold(const RowToMeasure& row, const ColdStart& start);
 

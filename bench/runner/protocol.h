@@ -6,6 +6,7 @@
 #include <limits>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <variant>
 #include <vector>
@@ -25,7 +26,7 @@ inline constexpr const char* kWorkerCommand = "worker";
 
 // Google Benchmark's flags for measuring.
 struct BenchmarkFlags {
-  std::optional<double> min_seconds;      // by default about a tenth of a second
+  std::optional<double> min_seconds;      // by default a few hundredths of a second
   std::optional<std::size_t> iterations;  // in place of that
   double warm_up_seconds = 0;
   int repetitions = 1;
@@ -101,7 +102,14 @@ struct Execute {
 struct Measure {
   std::vector<RowToMeasure> rows;
   std::optional<Rounds> rounds;
-  CLGAUGE_SERIALIZABLE(rows, rounds)
+  std::set<Ceiling> ceilings;  // to measure in turns with the rows that they bound; not in rounds
+  CLGAUGE_SERIALIZABLE(rows, rounds, ceilings)
+};
+
+// Leaves what these rows of the suite will compile in the driver's cache. It reports no row's failure.
+struct Precompile {
+  std::vector<RowToMeasure> rows;
+  CLGAUGE_SERIALIZABLE(rows)
 };
 
 struct MeasureCeiling {
@@ -124,16 +132,17 @@ struct TellWarnings {
 
 }  // namespace request
 
-using Request =
-    std::variant<request::ListDevices, request::Open, request::Resolve, request::Build, request::Execute,
-                 request::Measure, request::MeasureCeiling, request::StartCold, request::TellWarnings>;
+using Request = std::variant<request::ListDevices, request::Open, request::Resolve, request::Build,
+                             request::Execute, request::Measure, request::Precompile, request::MeasureCeiling,
+                             request::StartCold, request::TellWarnings>;
 
 namespace reply {
 
 // A sign of life. That row of the request answers for whatever happens from now on.
 struct Working {
   std::size_t row = 0;
-  CLGAUGE_SERIALIZABLE(row)
+  std::optional<Ceiling> preparing;  // which answers in the row's place
+  CLGAUGE_SERIALIZABLE(row, preparing)
 };
 
 struct Measured {

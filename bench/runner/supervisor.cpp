@@ -10,6 +10,7 @@
 #include "runner/client.h"
 #include "runner/described_rows.h"
 #include "runner/other_load.h"
+#include "runner/precompile_all.h"
 #include "support/terminal.h"
 
 namespace clgauge {
@@ -44,6 +45,8 @@ class Rows {
     }
     return rows;
   }
+
+  const std::vector<PlannedRow>& planned() const { return planned_; }
 
   std::map<std::string, std::string> Questions() const {
     std::map<std::string, std::string> questions;
@@ -103,7 +106,9 @@ std::vector<fs::path> FilesIn(const fs::path& folder) {
 class Supervisor {
  public:
   Supervisor(const Job& job, const Rows& rows, Run& run, const Observer& observer)
-      : job_(job), rows_(rows), run_(run), observer_(observer), ceilings_(run, job.measures_ceilings) {}
+      : job_(job), rows_(rows), run_(run), observer_(observer) {
+    if (job.measures_ceilings) ceilings_ = AllCeilings();
+  }
 
   void MeasureAll(Worker& worker) {
     // The library can interleave only the rows that it gets at once.
@@ -132,23 +137,9 @@ class Supervisor {
         indices.push_back(row);
       }
     }
-    // The worker is busy until all have ended, so only the last row can wait for its ceilings.
-    std::size_t unfinished = indices.size();
-    std::optional<std::pair<std::size_t, Measurement>> last;
     worker.Benchmark(
-        std::move(requests), [&](std::size_t i) { observer_.began(indices[i]); },
-        [&](std::size_t i, Measurement measurement) {
-          if (--unfinished == 0) {
-            last.emplace(indices[i], std::move(measurement));
-          } else {
-            Keep(indices[i], std::move(measurement));
-          }
-        });
-    if (!last) return;
-    for (const std::size_t row : indices) {
-      ceilings_.AddRates(row == last->first ? last->second : run_.rows[row].measurements.back(), worker);
-    }
-    Keep(last->first, std::move(last->second));
+        std::move(requests), ceilings_, [&](std::size_t i) { observer_.began(indices[i]); },
+        [&](std::size_t i, Measurement measurement) { Keep(indices[i], std::move(measurement)); });
   }
 
   void Keep(std::size_t row, Measurement measurement) {
@@ -156,6 +147,7 @@ class Supervisor {
       if (warned_of_.insert(warning).second) Warn(warning);
     }
     run_.rows[row].measurements.push_back(std::move(measurement));
+    NoteCeilings(run_, row);
     observer_.ended(row);
   }
 
@@ -163,7 +155,7 @@ class Supervisor {
   const Rows& rows_;
   Run& run_;
   const Observer& observer_;
-  CeilingLog ceilings_;
+  std::set<Ceiling> ceilings_;  // to measure
   std::set<std::string> warned_of_;
 };
 
@@ -188,6 +180,7 @@ void Supervise(const Job& job, const std::vector<Family>& suite, Run& run, const
          .rows = rows.Plan(worker->device())};
   observer.planned(run.is_of_suite ? FilesIn(job.worker.kernel_dir) : rows.Validate(*worker));
 
+  if (run.is_of_suite) PrecompileAll(rows.planned(), *worker, job.worker);
   Supervisor supervisor(job, rows, run, observer);
   for (int process = 0; process < job.processes; ++process) {
     if (!worker) worker.emplace(job.worker);

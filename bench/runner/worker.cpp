@@ -8,6 +8,7 @@
 #include "execute/attempt.h"
 #include "execute/limits.h"
 #include "measure/ceilings.h"
+#include "measure/precompile.h"
 #include "opencl/discovery.h"
 #include "opencl/kernels.h"
 #include "runner/benchmarks.h"
@@ -41,9 +42,10 @@ class Server {
         ceilings_(sampling_, families) {
     InitializeBenchmarks(settings.flags);
     sampling_.make_room = [this] { ceilings_.FreeMemory(); };
+    ceilings_.on_preparing = [this](std::optional<Ceiling> ceiling) { SendWorking({working_.row, ceiling}); };
     sampling_.on_progress = [this] {
       constexpr double kSecondsBetweenSigns = 0.05;
-      if (since_sign_of_life_.Seconds() > kSecondsBetweenSigns) SendWorking(current_row_);
+      if (since_sign_of_life_.Seconds() > kSecondsBetweenSigns) SendWorking(working_);
     };
   }
 
@@ -82,7 +84,8 @@ class Server {
   }
 
   Reply operator()(const request::Measure& request) {
-    const RowListener listener{.begins = [this](std::size_t row) { SendWorking(row); },
+    working_ = {};
+    const RowListener listener{.begins = [this](std::size_t row) { SendWorking({row}); },
                                .ends =
                                    [](std::size_t row, const Measurement& measurement) {
                                      Send(reply::Measured{row, measurement});
@@ -93,7 +96,16 @@ class Server {
     if (request.rounds) {
       RunPaired(sampling_, subjects, *request.rounds, listener);
     } else {
-      RunBenchmarks(sampling_, request.rows, subjects, settings_.flags, listener);
+      RunBenchmarks(sampling_, ceilings_, request, subjects, settings_.flags, listener);
+    }
+    return reply::Done();
+  }
+
+  Reply operator()(const request::Precompile& request) {
+    Precompiler precompiler(device_context_);
+    for (const RowToMeasure& row : request.rows) {
+      SendWorking({});
+      AttemptRecoverable([&] { precompiler.Add(SuiteRowOf(row)); });
     }
     return reply::Done();
   }
@@ -105,9 +117,17 @@ class Server {
   }
 
  private:
-  void SendWorking(std::size_t row) {
-    Send(reply::Working{current_row_ = row});
+  void SendWorking(reply::Working working) {
+    Send(working_ = working);
     since_sign_of_life_.Lap();
+  }
+
+  PlannedRow SuiteRowOf(const RowToMeasure& row) const {
+    const Family& family = *std::ranges::find(families_, row.id.family, &Family::name);
+    PlannedRow planned(family, *std::ranges::find(family.variants, row.id.variant, &Variant::name),
+                       row.id.point);
+    planned.has_default_point = row.has_default_point;
+    return planned;
   }
 
   // The row must outlive the subject.
@@ -117,11 +137,7 @@ class Server {
       subject.problem = Identify(row.workload->problem);
       subject.describe = [this, &row](const Device&) { return CaseOf(*row.workload, device_context_); };
     } else {
-      const Family& family = *std::ranges::find(families_, row.id.family, &Family::name);
-      PlannedRow planned(family, *std::ranges::find(family.variants, row.id.variant, &Variant::name),
-                         row.id.point);
-      planned.has_default_point = row.has_default_point;
-      subject = SubjectOf(planned);
+      subject = SubjectOf(SuiteRowOf(row));
     }
     subject.start_cold = [this, &row](const Environment& environment, const ColdStart& start) {
       sampling_.on_progress();
@@ -138,7 +154,7 @@ class Server {
   DeviceContext device_context_;
   SamplingContext sampling_;
   CeilingMeter ceilings_;
-  std::size_t current_row_ = 0;
+  reply::Working working_;
   Stopwatch since_sign_of_life_;
 };
 

@@ -43,9 +43,9 @@ TEST(Run, MeasuresTheCeilingsThatItNeedsAndNoOthers) {
   const SuiteRun run({"--benchmark_filter=^matmul/tbb", "--set", "n=64", "--benchmark_min_time=0.001"});
   ASSERT_EQ(run.result.rows.size(), 1);
   const results::Fields& row = run.result.rows[0].fields;
-  EXPECT_NEAR(row.Number("ceiling_fraction").value() * row.Number("arithmetic_ceiling_rate").value() /
-                  row.Number("flops_per_second").value(),
-              1, 1e-9);
+  const double share = row.Number("flops_per_second").value() / row.Number("arithmetic_ceiling_rate").value();
+  EXPECT_NE(row.Has("ceiling_fraction"), row.Has("ceiling_moved"));
+  EXPECT_NEAR(row.Number("ceiling_fraction").value_or(share) / share, 1, 1e-9);
   EXPECT_EQ(run.result.context.Number("ceiling_device_f32"),
             run.result.context.Number("ceiling_host_f32"));  // on a CPU
   EXPECT_FALSE(run.result.context.Has("ceiling_device_f64"));
@@ -58,6 +58,17 @@ TEST(Run, WarmsUpAndMeasuresForAsLongAsItIsAsked) {
     EXPECT_EQ(Clgauge(ShortRun("^access/tbb", {"--set", "n=100000", flag, "--timeout", "0.9"})).exit.status,
               0);
     EXPECT_GT(stopwatch.Seconds(), 1) << flag;
+  }
+}
+
+TEST(Run, KeepsToACountOfIterationsWithAnyOtherFlag) {
+  for (const char* flag : {"--benchmark_enable_random_interleaving", "--benchmark_repetitions=2"}) {
+    const Stopwatch stopwatch;
+    const SuiteRun run(ShortRun("^access/(tbb|coalesced)", {"--set", "n=9", "--benchmark_min_time=5x",
+                                                            "--benchmark_min_warmup_time=0.3", flag}));
+    EXPECT_GT(stopwatch.Seconds(), 0.6) << flag;
+    EXPECT_EQ(run.Row("access/tbb").fields.Number("iterations"), 5) << flag;
+    EXPECT_EQ(run.Row("access/coalesced").fields.Number("iterations"), 5) << flag;
   }
 }
 

@@ -47,6 +47,26 @@ TEST(PreparedCase, RestoresWhatAKernelChanges) {
   EXPECT_NO_THROW(RunAndVerify(Increment(131, "++values[get_global_id(0)];"), 3));
 }
 
+TEST(PreparedCase, LoadsAndChecksLargeBuffersToTheirEnd) {
+  constexpr std::size_t kCount = (9 << 20) + 1;
+  const auto copying = [](std::size_t count) {
+    const auto oracle = [](const Arrays& /*inputs*/) {
+      return std::vector{
+          ExpectEach<int>("out", [](std::size_t i) { return Expected{static_cast<double>(i)}; })};
+    };
+    return Case{
+        .problem = {.buffers = {Input<int>("in", kCount, [](std::size_t i, std::uint64_t) { return i; }),
+                                Output<int>("out", kCount)},
+                    .oracle = oracle},
+        .method = {.program = {.epilogue = "kernel void copy(global int* in, global int* out, int n) {"
+                                           "  for (int i = 0; i < n; ++i) out[i] = in[i]; }"},
+                   .steps = {Launch{"copy", {1}, {1}, {"in", "out", Int(count)}}}}};
+  };
+  EXPECT_NO_THROW(RunAndVerify(copying(kCount)));
+  EXPECT_THAT([&] { RunAndVerify(copying(kCount - 1)); },
+              ThrowsMessage<WrongResult>(HasSubstr(fmt::format("out[{}]", kCount - 1))));
+}
+
 RC_GTEST_PROP(PreparedCase, NamesAnyOneWrongElement, ()) {
   const auto count = *rc::gen::inRange<std::size_t>(1, 5000);
   const auto bad = *rc::gen::inRange<std::int64_t>(0, static_cast<std::int64_t>(count));

@@ -67,6 +67,28 @@ TEST(Driver, ThatCrashesCostsOneRow) {
   EXPECT_EQ(std::ranges::count_if(run.result.rows, &results::Row::IsTimedRepetition), 6);
 }
 
+TEST(Driver, ThatCrashesInACeilingCostsNoRow) {
+  const SuiteRun run(
+      {"--benchmark_filter=^access/coalesced", "--set", "n=1000", "--flush-cache", "--benchmark_min_time=1x"},
+      Fault("crash", "copy_lines"));
+  EXPECT_EQ(run.done.exit.status, 0);
+  EXPECT_EQ(run.Row("access/coalesced").outcome, Outcome::kTimed);
+  EXPECT_FALSE(run.Row("access/coalesced").fields.Has("ceiling_fraction"));
+  EXPECT_THAT(run.done.err, HasSubstr("device_copy could not be measured"));
+}
+
+// Six families are enough to be compiled ahead, which on a CPU launches their kernels.
+TEST(Driver, ThatCrashesWhileCompilingAheadCostsOneRow) {
+  const SuiteRun run(
+      ShortRun("^(contention/global_int/.*slots:64|(reduction|fusion|black_scholes)/tbb/n:(1048576|4096)/|"
+               "spigot/tbb/items:1/|launch/batched/launches:1/)"),
+      Fault("crash", "global_int"));
+  ASSERT_EQ(run.result.rows.size(), 6);
+  for (const results::Row& row : run.result.rows)
+    EXPECT_EQ(row.outcome, row.name.starts_with("contention") ? Outcome::kFailed : Outcome::kTimed)
+        << row.name;
+}
+
 TEST(Driver, ThatHangsCostsOneRow) {
   const SuiteRun warm_caches(AccessRows());
   ExpectOnlyStridedEnds(SuiteRun(AccessRows({"--timeout", "5"}), Fault("hang")), Outcome::kFailed,
