@@ -109,8 +109,8 @@ std::string Fold(std::string_view text, std::size_t width) {
     if (DisplayWidth(line) <= width) continue;
     const std::size_t margin = std::min(line.find_first_not_of(' '), width / 2);
     const std::string indent(margin + 2, ' ');
-    line =
-        line.substr(0, margin) + Join(BreakLine(line.substr(margin), width - indent.size()), '\n' + indent);
+    const std::string folded = Join(BreakLine(line.substr(margin), width - indent.size()), '\n' + indent);
+    line.replace(margin, line.size(), folded);
   }
   return Join(lines, "\n");
 }

@@ -90,6 +90,7 @@ TEST(Read, RefusesWithTheCause) {
   const std::vector<std::pair<std::string, std::string>> cases{
       {" \n", "empty"},
       {"Benchmark Time CPU", "not JSON"},
+      {"name,iterations,real_time\n\"a\",1,2\n", "--benchmark_out_format=json"},
       {"{}", "no list"},
       {R"([{"benchmarks": []}])", "no list"},
       {"{\n\"a\" 1}", "line 2"},
@@ -117,7 +118,10 @@ RC_GTEST_PROP(Read, IsTheInverseOfWriting, (double time, double counter, bool fl
           .time_unit = "s",
           .fields = Fields({{"z", counter}, {"label", *text}, {"flag", flag}})};
   if (row.outcome != Outcome::kTimed) row.message = *text;
-  const Document document{.context = row.fields, .rows = {row, row}, .findings = {{*text, *text, *text}}};
+  const Document document{.context = row.fields,
+                          .rows = {row, row},
+                          .findings = {{*text, *text, *text}},
+                          .lessons = {{*text, 2.5, *text, *text}}};
   RC_ASSERT(Parse(ToJson(document)) == document);
 }
 
