@@ -189,6 +189,18 @@ TEST_F(LiveCommands, AbRunsEachRevisionsOwnKernelWithNoBuild) {
   EXPECT_THAT(run.out, HasSubstr(R"("verdict": "failed")"));
 }
 
+TEST_F(LiveCommands, AbCallsANewKernelAdded) {
+  repository.CommitAll("No kernel yet");
+  repository.Write("k.toml",
+                   "source = 'k.cl'\n[buffers]\ny = {count = 64}\n[[run]]\nkernel = 'k'\nglobal = 64\n");
+  repository.Write("k.cl", "kernel void k(global float* y) { y[get_global_id(0)] = 1; }");
+  const Completed run =
+      test::Clgauge({"ab", "HEAD", ".", "--budget=400", "--format=json", "--", "--kernel", "k.toml"}, {},
+                    repository.path());
+  EXPECT_EQ(run.exit.status, 0) << run.err;
+  EXPECT_THAT(run.out, HasSubstr(R"("verdict": "added")"));
+}
+
 TEST_F(LiveCommands, SuggestedCommandsRunAsPrintedGivenTheSettingsFile) {
   repository.Write("clgauge.toml",
                    "\xEF\xBB\xBF"

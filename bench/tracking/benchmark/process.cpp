@@ -74,7 +74,8 @@ results::Document RunOne(const Executable& executable, const std::vector<std::st
   command.environment.merge(SteadyTimingEnvironment());
   const Completed run = Start(command, timeout_seconds);
 
-  const std::string name = fs::path(words.front()).filename().string();
+  const std::string name =
+      words.front() == OwnExecutable() ? "clgauge" : fs::path(words.front()).filename().string();
   const std::string last_lines = LastLines(Trim(run.err).empty() ? run.out : run.err);
   const Exit exit = SeenThroughWrappers(run.exit);
   if (exit.timed_out)
