@@ -13,7 +13,7 @@ ExitStatus Main(const std::vector<std::string>& arguments) try {
       // In the order of the help.
       cli::Worker(), cli::Devices(),  cli::Explain(), cli::Profile(), cli::Compare(),
       cli::Ab(),     cli::Record(),   cli::History(), cli::Bisect(),  cli::Report(),
-      cli::Init(),   cli::Diagnose(), cli::Tune(),
+      cli::Init(),   cli::Diagnose(), cli::Tune(),    cli::Use(),     cli::BuildTwins(),
   };
   return cli::Dispatch(arguments, cli::Run(), subcommands);
 } catch (const Interrupted&) {

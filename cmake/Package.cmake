@@ -2,7 +2,7 @@
 # are installed too, to be read, or copied for --kernel-dir.
 include(GNUInstallDirs)
 install(TARGETS clgauge)
-install(TARGETS clgauge_profile_layer DESTINATION ${CMAKE_INSTALL_LIBDIR}/clgauge)
+install(TARGETS clgauge_icd_layer DESTINATION ${CMAKE_INSTALL_LIBDIR}/clgauge)
 if(TARGET clgauge-source)
   install(TARGETS clgauge-source DESTINATION ${CMAKE_INSTALL_LIBEXECDIR}/clgauge)
 endif()

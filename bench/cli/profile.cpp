@@ -1,3 +1,4 @@
+#include <cstdlib>
 #include <memory>
 #include <optional>
 
@@ -7,6 +8,7 @@
 #include "output/profile/result.h"
 #include "output/profile/trace.h"
 #include "profile/pinned_rates.h"
+#include "results/keys.h"
 #include "results/write.h"
 #include "support/files.h"
 #include "support/terminal.h"
@@ -54,21 +56,25 @@ void Validate(const ProfileArguments& arguments) {
 ExitStatus RunProfile(const ProfileArguments& arguments) {
   Validate(arguments);
   std::optional<profile::CaptureFolder> capture;
-  if (!arguments.capture.empty()) capture.emplace(arguments.capture);
+  if (!arguments.capture.empty()) capture.emplace(arguments.capture, arguments.only);
+  // ab reads only the times.
+  const bool wants_findings = std::getenv(results::kNoCeilingsVariable) == nullptr;
   const profile::Recording recording =
-      profile::Record({.words = arguments.words,
+      profile::Record({.program = {arguments.words},
                        .traces = !arguments.trace.empty(),
-                       .snapshot_folder = capture ? capture->snapshots() : "",
-                       .only = arguments.only});
+                       .compares_transfers = wants_findings,
+                       .environment = capture ? capture->environment() : Environment()});
   const profile::Profile profile = profile::Summarise(recording);
-  const std::vector<profile::Finding> findings = profile::Find(profile, profile::MeasurePinnedRates);
+  const std::vector<profile::Finding> findings = profile::Find(profile, [&](const Device& device) {
+    return wants_findings && recording.exit.signal == 0 ? profile::MeasurePinnedRates(device) : std::nullopt;
+  });
 
   Note('\n' + ProfileReport(profile, findings, arguments.words));
   for (const std::string& warning : RecordingWarnings(recording)) Warn(warning);
   if (!arguments.output.empty())
     ReplaceFile(arguments.output, results::ToJson(ProfileResult(profile, findings)));
   if (!arguments.trace.empty()) ReplaceFile(arguments.trace, TraceJson(recording));
-  if (capture) Note(CaptureReport(capture->Describe(profile, arguments.only), arguments.only));
+  if (capture) Note(CaptureReport(capture->Describe(profile), arguments.only));
   return static_cast<ExitStatus>(recording.exit.signal != 0 ? 128 + recording.exit.signal
                                                             : recording.exit.status);
 }
@@ -86,27 +92,28 @@ Subcommand Profile() {
           "  clgauge profile -- ./app input.png\n"
           "  clgauge profile -o profile.json --trace trace.json -- python3 solve.py\n"
           "  clgauge profile --capture kernels -- ./app && clgauge diagnose kernels/blur.toml",
-      .options = {{.names = "PROGRAM",
-                   .help = "The program and its arguments, after --",
-                   .target = RefuseWithoutDashes},
-                  {.names = "--word", .target = &arguments->words, .hidden = true, .follows_dashes = true},
-                  {.names = "-o,--output",
-                   .help = "Write a result file, for compare, history and report",
-                   .target = &arguments->output,
-                   .value_name = "FILE"},
-                  {.names = "--trace",
-                   .help = "Write a timeline that Perfetto opens",
-                   .target = &arguments->trace,
-                   .value_name = "FILE"},
-                  {.names = "--capture",
-                   .help =
-                       "Write a launch of each kernel, with its data, as a description in this new folder",
-                   .target = &arguments->capture,
-                   .value_name = "DIR"},
-                  {.names = "--only",
-                   .help = "Capture only this kernel; may be repeated",
-                   .target = &arguments->only,
-                   .value_name = "KERNEL"}},
+      .options =
+          {{.names = "PROGRAM",
+            .help = "The program and its arguments, after --",
+            .target = RefuseWithoutDashes},
+           {.names = "--word", .target = &arguments->words, .hidden = true, .follows_dashes = true},
+           {.names = "-o,--output",
+            .help = "Write a result file, for compare, history and report",
+            .target = &arguments->output,
+            .value_name = "FILE"},
+           {.names = "--trace",
+            .help = "Write a timeline that Perfetto opens",
+            .target = &arguments->trace,
+            .value_name = "FILE"},
+           {.names = "--capture",
+            .help =
+                "Write typical launches of each kernel, with their data, as descriptions in this new folder",
+            .target = &arguments->capture,
+            .value_name = "DIR"},
+           {.names = "--only",
+            .help = "Capture only this kernel; may be repeated",
+            .target = &arguments->only,
+            .value_name = "KERNEL"}},
       .run = [arguments] { return RunProfile(*arguments); }};
 }
 

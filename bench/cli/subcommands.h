@@ -19,5 +19,7 @@ Subcommand Profile();
 Subcommand Init();
 Subcommand Diagnose();
 Subcommand Tune();
+Subcommand Use();
+Subcommand BuildTwins();  // in use.cpp
 
 }  // namespace clgauge::cli

@@ -1,6 +1,7 @@
-clgauge_layer(profile PUBLIC clgauge_model PRIVATE clgauge_description clgauge_results Threads::Threads ${CMAKE_DL_LIBS})
-add_subdirectory(layer)
-add_dependencies(clgauge_profile clgauge_profile_layer)
+clgauge_layer(profile
+  PUBLIC clgauge_layer_format clgauge_model
+  PRIVATE clgauge_description clgauge_results Threads::Threads ${CMAKE_DL_LIBS})
+add_dependencies(clgauge_profile clgauge_icd_layer)
 
 include(GNUInstallDirs)
 file(RELATIVE_PATH from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/clgauge)

@@ -29,7 +29,7 @@ DriverWatch::~DriverWatch() {
   close(notifications_);
 }
 
-const std::vector<Nanoseconds>& DriverWatch::Stop() {
+const std::vector<layer::Nanoseconds>& DriverWatch::Stop() {
   if (thread_.joinable()) {
     inotify_rm_watch(notifications_, watch_);  // sends IN_IGNORED
     thread_.join();
@@ -44,7 +44,7 @@ void DriverWatch::Watch() {
     for (std::size_t at = 0; at < static_cast<std::size_t>(size); at += sizeof event + event.len) {
       std::memcpy(&event, &events[at], sizeof event);
       if ((event.mask & IN_IGNORED) != 0) return;
-      if (event.len == 0) moments_.push_back(Now());  // with a name, it is a file in the folder
+      if (event.len == 0) moments_.push_back(layer::Now());  // with a name, it is a file in the folder
     }
   }
 }

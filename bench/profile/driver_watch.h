@@ -3,7 +3,7 @@
 #include <thread>
 #include <vector>
 
-#include "profile/layer/log_format.h"
+#include "layer/format/basics.h"
 
 namespace clgauge::profile {
 
@@ -17,14 +17,14 @@ class DriverWatch {
   DriverWatch& operator=(const DriverWatch&) = delete;
 
   // The moments, by Now(). None if the folder cannot be watched.
-  const std::vector<Nanoseconds>& Stop();
+  const std::vector<layer::Nanoseconds>& Stop();
 
  private:
   void Watch();
 
   int notifications_;
   int watch_;
-  std::vector<Nanoseconds> moments_;
+  std::vector<layer::Nanoseconds> moments_;
   std::thread thread_;
 };
 

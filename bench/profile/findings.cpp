@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
+#include <initializer_list>
 
 namespace clgauge::profile {
 namespace {
@@ -12,14 +14,17 @@ constexpr double kLeastShareOfWork = 0.05;
 constexpr double kLeastShareOfRun = 0.01;
 constexpr double kLeastSeconds = 0.002;
 constexpr std::uint64_t kLeastRepeats = 3;
-constexpr std::uint64_t kLeastStalls = 50;
+constexpr std::uint64_t kLeastShortCalls = 50;
 // The other causes are parts of any run, and are named when they dominate.
 constexpr double kDominantShare = 0.2;
 // A kernel may also dominate the time after start-up alone.
 constexpr double kDominantShareOfWork = 0.5;
 constexpr double kLeastShareOfDominantKernel = 0.05;
 
-constexpr std::uint8_t kLeastLargeMagnitude = 18;  // 128 KiB; in smaller transfers the call's cost rules
+// No part that takes this much is left without a finding.
+constexpr double kHalf = 0.5;
+
+constexpr std::uint8_t kLeastLargeMagnitude = std::bit_width(layer::kLeastLargeTransfer);
 constexpr double kTransferLatency = 10e-6;
 constexpr double kLeastPinnedSpeedup = 1.5;
 
@@ -68,8 +73,13 @@ std::uint64_t Returned(const Profile& profile, const Calls& calls) {
   return uploads == profile.calls.end() ? 0 : std::min(uploads->returned, calls.count);
 }
 
+// What the program's own code, or its binding's, spends on the kernel objects that it makes again.
+double Wrapping(const Profile& profile) {
+  return std::min(profile.Sum({Operation::kWrapKernel}).seconds, profile.split.host);
+}
+
 Finding Rebuilds(const Profile& profile) {
-  return {Cause::kRebuilds, Rebuilding(profile),
+  return {Cause::kRebuilds, Rebuilding(profile) + Wrapping(profile),
           profile.Sum({Operation::kRebuild, Operation::kRecreateKernel}).count};
 }
 
@@ -93,14 +103,36 @@ Finding RoundTrips(const Profile& profile) {
 
 Finding Waits(const Profile& profile) {
   const Calls stalls = profile.Sum({Operation::kStall});
-  if (stalls.count < kLeastStalls) return {Cause::kWaits};
+  if (stalls.count < kLeastShortCalls) return {Cause::kWaits};
   // The wait may be a small blocking transfer.
   const double most = profile.split.waiting + profile.split.transfers + profile.split.kernels;
   return {Cause::kWaits, std::min(stalls.seconds, most), stalls.count};
 }
 
+// Those that no other finding would do away with.
+Finding SmallTransfers(const Profile& profile) {
+  Finding finding{Cause::kSmallTransfers};
+  double in_calls = 0;
+  for (const Calls& calls : profile.calls) {
+    if (calls.followers == 0) continue;
+    const std::uint64_t needed =
+        calls.count - std::min(calls.count, calls.unchanged + Returned(profile, calls));
+    const std::uint64_t count = std::min(calls.followers, needed);
+    finding.count += count;
+    Blame(calls, count, profile, finding);
+    in_calls +=
+        calls.queued_followers_seconds * static_cast<double>(count) / static_cast<double>(calls.followers);
+  }
+  finding.seconds += std::min(in_calls, profile.split.waiting);
+  return finding.count < kLeastShortCalls ? Finding{Cause::kSmallTransfers} : finding;
+}
+
 Finding Allocations(const Profile& profile) {
-  const double seconds = profile.Sum({Operation::kReallocate, Operation::kReleaseReallocated}).seconds;
+  const Calls made = profile.Sum({Operation::kAllocate, Operation::kReallocate});
+  const double share_made_again = static_cast<double>(profile.Sum({Operation::kReallocate}).count) /
+                                  static_cast<double>(std::max<std::uint64_t>(made.count, 1));
+  const double seconds = profile.Sum({Operation::kReallocate, Operation::kReleaseReallocated}).seconds +
+                         share_made_again * profile.first_touch_seconds;
   return {Cause::kAllocations, std::min(seconds, profile.split.waiting),
           profile.Sum({Operation::kReleaseReallocated}).count};
 }
@@ -120,7 +152,7 @@ Finding NeededTransfers(const Profile& profile, Operation direction) {
 
 // On the busiest device. Where it shares the host's memory, a map would move nothing at all.
 Finding PageableTransfers(const Profile& profile, const MeasurePinned& measure_pinned) {
-  if (profile.devices.empty()) return {};
+  if (profile.devices.empty() || profile.devices[0].is_simulator) return {};
   const Finding up = NeededTransfers(profile, Operation::kUpload);
   const Finding down = NeededTransfers(profile, Operation::kDownload);
   Finding finding{Cause::kPageableTransfers, up.seconds + down.seconds, up.count + down.count,
@@ -139,39 +171,71 @@ Finding PageableTransfers(const Profile& profile, const MeasurePinned& measure_p
   return finding;
 }
 
-std::vector<Finding> Parts(const Profile& profile) {
-  std::vector<Finding> parts{{Cause::kStartUp, StartingUp(profile)}, {Cause::kHostBound, profile.split.host}};
-  for (const KernelTotal& kernel : profile.kernels) {
-    parts.push_back({.cause = Cause::kKernelBound,
-                     .seconds = std::min(kernel.seconds, profile.split.kernels),
-                     .count = kernel.launches,
-                     .kernel = kernel.name});
+Finding KernelBound(const Profile& profile, const KernelTotal& kernel) {
+  return {.cause = Cause::kKernelBound,
+          .seconds = std::min(kernel.seconds, profile.split.kernels),
+          .count = kernel.launches,
+          .kernel = kernel.name};
+}
+
+double Blamed(const std::vector<Finding>& findings, std::initializer_list<Cause> causes) {
+  double seconds = 0;
+  for (const Finding& finding : findings)
+    seconds += std::ranges::find(causes, finding.cause) == causes.end() ? 0 : finding.seconds;
+  return seconds;
+}
+
+void AddDominantParts(const Profile& profile, std::vector<Finding>& findings) {
+  const double wrapping = Blamed(findings, {Cause::kRebuilds}) > 0 ? Wrapping(profile) : 0;
+  std::vector<Finding> parts{{Cause::kStartUp, StartingUp(profile)},
+                             {Cause::kHostBound, profile.split.host - wrapping},
+                             {Cause::kUnexplained, profile.split.unexplained}};
+  for (const KernelTotal& kernel : profile.kernels) parts.push_back(KernelBound(profile, kernel));
+  for (const Finding& part : parts) {
+    if (Dominates(profile, part)) findings.push_back(part);
   }
-  return parts;
+}
+
+// What is left of a part that takes half of the run, after the habits that were found in it.
+void AddRestsOfHalves(const Profile& profile, std::vector<Finding>& findings) {
+  const TimeSplit& split = profile.split;
+  const double half = kHalf * (profile.wall_seconds - split.profiler);
+  const Calls transfers = profile.Transfers();
+  const double in_transfers = Blamed(findings, {Cause::kRepeatedUploads, Cause::kRoundTrips, Cause::kWaits,
+                                                Cause::kPageableTransfers, Cause::kSmallTransfers});
+  const Finding of_transfers{Cause::kTransferBound, split.transfers - in_transfers, transfers.count,
+                             transfers.bytes};
+  const Finding of_calls{
+      Cause::kCallBound,
+      split.waiting - Blamed(findings, {Cause::kWaits, Cause::kSmallTransfers, Cause::kAllocations})};
+  if (split.transfers >= half && Dominates(profile, of_transfers)) findings.push_back(of_transfers);
+  if (split.waiting >= half && Dominates(profile, of_calls)) findings.push_back(of_calls);
+  if (split.kernels >= half && !profile.kernels.empty() && Blamed(findings, {Cause::kKernelBound}) == 0)
+    findings.push_back(KernelBound(profile, profile.kernels.front()));
 }
 
 }  // namespace
 
 std::string_view IdOf(Cause cause) {
-  constexpr std::array<std::string_view, 9> kIds{"rebuilds", "repeated_uploads",   "round_trips",
-                                                 "waits",    "pageable_transfers", "allocations",
-                                                 "start_up", "host_bound",         "kernel_bound"};
+  constexpr std::array<std::string_view, 13> kIds{
+      "rebuilds",        "repeated_uploads", "round_trips", "waits",      "pageable_transfers",
+      "small_transfers", "allocations",      "start_up",    "host_bound", "kernel_bound",
+      "transfer_bound",  "call_bound",       "unexplained"};
   return kIds.at(static_cast<std::size_t>(cause));
 }
 
 std::vector<Finding> Find(const Profile& profile, const MeasurePinned& measure_pinned) {
   std::vector<Finding> findings;
-  if (profile.kernels.empty() && profile.Transfers().count + profile.Builds().count == 0) return findings;
+  if (profile.kernels.empty() && profile.calls.empty()) return findings;
   for (const Finding& habit :
        {Rebuilds(profile), RepeatedUploads(profile), RoundTrips(profile), Waits(profile),
-        Allocations(profile), PageableTransfers(profile, measure_pinned)}) {
+        SmallTransfers(profile), Allocations(profile), PageableTransfers(profile, measure_pinned)}) {
     const bool is_repeated = habit.count >= kLeastRepeats || habit.cause == Cause::kRebuilds ||
                              habit.cause == Cause::kPageableTransfers;
     if (is_repeated && IsRealWaste(profile, habit.seconds)) findings.push_back(habit);
   }
-  for (const Finding& part : Parts(profile)) {
-    if (Dominates(profile, part)) findings.push_back(part);
-  }
+  AddDominantParts(profile, findings);
+  AddRestsOfHalves(profile, findings);
   std::ranges::stable_sort(findings, std::greater(), &Finding::seconds);
   return findings;
 }

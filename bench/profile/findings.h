@@ -17,10 +17,14 @@ enum class Cause {
   kRoundTrips,
   kWaits,
   kPageableTransfers,
+  kSmallTransfers,
   kAllocations,
   kStartUp,
   kHostBound,
   kKernelBound,
+  kTransferBound,
+  kCallBound,
+  kUnexplained,
 };
 
 // As in a result file: "repeated_uploads".

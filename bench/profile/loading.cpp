@@ -1,5 +1,6 @@
 #include "profile/loading.h"
 
+#include <algorithm>
 #include <cstdlib>
 #include <regex>
 #include <string>
@@ -7,6 +8,7 @@
 
 #include <dlfcn.h>
 
+#include "layer/format/basics.h"
 #include "support/errors.h"
 #include "support/files.h"
 #include "support/text.h"
@@ -15,8 +17,8 @@ namespace clgauge::profile {
 namespace {
 
 namespace fs = std::filesystem;
+using layer::kLayersVariable;
 
-constexpr const char* kLayersVariable = "OPENCL_LAYERS";
 constexpr const char* kLoaderName = "libOpenCL.so.1";
 
 std::vector<std::string> ListIn(const char* variable) {
@@ -26,7 +28,8 @@ std::vector<std::string> ListIn(const char* variable) {
 
 void Prepend(Environment& environment, const char* variable, const fs::path& entry) {
   std::vector<std::string> list = ListIn(variable);
-  list.insert(list.begin(), entry);
+  if (std::ranges::find(list, entry.string()) == list.end())
+    list.insert(list.begin(), entry);  // as under `profile`
   environment[variable] = Join(list, ":");
 }
 
@@ -56,17 +59,30 @@ fs::path OwnLoader() {
   return dladdr(dlsym(RTLD_DEFAULT, "clGetPlatformIDs"), &library) == 0 ? "" : library.dli_fname;
 }
 
-bool HasLayers(const fs::path& loader) {
+bool Mentions(const fs::path& library, std::string_view text) {
   std::error_code absent;
-  return fs::is_regular_file(loader, absent) && ReadFile(loader).find(kLayersVariable) != std::string::npos;
+  return fs::is_regular_file(library, absent) && ReadFile(library).find(text) != std::string::npos;
 }
 
-fs::path FindLoaderWithLayers() {
+bool HasLayers(const fs::path& loader) { return Mentions(loader, kLayersVariable); }
+
+// Another loader must find the same drivers, or the program would run on another device.
+bool FindsSameDrivers(const fs::path& loader, const fs::path& other) {
+  const std::string system_folder = std::string(1, '\0') + "/etc/OpenCL/vendors";
+  const auto heed_alike = [&](const char* variable) {
+    return std::getenv(variable) == nullptr || Mentions(loader, variable) == Mentions(other, variable);
+  };
+  return Mentions(loader, system_folder) && Mentions(other, system_folder) &&
+         heed_alike("OCL_ICD_FILENAMES") && heed_alike("OCL_ICD_VENDORS") && heed_alike("OPENCL_VENDOR_PATH");
+}
+
+fs::path FindLoaderWithLayers(const fs::path& replaced) {
   std::vector<std::string> folders = ListIn("LD_LIBRARY_PATH");
   folders.insert(folders.end(),
                  {OwnLoader().parent_path(), "/usr/lib/" CLGAUGE_ARCHITECTURE, "/usr/lib64", "/usr/lib"});
   for (const fs::path folder : folders) {
-    if (HasLayers(folder / kLoaderName)) return fs::absolute(folder / kLoaderName);
+    if (HasLayers(folder / kLoaderName) && FindsSameDrivers(replaced, folder / kLoaderName))
+      return fs::absolute(folder / kLoaderName);
   }
   return {};
 }
@@ -76,12 +92,14 @@ fs::path FindLoaderWithLayers() {
 Loading ArrangeLoading(const fs::path& program, const fs::path& scratch) {
   Loading loading;
   Prepend(loading.environment, kLayersVariable, FindLayer());
+  loading.environment[layer::kAllLayersVariable] = loading.environment[kLayersVariable];
   const fs::path linked = LinkedLoader(program);
   const fs::path loader = linked.empty() ? OwnLoader() : linked;
   if (loader.empty() || HasLayers(loader)) return loading;
 
   loading.loader_without_layers = loader;
-  loading.loader_in_front = FindLoaderWithLayers();
+  loading.is_driver = !Mentions(loader, "OpenCL/vendors");
+  loading.loader_in_front = FindLoaderWithLayers(loader);
   if (loading.loader_in_front.empty()) return loading;
   for (const char* name : {kLoaderName, "libOpenCL.so"})
     fs::create_symlink(loading.loader_in_front, scratch / name);

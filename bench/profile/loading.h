@@ -9,6 +9,7 @@ namespace clgauge::profile {
 struct Loading {
   Environment environment;
   std::filesystem::path loader_without_layers;  // the one that the program would have got, if it is such
+  bool is_driver = false;                       // that library is no loader at all
   std::filesystem::path loader_in_front;        // empty if none was needed, or none was found
 };
 

@@ -14,6 +14,10 @@
 namespace clgauge::profile {
 namespace {
 
+using layer::kActivities;
+using layer::Log;
+using layer::Span;
+
 template <typename T>
 bool ReadInto(std::ifstream& file, T* items, std::size_t count) {
   return !file.read(reinterpret_cast<char*>(items), static_cast<std::streamsize>(count * sizeof(T))).fail();
@@ -34,7 +38,7 @@ bool IsSound(const Log& log) {
   if (log.device_count > Log::kMostDevices || log.tally_count > Log::kMostTallies) return false;
   return static_cast<std::size_t>(log.last_activity) < kActivities && IsSound(log.timeline) &&
          std::ranges::all_of(std::span(log.tallies).first(log.tally_count), [&](const Tally& tally) {
-           return static_cast<std::size_t>(tally.operation) < kOperations &&
+           return static_cast<std::size_t>(tally.operation) < layer::kOperations &&
                   tally.device < std::max(log.device_count, 1U);
          });
 }
@@ -44,6 +48,8 @@ RecordedProcess ReadProcess(const Log& log, std::ifstream& rest) {
                           .program = OneLine(log.program.view()),
                           .devices = {log.devices.begin(), log.devices.begin() + log.device_count},
                           .tallies = {log.tallies.begin(), log.tallies.begin() + log.tally_count}};
+  for (const Timeline::Slice& slice : log.timeline.slices)
+    process.in_kernels += std::min(slice[static_cast<std::size_t>(Activity::kKernel)], log.timeline.width());
   process.spans.resize(std::min<std::size_t>(log.span_count, Log::kMostSpans));
   if (!ReadInto(rest, process.spans.data(), process.spans.size())) process.spans.clear();
   std::erase_if(process.spans,
@@ -62,9 +68,15 @@ void Merge(Timeline& into, Timeline& from) {
   }
 }
 
-// What the process could not log itself: the drivers' shutdown, or the call in which it was killed.
+// What the process could not log itself: the drivers' shutdown, the call in which it was killed, and the
+// commands whose ends it never saw.
 void AddEnd(const Log& log, Recording& recording) {
-  const bool lasted_to_the_end = log.parent == getpid() || recording.exit.signal != 0;
+  const bool lasted_to_the_end =
+      log.parent == getpid() || recording.exit.signal != 0 || recording.was_stopped;
+  if (log.unseen_since > 0) {
+    const Nanoseconds end = log.exited > 0 ? log.exited : lasted_to_the_end ? recording.wall : log.last_call;
+    recording.timeline->Add(Activity::kUnobserved, log.unseen_since, std::min(end, recording.wall));
+  }
   if (log.exited > 0 && log.parent == getpid()) {
     recording.timeline->Add(Activity::kStartUpCall, log.exited, recording.wall);
   } else if (log.exited == 0 && log.open_calls > 0 && lasted_to_the_end) {

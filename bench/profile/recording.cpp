@@ -6,39 +6,23 @@
 #include "profile/driver_watch.h"
 #include "profile/log_reader.h"
 #include "support/files.h"
-#include "support/text.h"
 
 namespace clgauge::profile {
-namespace {
-
-namespace fs = std::filesystem;
-
-Environment Instructions(const Request& request, const fs::path& logs) {
-  Environment environment{{kLogFolderVariable, logs},
-                          {kTraceVariable, request.traces ? "1" : ""},
-                          {kCaptureFolderVariable, request.snapshot_folder},
-                          {kOnlyVariable, Join(request.only, ",")}};
-  if (!request.snapshot_folder.empty()) {
-    // These libraries keep binaries between runs, and a binary has no source to capture.
-    environment.insert({{"PYOPENCL_NO_CACHE", "1"}, {"OPENCV_OPENCL_CACHE_ENABLE", "0"}});
-  }
-  return environment;
-}
-
-}  // namespace
 
 Recording Record(const Request& request) {
   const ScratchDirectory logs;
-  const ScratchDirectory links;
-  Recording recording{.loading = ArrangeLoading(FindProgram(request.words.at(0)), links.path())};
-  Command command{.words = request.words, .environment = Instructions(request, logs.path())};
-  command.environment.insert(recording.loading.environment.begin(), recording.loading.environment.end());
+  const Launcher launcher(request.program);
+  Environment instructions = request.environment;
+  instructions.insert({{layer::kLogFolderVariable, logs.path()},
+                       {layer::kTraceVariable, request.traces ? "1" : ""},
+                       {layer::kCompareVariable, request.compares_transfers ? "1" : ""},
+                       {layer::kCaptureFolderVariable, ""}});
 
   DriverWatch watch;
-  const Nanoseconds origin = Now();
-  command.environment[kOriginVariable] = std::to_string(origin);
-  recording.exit = RunInForeground(command);
-  recording.wall = Now() - origin;
+  const Nanoseconds origin = layer::Now();
+  instructions[layer::kOriginVariable] = std::to_string(origin);
+  Recording recording{launcher.Run(std::move(instructions)), layer::Now() - origin};
+  recording.loading = launcher.loading();
 
   std::set<Nanoseconds> openings;
   for (const Nanoseconds moment : watch.Stop()) openings.insert(moment - origin);

@@ -1,36 +1,35 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
 #include <memory>
 #include <string>
 #include <vector>
 
-#include "profile/layer/log_format.h"
-#include "profile/loading.h"
-#include "support/process.h"
+#include "layer/format/log.h"
+#include "profile/invocation.h"
+#include "profile/time_split.h"
 
 namespace clgauge::profile {
 
 struct Request {
-  std::vector<std::string> words;  // the program and its arguments
+  Invocation program;
   bool traces = false;
-  std::filesystem::path snapshot_folder;  // where the layer saves launches; empty for no capture
-  std::vector<std::string> only;          // the kernels to capture; empty for all
+  bool compares_transfers = false;  // to find repeated uploads and round trips, which slows those down
+  Environment environment;          // that of a CaptureFolder or a Substitution
 };
 
 struct RecordedProcess {
   int id = 0;
   std::string program;
-  std::vector<LoggedDevice> devices;
+  std::vector<layer::LoggedDevice> devices;
   std::vector<Tally> tallies;
-  std::vector<Span> spans;
+  Nanoseconds in_kernels = 0;  // in which any ran
+  std::vector<layer::Span> spans;
   std::uint64_t spans_left_out = 0;
 };
 
 // All that was logged of one run. Its times count from the run's start.
-struct Recording {
-  Exit exit;
+struct Recording : Outcome {
   Nanoseconds wall = 0;
   std::vector<RecordedProcess> processes;  // those that called OpenCL
   std::size_t lost_processes = 0;          // those whose log found no room, or is damaged
@@ -38,7 +37,7 @@ struct Recording {
   Loading loading;
 };
 
-// Runs the program in the foreground, with the layer. Throws UsageError if it cannot be started.
+// Runs the program with the layer. Throws UsageError if it cannot be started.
 Recording Record(const Request& request);
 
 }  // namespace clgauge::profile

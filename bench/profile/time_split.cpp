@@ -23,6 +23,8 @@ void AddSlice(const Timeline::Slice& slice, Nanoseconds length, TimeSplit& split
                    std::max(of(Activity::kTransfer), std::min(of(Activity::kTransferCall), in_calls)));
   in_calls -= give(split.builds, std::min(of(Activity::kFirstLaunch), in_calls));
   in_calls -= give(split.profiler, std::min(of(Activity::kProfiler), in_calls));
+  in_calls -=
+      give(split.unexplained, of(Activity::kUnobserved) - of(Activity::kKernel) - of(Activity::kTransfer));
   give(split.waiting, in_calls);
   give(split.host, left);
 }

@@ -1,5 +1,7 @@
 #include "profile/findings.h"
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 #include <memory>
 #include <optional>
@@ -23,10 +25,10 @@ Profile Balanced() {
   Profile profile{
       .wall_seconds = 1,
       .split =
-          {.start_up = 0.05, .builds = 0.1, .kernels = 0.5, .transfers = 0.2, .waiting = 0.1, .host = 0.05},
+          {.start_up = 0.05, .builds = 0.1, .kernels = 0.48, .transfers = 0.2, .waiting = 0.1, .host = 0.07},
       .devices = {{.name = "card"}}};
   for (const char* name : {"a", "b", "c", "d"})
-    profile.kernels.push_back({.name = name, .launches = 9, .seconds = 0.125});
+    profile.kernels.push_back({.name = name, .launches = 9, .seconds = 0.12});
   return profile;
 }
 
@@ -52,9 +54,9 @@ TEST(Findings, ComeCostliestFirst) {
                    {.operation = Operation::kStall, .count = 1000, .seconds = 0.09},
                    {.operation = Operation::kReallocate, .count = 50, .seconds = 0.02},
                    {.operation = Operation::kReleaseReallocated, .count = 50, .seconds = 0.05}};
-  profile.kernels = {{.name = "only", .launches = 1, .seconds = 0.5}};
+  profile.kernels = {{.name = "only", .launches = 1, .seconds = 0.48}};
   EXPECT_THAT(FindingsOf(profile),
-              ElementsAre(Costs(Cause::kKernelBound, 0.5), Costs(Cause::kWaits, 0.09),
+              ElementsAre(Costs(Cause::kKernelBound, 0.48), Costs(Cause::kWaits, 0.09),
                           Costs(Cause::kAllocations, 0.07), Costs(Cause::kRebuilds, 0.06)));
 }
 
@@ -82,6 +84,30 @@ TEST(Findings, HoldTransfersAgainstTheMeasuredPinnedRate) {
   EXPECT_THAT(FindingsOf(profile), IsEmpty());
   profile.devices[0].shares_host_memory = true;
   EXPECT_THAT(FindingsOf(profile), ElementsAre(Costs(Cause::kPageableTransfers, 0.2)));
+}
+
+RC_GTEST_PROP(Findings, LeaveNoHalfOfARunUnnamed, ()) {
+  Profile profile = Balanced();
+  profile.split = {};
+  const std::array parts{&TimeSplit::start_up,  &TimeSplit::builds,      &TimeSplit::kernels,
+                         &TimeSplit::transfers, &TimeSplit::unexplained, &TimeSplit::waiting,
+                         &TimeSplit::host};
+  const double share = *rc::gen::inRange(50, 101) / 100.0;
+  for (const auto part : parts) profile.split.*part = (1 - share) / (parts.size() - 1);
+  const std::size_t largest = *rc::gen::inRange<std::size_t>(0, parts.size());
+  profile.split.*parts[largest] = share;
+  const std::array causes{Cause::kStartUp,     Cause::kStartUp,   Cause::kKernelBound, Cause::kTransferBound,
+                          Cause::kUnexplained, Cause::kCallBound, Cause::kHostBound};
+  const std::vector<Finding> findings = FindingsOf(profile);
+  RC_ASSERT(std::ranges::count(findings, causes[largest], &Finding::cause) > 0);
+}
+
+TEST(Findings, MeasureNothingOnASimulator) {
+  Profile profile = Balanced();
+  profile.devices[0].is_simulator = true;
+  profile.calls = {
+      {.operation = Operation::kUpload, .magnitude = kLarge, .count = 10, .bytes = 1e9, .seconds = 0.2}};
+  EXPECT_THAT(FindingsOf(profile, {{20e9, 20e9}}), IsEmpty());
 }
 
 TEST(TimeSplit, GivesOverlapToTheDevice) {

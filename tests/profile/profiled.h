@@ -14,6 +14,13 @@ namespace clgauge::test {
 
 inline const std::string kSubject = CLGAUGE_SUBJECT;
 
+// Puts the faulty layer between clgauge's and the driver, which is where the first in the list goes.
+inline Environment FaultyDriver() {
+  const std::filesystem::path layer =
+      std::filesystem::canonical(ProgramPath()).replace_filename("libclgauge_layer.so");
+  return {{"OPENCL_LAYERS", CLGAUGE_FAULTY_LAYER ":" + layer.string()}};
+}
+
 // One run of `clgauge profile`, with its result.
 struct Profiled {
   explicit Profiled(const std::vector<std::string>& program, const std::vector<std::string>& options = {},
@@ -40,6 +47,11 @@ struct Profiled {
     return Row(row).fields.Number(key).value();
   }
   double Launches(const std::string& kernel) const { return Counter("kernel/" + kernel, "iterations"); }
+
+  double Part(const std::string& part) const { return Counter("run/total", part + "_seconds"); }
+  bool Finds(const std::string& id) const {
+    return std::ranges::count(result.findings, id, &results::Finding::id) > 0;
+  }
 
   Completed run;
   std::string json;

@@ -45,7 +45,7 @@ TEST(Profile, CountsEveryLaunchAndSplitsAllOfTheTime) {
               20000 * profiled.Row("kernel/increment").real_seconds, 1e-9);
   double sum = 0;
   for (const std::string part :
-       {"start_up", "builds", "transfers", "kernels", "waiting", "host", "profiler"}) {
+       {"start_up", "builds", "transfers", "kernels", "unexplained", "waiting", "host", "profiler"}) {
     sum += profiled.Counter("run/total", part + "_seconds");
   }
   EXPECT_NEAR(sum, profiled.Row("run/total").real_seconds, 1e-6);
@@ -112,13 +112,30 @@ TEST(Profile, LetsTheProgramRunWithoutRoomForTheLog) {
   EXPECT_THAT(profiled.run.err, HasSubstr("left no log"));
 }
 
-TEST(Profile, PutsALoaderWithLayersInFrontOfOneWithout) {
+// A copy of the system's loader, with each of these texts spoilt.
+void CopyLoaderWithout(const std::vector<std::string>& texts, const fs::path& folder) {
   Dl_info loader{};
   ASSERT_NE(dladdr(dlsym(dlopen("libOpenCL.so.1", RTLD_LAZY), "clGetPlatformIDs"), &loader), 0);
   std::string bytes = ReadFile(loader.dli_fname);
-  for (std::size_t at = 0; (at = bytes.find("OPENCL_LAYERS", at)) != std::string::npos;) bytes[at] = 'X';
+  for (const std::string& text : texts) {
+    for (std::size_t at = 0; (at = bytes.find(text, at)) != std::string::npos;) bytes[at] = 'X';
+  }
+  ReplaceFile(folder / "libOpenCL.so.1", bytes);
+}
+
+TEST(Profile, LeavesADriverInPlaceThatHasTheLoadersName) {
   const ScratchDirectory scratch;
-  ReplaceFile(scratch.path() / "libOpenCL.so.1", bytes);
+  CopyLoaderWithout({"OPENCL_LAYERS", "OpenCL/vendors"}, scratch.path());
+  const Profiled profiled({kSubject, "launches", "5"}, {},
+                          {{"LD_LIBRARY_PATH", scratch.path()}, {"OCL_ICD_VENDORS", "/etc/OpenCL/vendors"}});
+  EXPECT_TRUE(profiled.run.exit.ok());
+  EXPECT_EQ(profiled.result.rows.size(), 1U);  // no other loader has shown it to the layer
+  EXPECT_THAT(profiled.run.err, HasSubstr("is a driver"));
+}
+
+TEST(Profile, PutsALoaderWithLayersInFrontOfOneWithout) {
+  const ScratchDirectory scratch;
+  CopyLoaderWithout({"OPENCL_LAYERS"}, scratch.path());
   const Environment environment{{"LD_LIBRARY_PATH", scratch.path()}};
   EXPECT_EQ(Profiled({kSubject, "launches", "5"}, {}, environment).Launches("increment"), 5);
   EXPECT_EQ(Profiled({"env", kSubject, "launches", "5"}, {}, environment).Launches("increment"), 5);
@@ -134,6 +151,7 @@ TEST(Profile, RecognisesDataThatWasSentBefore) {
   for (const Case& wanted : {Case{"same_uploads", 19, 0},
                              {"new_buffers", 19, 0},
                              {"sparse_changes", 0, 0},
+                             {"one_repeat", 1, 0},
                              {"round_trips", 0, 19},
                              {"later_round_trips", 0, 19},
                              {"changed_on_host", 0, 0}}) {
@@ -155,11 +173,14 @@ TEST(Profile, TracesEveryLaunchOnTheHostAndOnTheDevice) {
   const ScratchDirectory scratch;
   const Profiled profiled({kSubject, "launches", "300"}, {"--trace", scratch.path() / "trace.json"});
   const std::string trace = ReadFile(scratch.path() / "trace.json");
-  for (const std::string event :
-       {R"("name":"increment","ph":"X")", R"("name":"launch increment","ph":"X")"}) {
+  for (const auto& [event, wanted] : {std::pair<std::string, int>{R"("name":"increment","ph":"X")", 300},
+                                      {R"("name":"launch increment","ph":"X")", 300},
+                                      {R"("global":"64")", 600},
+                                      {R"("ph":"s")", 300},
+                                      {R"("ph":"f")", 300}}) {
     int count = 0;
     for (std::size_t at = 0; (at = trace.find(event, at)) != std::string::npos; ++at) ++count;
-    EXPECT_EQ(count, 300) << event;
+    EXPECT_EQ(count, wanted) << event;
   }
 }
 

@@ -142,6 +142,11 @@ double DefaultTolerance(NumberType type) {
   return type.bytes == sizeof(float) ? 1e-5 : 2e-3;
 }
 
+double ToleranceOfRewrites(NumberType type) {
+  if (!type.is_floating() || type.bytes < sizeof(float)) return DefaultTolerance(type);
+  return type.bytes == sizeof(float) ? 1e-4 : 1e-10;
+}
+
 ElementType WantedType(const WorkloadCheck& check, const ElementType& buffer) {
   if (check.field_name.empty()) return buffer;
   const auto [number, lanes, offset] = check.field;

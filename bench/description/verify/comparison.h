@@ -12,6 +12,10 @@ namespace clgauge {
 // Relative: about a hundred roundings of a float. Integers must be exact.
 double DefaultTolerance(NumberType type);
 
+// For a changed kernel against its original. Another order of the same operations may round differently, and
+// nobody has said by how much.
+double ToleranceOfRewrites(NumberType type);
+
 // The type of the elements in a check's file: the buffer's, or just the field that is checked.
 ElementType WantedType(const WorkloadCheck& check, const ElementType& buffer);
 

@@ -111,12 +111,6 @@ class CheckMaker {
   }
 
  private:
-  // Another order of the same operations may round differently, and nobody has said by how much.
-  static double ToleranceOfRewrites(NumberType type) {
-    if (!type.is_floating() || type.bytes < sizeof(float)) return DefaultTolerance(type);
-    return type.bytes == sizeof(float) ? 1e-4 : 1e-10;
-  }
-
   const WorkloadBuffer& BufferNamed(const std::string& name) const {
     if (const WorkloadBuffer* buffer = FindBuffer(problem_.buffers, name)) return *buffer;
     throw Error("there is no buffer '{}'", name);

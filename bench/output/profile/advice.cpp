@@ -16,10 +16,16 @@ Advice Rebuilds(const Profile& profile) {
   const std::uint64_t builds = profile.Sum({Operation::kRebuild}).count;
   const std::uint64_t kernels = profile.Sum({Operation::kRecreateKernel}).count;
   if (builds == 0) {
+    const double wrapping = profile.Sum({Operation::kWrapKernel}).seconds;
+    const bool is_wrapped = wrapping > profile.Sum({Operation::kRecreateKernel}).seconds;
+    const std::string binding = fmt::format(
+        " The host spent {} between making them and their first use, as a binding does "
+        "to wrap them. In PyOpenCL, each program.name makes one.",
+        FormatSeconds(wrapping));
     return {
         "Kernel objects are made again and again",
-        fmt::format("{} for a kernel that already had one. Call clCreateKernel once, and keep the object.",
-                    Counted(kernels, "object was made", "objects were made")),
+        fmt::format("{} for a kernel that already had one. Call clCreateKernel once, and keep the object.{}",
+                    Counted(kernels, "object was made", "objects were made"), is_wrapped ? binding : ""),
         "launch"};
   }
   return {"The same source is built again",
@@ -56,9 +62,13 @@ Advice StartUp(const profile::Finding& finding, const Profile& profile) {
       builds > profile.split.start_up ? "compile" : "end_to_end"};
 }
 
-Advice KernelBound(const profile::Finding& finding) {
+Advice KernelBound(const profile::Finding& finding, const Profile& profile) {
   constexpr double kShortLaunch = 20e-6;
-  const std::string headline = fmt::format("The kernel {} is a large part of the run", finding.kernel);
+  constexpr double kSmallShare = 0.2;
+  const std::string headline =
+      finding.seconds < kSmallShare * profile.split.kernels
+          ? fmt::format("Many kernels share the run, and {} is the costliest", finding.kernel)
+          : fmt::format("The kernel {} is a large part of the run", finding.kernel);
   const double each = finding.seconds / static_cast<double>(finding.count);
   if (each >= kShortLaunch) return {headline, "To find what limits it:"};
   return {
@@ -98,6 +108,16 @@ Advice AdviseOn(const profile::Finding& finding, const Profile& profile) {
           "launch"};
     case Cause::kPageableTransfers:
       return PageableTransfers(finding);
+    case Cause::kSmallTransfers:
+      return {
+          "Many short transfers follow one another",
+          fmt::format(
+              "{} of {} took {} each. Gather the data and move it at once. Rows with gaps between them go "
+              "in one clEnqueueWriteBufferRect or clEnqueueReadBufferRect.",
+              Counted(finding.count, "transfer"),
+              FormatBytes(finding.bytes / static_cast<double>(finding.count)),
+              FormatSeconds(finding.seconds / static_cast<double>(finding.count))),
+          "transfer"};
     case Cause::kAllocations:
       return {"Buffers are made and released again and again",
               fmt::format("{} took the place of a released one of about the same size. Their first uses may "
@@ -112,7 +132,25 @@ Advice AdviseOn(const profile::Finding& finding, const Profile& profile) {
           "No faster kernel will save this time. Find it with a CPU profiler such as perf, or enqueue the "
           "device's next work before the host does its own."};
     case Cause::kKernelBound:
-      return KernelBound(finding);
+      return KernelBound(finding, profile);
+    case Cause::kTransferBound:
+      return {
+          "Moving data is a large part of the run",
+          fmt::format("{} moved {}. Keep data on the device from one kernel to the next, move less of it, or "
+                      "let a second queue transfer while kernels run.",
+                      Counted(finding.count, "transfer"), FormatBytes(finding.bytes)),
+          "transfer"};
+    case Cause::kCallBound:
+      return {"OpenCL's calls take longer than the work that they ask for",
+              "The device is idle while the host enqueues, allocates or waits. Do more work in each launch, "
+              "and join "
+              "kernels that follow one another. 'clgauge profile --trace' shows each call.",
+              "launch"};
+    case Cause::kUnexplained:
+      return {"The device may have been busy with commands that were not timed",
+              "The timed commands do not explain these waits, or the program ended before their commands "
+              "were seen to. "
+              "'clgauge profile --trace' times every command, but for those of extensions."};
   }
   return {};
 }

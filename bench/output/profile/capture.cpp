@@ -9,28 +9,28 @@
 #include "support/units.h"
 
 namespace clgauge {
-namespace {
-
+using layer::Obstacle;
 using profile::CapturedKernel;
-using profile::Obstacle;
 
-std::string ReasonFor(const CapturedKernel& kernel) {
+std::string WhyNotCaptured(const CapturedKernel& kernel) {
   switch (kernel.obstacle) {
     case Obstacle::kNone:
       return kernel.error;
     case Obstacle::kNoSource:
       return "it has no source, since it was made from a binary or SPIR-V. If the program keeps binaries "
              "between runs, empty its cache.";
-    case Obstacle::kSharedVirtualMemory:
-      return "it uses shared virtual memory.";
+    case Obstacle::kMixedOptions:
+      return "its parts were compiled with options that differ in more than macros, or its devices have "
+             "different builds.";
+    case Obstacle::kIndirectMemory:
+      return "it reaches shared virtual memory that is no argument of its own, or that clSVMAlloc has not "
+             "made.";
     case Obstacle::kUnsupportedArgument:
-      return "an argument is a pipe, an image of other than two dimensions, or was set by an extension.";
+      return "an argument is a pipe or a 1-D image, has been released, or was set by an extension.";
     case Obstacle::kTooLarge:
       return fmt::format(
           "its buffers pass the limit of {} for a launch, or of {} for all kernels (use --only).",
-          FormatBytes(profile::kMostBytesOfLaunch), FormatBytes(profile::kMostBytesOfProcess));
-    case Obstacle::kUserEvents:
-      return "a user event was open at each launch, so waiting for it could have hung the program.";
+          FormatBytes(layer::kMostBytesOfLaunch), FormatBytes(layer::kMostBytesOfProcess));
     case Obstacle::kNotRead:
       return "the driver could not copy its buffers. The device may be out of memory.";
     case Obstacle::kNotWritten:
@@ -39,16 +39,21 @@ std::string ReasonFor(const CapturedKernel& kernel) {
   return "";
 }
 
-}  // namespace
-
 std::string CaptureReport(const std::vector<CapturedKernel>& kernels, const std::vector<std::string>& only) {
-  Table table{{{"captured"}, {"global size", Align::kRight}}};
+  Table table{{{"captured"},
+               {"global size", Align::kRight},
+               {"time", Align::kRight},
+               {"stands for", Align::kRight},
+               {""}}};
   std::string refusals;
   for (const CapturedKernel& kernel : kernels) {
-    if (kernel.description.empty()) {
-      refusals += Wrap(fmt::format("{} was not captured: {}", kernel.name, ReasonFor(kernel)));
-    } else {
-      table.rows.push_back({kernel.description.string(), fmt::format("{}", fmt::join(kernel.global, "x"))});
+    if (kernel.launches.empty())
+      refusals += Wrap(fmt::format("{} was not captured: {}", kernel.name, WhyNotCaptured(kernel)));
+    for (const profile::DescribedLaunch& launch : kernel.launches) {
+      table.rows.push_back({launch.description.string(), fmt::format("{}", fmt::join(launch.global, "x")),
+                            launch.seconds > 0 ? FormatSeconds(launch.seconds) : "-",
+                            FormatPercent(kernel.share * launch.share),
+                            kernel.device ? "" : "not replayed: clgauge sees no such device"});
     }
   }
   for (const std::string& name : only) {

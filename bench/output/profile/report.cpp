@@ -28,7 +28,7 @@ std::string Share(double seconds, const Profile& profile) {
 std::string Heading(const Profile& profile, const std::string& program) {
   std::vector<std::string> devices;
   devices.reserve(profile.devices.size());
-  for (const Device& device : profile.devices) devices.push_back(device.name);
+  for (std::size_t i = 0; i < profile.devices.size(); ++i) devices.push_back(profile.NameOfDevice(i));
   return Wrap(fmt::format("{} ran for {}{}{}", program, FormatSeconds(profile.wall_seconds),
                           devices.empty() ? "" : " on " + Join(devices, " and "),
                           profile.exit.ok() ? "" : ", and " + profile.exit.Describe()));
@@ -58,17 +58,27 @@ std::string SplitTable(const Profile& profile) {
   add("builds", split.builds, Counted(profile.Builds().count, "build"));
   add("transfers", split.transfers, BytesMoved(profile));
   add("kernels", split.kernels, Counted(launches, "launch", "launches"));
-  add("waiting", split.waiting, "in other OpenCL calls, while the device is idle");
+  if (split.unexplained > 0.005 * profile.wall_seconds)
+    add("unexplained", split.unexplained, "commands that were not timed may have run");
+  add("waiting", split.waiting,
+      profile.first_touch_seconds > 0.1 * split.waiting
+          ? fmt::format("in other OpenCL calls, and {} to touch fresh buffers",
+                        FormatSeconds(profile.first_touch_seconds))
+          : "in other OpenCL calls, while the device is idle");
   add("host", split.host, "outside OpenCL, while the device is idle");
   if (split.profiler > 0.005 * profile.wall_seconds)
     add("clgauge", split.profiler, "comparing or capturing data");
   return table.Aligned("  ");
 }
 
-std::string Sampling(const KernelTotal& kernel) {
-  if (kernel.timed == 0) return "none was seen to end";
-  return kernel.timed == kernel.launches ? ""
-                                         : fmt::format("estimated from {}", fmt::group_digits(kernel.timed));
+std::string RemarksOn(const KernelTotal& kernel) {
+  std::vector<std::string> remarks;
+  if (kernel.tuned > 0) remarks.push_back(fmt::format("{} tuned", fmt::group_digits(kernel.tuned)));
+  if (kernel.timed == 0) remarks.emplace_back("none could be timed");
+  if (kernel.timed > 0 && kernel.timed < kernel.launches)
+    remarks.push_back(fmt::format("estimated from {}", fmt::group_digits(kernel.timed)));
+  if (kernel.fresh_bytes > 0) remarks.push_back("with the first touch of " + FormatBytes(kernel.fresh_bytes));
+  return Join(remarks, ", ");
 }
 
 std::string KernelTable(const Profile& profile) {
@@ -83,16 +93,17 @@ std::string KernelTable(const Profile& profile) {
   const auto add = [&](const std::string& name, const KernelTotal& kernel) {
     table.rows.push_back({name, Time(kernel.seconds), Share(kernel.seconds, profile),
                           fmt::format("{}", fmt::group_digits(kernel.launches)),
-                          Time(kernel.seconds / static_cast<double>(kernel.launches)), Sampling(kernel)});
+                          Time(kernel.seconds / static_cast<double>(kernel.launches)), RemarksOn(kernel)});
   };
   for (const KernelTotal& kernel : kernels.first(shown)) {
-    add(kernel.device == 0 ? kernel.name : kernel.name + " on " + profile.devices[kernel.device].name,
+    add(kernel.device == 0 ? kernel.name : kernel.name + " on " + profile.NameOfDevice(kernel.device),
         kernel);
   }
   KernelTotal others;
   for (const KernelTotal& kernel : kernels.subspan(shown)) {
     others.launches += kernel.launches;
     others.timed += kernel.timed;
+    others.tuned += kernel.tuned;
     others.seconds += kernel.seconds;
   }
   if (others.launches > 0) add(fmt::format("{} more", kernels.size() - shown), others);
@@ -129,18 +140,29 @@ std::string ProfileReport(const Profile& profile, const std::vector<profile::Fin
   return text;
 }
 
+std::string WhyLayerCannotLoad(const profile::Loading& loading) {
+  if (loading.loader_without_layers.empty() || !loading.loader_in_front.empty()) return "";
+  const std::string library = OneLine(loading.loader_without_layers.string());
+  if (loading.is_driver) {
+    return fmt::format(
+        "{} is a driver and no loader, so it has no layers. Install ocl-icd 2.3 or later, name the "
+        "driver in a file in /etc/OpenCL/vendors, and let the program find that loader first.",
+        library);
+  }
+  return fmt::format(
+      "the loader {} has no layers, and no other that finds the same drivers was found. Install "
+      "ocl-icd 2.3 or later (ocl-icd-libopencl1).",
+      library);
+}
+
 std::vector<std::string> RecordingWarnings(const profile::Recording& recording) {
   std::vector<std::string> warnings;
-  const profile::Loading& loading = recording.loading;
   if (recording.lost_processes > 0) {
     warnings.push_back(fmt::format("{} left no log. If the disk is full, set TMPDIR to a folder with room.",
                                    Counted(recording.lost_processes, "process", "processes")));
-  } else if (recording.processes.empty() && !loading.loader_without_layers.empty() &&
-             loading.loader_in_front.empty()) {
-    warnings.push_back(
-        fmt::format("no OpenCL call was seen: the loader {} has no layers, and no other was found. "
-                    "Install ocl-icd 2.3 or later (ocl-icd-libopencl1).",
-                    loading.loader_without_layers.string()));
+  } else if (const std::string obstacle = WhyLayerCannotLoad(recording.loading);
+             recording.processes.empty() && !obstacle.empty()) {
+    warnings.push_back("no OpenCL call was seen: " + obstacle);
   } else if (recording.processes.empty()) {
     warnings.emplace_back(
         "no OpenCL call was seen. That may be because the program:\n"

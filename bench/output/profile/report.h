@@ -11,6 +11,9 @@ namespace clgauge {
 std::string ProfileReport(const profile::Profile& profile, const std::vector<profile::Finding>& findings,
                           const std::vector<std::string>& words);
 
+// Empty if no reason is known.
+std::string WhyLayerCannotLoad(const profile::Loading& loading);
+
 // What the recording lacks, and why that may be.
 std::vector<std::string> RecordingWarnings(const profile::Recording& recording);
 

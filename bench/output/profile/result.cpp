@@ -37,6 +37,7 @@ Row WholeRun(const Profile& profile) {
                                       {"builds", split.builds},
                                       {"transfers", split.transfers},
                                       {"kernels", split.kernels},
+                                      {"unexplained", split.unexplained},
                                       {"waiting", split.waiting},
                                       {"host", split.host},
                                       {"profiler", split.profiler}}) {
@@ -72,7 +73,7 @@ void AddTransfers(const Profile& profile, std::vector<Row>& rows) {
 // A kernel that ran on several models of device has rows for each.
 RowName::Axes AxesOf(const KernelTotal& kernel, const Profile& profile) {
   if (std::ranges::count(profile.kernels, kernel.name, &KernelTotal::name) == 1) return {};
-  std::string device = profile.devices[kernel.device].name;
+  std::string device = profile.NameOfDevice(kernel.device);
   std::ranges::replace_if(
       device, [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
   return {{"device", device}};
@@ -86,10 +87,11 @@ void AddKernel(const KernelTotal& kernel, const Profile& profile, std::vector<Ro
         TimeRow({"kernel_total", kernel.name, axes}, kernel.seconds, "device")}) {
     row.fields.Set("launches", launches);
     row.fields.Set("timed_launches", static_cast<double>(kernel.timed));
+    if (kernel.tuned > 0) row.fields.Set("tuned_launches", static_cast<double>(kernel.tuned));
     row.fields.Set(row_key::kSourceHash, fmt::format("{:016x}", kernel.source_hash));
     if (kernel.timed == 0) {
       row.outcome = results::Outcome::kSkipped;
-      row.message = "no launch was seen to end";
+      row.message = "no launch could be timed";
     }
     rows.push_back(std::move(row));
   }

@@ -166,6 +166,8 @@ void WriteRun(JsonWriter& json, const ShownRun& run, const tracking::Rules& rule
     json.Field("family", finding.family);
     json.Field("question", finding.question);
     json.Field("text", finding.text);
+    json.Field("id", finding.id);
+    json.Field("seconds", finding.seconds);
   });
   WriteObjects(json.Key("rows"), Representatives(run.document), [&](const ShownRow& row) {
     const auto found = verdicts.find(rules.PresentName(row.name));

@@ -1,5 +1,5 @@
 // Draws the page from the element #data, anew whenever the filter or the theme changes. The data:
-//   runs: [{machine, commit, device, file, context, findings: [{family, question, text}],
+//   runs: [{machine, commit, device, file, context, findings: [{family, question, text, id, seconds}],
 //           lessons: [{family, gain, advice, evidence}], comparison?: {regression, lines, headings, rows},
 //           rows: [{name, family, variant, axes: [[axis, value]], seconds | failed | skipped, fields, verdict?}]}]
 //   histories: [{device, summary, runs: [{name, subject, date, time, hash}],
@@ -55,9 +55,11 @@ function render(data, filter) {
   const runs = filteredRuns(data.runs, matches);
   const histories = data.histories.map((history, index) => historySection(history, index, matches));
   const standing = standingSection(data.histories, matches);
+  const profiles = runs.filter(wholeRunOf);
+  const others = without(runs, profiles);
   const sections = [
-    comparisonSection(runs, matches), lessonsSection(runs), findingsSection(runs), ...histories,
-    familiesSection(runs, data.phases), rooflineSection(runs),
+    comparisonSection(runs, matches), profileSection(profiles), lessonsSection(others), findingsSection(others),
+    ...histories, familiesSection(others, data.phases), rooflineSection(others),
   ].filter(Boolean);
   const sectionView = ({id, title, aside, content}) =>
     el('section', {id}, el('div.title', el('h2', title), aside), content);

@@ -52,7 +52,7 @@ function lessonsSection(runs) {
 }
 
 function findingsSection(runs) {
-  // A profile's findings name the family that teaches them, of which it has no rows to filter.
+  // A finding may name a family of which its run has no rows to filter.
   const shown = new Set(familiesOf(runs));
   const measured = new Set(runs.flatMap((run) => run.allRows.map((row) => row.family)));
   const families = distinct(runs.flatMap((run) => run.findings.map((finding) => finding.family)))
