@@ -62,10 +62,15 @@ elseif(NOT CLGAUGE_SANITIZE)
   foreach(family IN LISTS CLGAUGE_FAMILIES)
     add_test(NAME oclgrind.${family}
              COMMAND ${OCLGRIND} --data-races $<TARGET_FILE:families_tests> --gtest_filter=Registry/*/${family})
-    set_tests_properties(oclgrind.${family} PROPERTIES
-      ENVIRONMENT CLGAUGE_DEVICE=oclgrind TIMEOUT 600
-      FAIL_REGULAR_EXPRESSION "Invalid (read|write)|data race|divergence detected|Unaligned|OCLGRIND FATAL| 0 tests")
+    list(APPEND simulated oclgrind.${family})
   endforeach()
+  if(TARGET rewrites_tests)
+    add_test(NAME oclgrind.rewrites COMMAND ${OCLGRIND} --data-races $<TARGET_FILE:rewrites_tests> --gtest_filter=Generated/*)
+    list(APPEND simulated oclgrind.rewrites)
+  endif()
+  set_tests_properties(${simulated} PROPERTIES
+    ENVIRONMENT CLGAUGE_DEVICE=oclgrind TIMEOUT 600
+    FAIL_REGULAR_EXPRESSION "Invalid (read|write)|data race|divergence detected|Unaligned|OCLGRIND FATAL| 0 tests")
 endif()
 
 add_library(faulty_driver MODULE faults/faulty_driver.cpp)

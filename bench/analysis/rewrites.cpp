@@ -1,8 +1,7 @@
 #include "analysis/rewrites.h"
 
 #include <algorithm>
-#include <array>
-#include <map>
+#include <optional>
 #include <string>
 #include <utility>
 #include <variant>
@@ -13,14 +12,13 @@
 
 #include "analysis/ablate.h"
 #include "analysis/launches.h"
-#include "analysis/signs.h"
 #include "description/through_contract.h"
 #include "source/client.h"
+#include "source/schedules.h"
+#include "support/channel.h"
 
 namespace clgauge::analysis {
 namespace {
-
-using Parameters = std::map<std::string, std::string>;
 
 // The buffer that this one is a part of, or else itself.
 std::string WholeOf(const Workload& workload, const std::string& name) {
@@ -58,10 +56,11 @@ Program WithEdits(const Program& program, std::vector<source::Edit> edits) {
   return source::Edited(program, edits);
 }
 
-// Makes the edits. If the code is inside macros, it writes those out first.
-source::Rewritten Edit(source::FrontEnd& front_end, const source::RewriteRequest& request, Program& program) {
+// Makes the edits. If the text to edit is inside macros, it writes those out first.
+source::Rewritten Edit(source::FrontEnd& front_end, const source::RewriteRequest& request, bool edits_text,
+                       Program& program) {
   source::Answer<source::Rewritten> answer = front_end.Rewrite(program, request);
-  if (const auto* declined = std::get_if<source::Declined>(&answer)) {
+  if (const auto* declined = std::get_if<source::Declined>(&answer); declined != nullptr && edits_text) {
     const auto expansion = front_end.Rewrite(program, {.name = "expand_macros", .kernel = request.kernel});
     if (std::holds_alternative<source::Declined>(expansion)) throw Unsupported("{}", declined->reason);
     program = WithEdits(program, std::get<source::Rewritten>(expansion).edits);
@@ -89,12 +88,13 @@ Program& OwnProgramOf(Workload& workload, const std::string& kernel) {
 }
 
 Change Rewrite(source::FrontEnd& front_end, const Workload& workload, const std::string& kernel,
-               const std::string& rewrite, const Parameters& parameters) {
+               const std::string& rewrite, const std::optional<std::string>& schedule) {
   source::RewriteRequest request = RequestFor(workload, kernel);
   request.name = rewrite;
-  request.parameters = parameters;
+  request.schedule = schedule.value_or("");
   Change change{.workload = workload};
-  const source::Rewritten rewritten = Edit(front_end, request, OwnProgramOf(change.workload, kernel));
+  const source::Rewritten rewritten =
+      Edit(front_end, request, !schedule, OwnProgramOf(change.workload, kernel));
   for (Launch* launch : LaunchesOf(change.workload, kernel)) {
     const DescribedCall call(*launch, workload.AllBuffers());
     const std::optional<contract::Dispatch> dispatch = contract::Apply(rewritten.terms, call.get());
@@ -109,40 +109,58 @@ Change Rewrite(source::FrontEnd& front_end, const Workload& workload, const std:
 
 // The experiments of one rewrite are alternatives.
 Experiment ExperimentOf(const Subject& subject, const std::string& rewrite, const std::string& variant = "",
-                        const Parameters& parameters = {}) {
+                        const std::optional<std::string>& schedule = {}) {
   return {.name = variant.empty() ? rewrite : rewrite + '_' + variant,
           .kernel = subject.kernel,
           .choice = rewrite,
           .apply = [&front_end = subject.source, kernel = subject.kernel, rewrite,
-                    parameters](const Workload& workload) {
-            return Rewrite(front_end, workload, kernel, rewrite, parameters);
+                    schedule](const Workload& workload) {
+            return Rewrite(front_end, workload, kernel, rewrite, schedule);
           }};
+}
+
+template <typename Schedule>
+Experiment Scheduled(const Subject& subject, const Schedule& schedule, const std::string& variant = "") {
+  return ExperimentOf(subject, Schedule::kName, variant, Encode(schedule));
+}
+
+// For one of the schedules that give the work-items other work, of which a kernel takes at most one.
+template <typename Schedule>
+Experiment Mapping(const Subject& subject, const Schedule& schedule, const std::string& variant = "") {
+  Experiment experiment = Scheduled(subject, schedule, variant);
+  experiment.choice = "mapping";
+  return experiment;
 }
 
 std::size_t DimensionsOf(const Subject& subject) {
   return LaunchesOf(subject.workload, subject.kernel).at(0)->global.size();
 }
 
-Experiment Coarsening(const Subject& subject, std::size_t x, std::size_t y) {
-  Experiment experiment = ExperimentOf(
-      subject, "coarsen", fmt::format("{}x{}", x, y),
-      {{"x", std::to_string(x)}, {"y", std::to_string(y)}, {"spaced", subject.device.is_cpu() ? "0" : "1"}});
-  const Experiment padding = ExperimentOf(subject, "local_size", "", {{"local", fmt::format("{},{}", x, y)}});
-  experiment.apply = [=, coarsen = experiment.apply](const Workload& workload) {
-    const auto divides = [&](const Launch* launch) {
-      return launch->global[0] % x == 0 && (launch->global.size() == 1 || launch->global[1] % y == 0);
-    };
-    if (std::ranges::all_of(LaunchesOf(workload, padding.kernel), divides)) return coarsen(workload);
-    throw Unsupported("the sizes are no multiples of it");
-  };
-  return experiment;
+Experiments VectorsOnCpu(const Subject& subject) {
+  // A tile needs enough vectors to hide the latency of the arithmetic, and must still fit in the registers.
+  const std::int64_t wide = subject.device.float_vector_width >= 16 ? 2 : 1;
+  const std::vector<source::Vectors> shapes{
+      {16, wide, 6, true}, {16, 1, 1}, {16, wide, 4}, {16, 4, 1}, {16, wide, 4, true},  {8, 1, 1},
+      {16, 2, 1},          {16, 1, 8}, {16, 2, 2},    {8, 1, 8},  {16, 1, 1, false, 1}, {1, 1, 1},
+      {1, 4, 1},           {4, 1, 1},  {1, 2, 4}};
+  Experiments experiments;
+  for (const source::Vectors& shape : shapes) {
+    if (DimensionsOf(subject) == 1 && (shape.rows > 1 || shape.rank > 0)) continue;
+    experiments.push_back(
+        Mapping(subject, shape,
+                fmt::format("{}x{}x{}{}{}", shape.lanes, shape.vectors, shape.rows,
+                            shape.packs ? "_packed" : "", shape.rank > 0 ? "_across" : "")));
+  }
+  experiments.insert(experiments.begin() + 2, Mapping(subject, source::VectorSums{16}));
+  for (const source::WholeGroup& shape :
+       std::vector<source::WholeGroup>{{16, 1}, {1, 1}, {16, 4}, {8, 1}, {8, 4}, {16, 2}}) {
+    experiments.push_back(Scheduled(subject, shape, fmt::format("{}x{}", shape.lanes, shape.rows)));
+  }
+  return experiments;
 }
 
 }  // namespace
 
-Experiments KeepSumsInRegisters(const Subject& subject) {
-  return {ExperimentOf(subject, "sums_in_registers")};
-}
 Experiments RestrictPointers(const Subject& subject) { return {ExperimentOf(subject, "restrict_pointers")}; }
 Experiments MultiplyPowers(const Subject& subject) { return {ExperimentOf(subject, "multiply_powers")}; }
 Experiments UseFloatLiterals(const Subject& subject) {
@@ -150,87 +168,74 @@ Experiments UseFloatLiterals(const Subject& subject) {
   experiment.effect = Effect::kGivesUpAccuracy;
   return {experiment};
 }
+
+Experiments KeepSumsInRegisters(const Subject& subject) { return {Scheduled(subject, source::Promote())}; }
 Experiments MovePrivateArrays(const Subject& subject) {
-  return {ExperimentOf(subject, "move_private_arrays")};
+  return {Scheduled(subject, source::MovePrivateArrays())};
 }
-Experiments GatherAtomics(const Subject& subject) { return {ExperimentOf(subject, "gather_atomics")}; }
+Experiments GatherAtomics(const Subject& subject) { return {Scheduled(subject, source::GatherAtomics())}; }
+Experiments SearchByHalves(const Subject& subject) { return {Scheduled(subject, source::BinarySearch())}; }
+Experiments DivideByMultiplying(const Subject& subject) {
+  return {Scheduled(subject, source::Reciprocals())};
+}
+Experiments NarrowIndices(const Subject& subject) { return {Scheduled(subject, source::NarrowIndices())}; }
 
 Experiments SwapDimensions(const Subject& subject) {
   Experiments experiments;
   for (std::size_t other = DimensionsOf(subject) - 1; other > 0; --other) {
-    const std::string dimension = std::to_string(other);
-    experiments.push_back(ExperimentOf(subject, "swap_dimensions", dimension, {{"dimension", dimension}}));
+    experiments.push_back(Scheduled(subject, source::SwapDimensions{other}, std::to_string(other)));
   }
   return experiments;
 }
 
 Experiments PadLocalArrays(const Subject& subject) {
-  return {ExperimentOf(subject, "pad_local_arrays", "rows", {{"flat", "0"}}),
-          ExperimentOf(subject, "pad_local_arrays", "flat", {{"flat", "1"}})};
+  return {Scheduled(subject, source::PadLocalArrays{false}, "rows"),
+          Scheduled(subject, source::PadLocalArrays{true}, "flat")};
 }
 
 Experiments FixArguments(const Subject& subject) {
-  return {ExperimentOf(subject, "constant_arguments", "costly", {{"all", "0"}}),
-          ExperimentOf(subject, "constant_arguments", "all", {{"all", "1"}})};
+  return {Scheduled(subject, source::Specialise{false}, "costly"),
+          Scheduled(subject, source::Specialise{true}, "all")};
 }
 
 Experiments UnrollLoops(const Subject& subject) {
   Experiments experiments;
-  for (const char* times : {"16", "8", "32"}) {
-    experiments.push_back(ExperimentOf(subject, "unroll_loops", times, {{"times", times}}));
-  }
+  for (const int times : {16, 8, 32})
+    experiments.push_back(Scheduled(subject, source::Unroll{times}, std::to_string(times)));
   return experiments;
 }
 
 Experiments ShareSums(const Subject& subject) {
-  struct Sharing {
-    std::size_t sharers;
-    std::size_t sums;
-    bool are_neighbours;
-  };
   // Neighbours share a sum that runs along memory, and take a sum each where it runs across.
-  constexpr std::array<Sharing, 7> kSharings{{{128, 1, true},
-                                              {32, 32, false},
-                                              {32, 4, true},
-                                              {8, 32, false},
-                                              {64, 8, false},
-                                              {256, 1, true},
-                                              {32, 1, true}}};
+  static const std::vector<source::ShareSums> sharings{{128, 1, true}, {32, 32, false}, {32, 4, true},
+                                                       {8, 32, false}, {64, 8, false},  {256, 1, true},
+                                                       {32, 1, true}};
   Experiments experiments;
-  for (const auto& [sharers, sums, are_neighbours] : kSharings) {
-    if (sharers * sums > subject.device.max_group_size) continue;
-    experiments.push_back(ExperimentOf(subject, "share_sums", fmt::format("{}x{}", sharers, sums),
-                                       {{"sharers", std::to_string(sharers)},
-                                        {"sums", std::to_string(sums)},
-                                        {"neighbours", are_neighbours ? "1" : "0"}}));
-    experiments.back().choice = "coarsen";  // one splits work-items, and the other merges them
+  for (const source::ShareSums& sharing : sharings) {
+    if (sharing.sharers * sharing.sums > subject.device.max_group_size) continue;
+    experiments.push_back(Mapping(subject, sharing, fmt::format("{}x{}", sharing.sharers, sharing.sums)));
   }
   return experiments;
 }
 
 Experiments CoarsenWorkItems(const Subject& subject) {
-  // A CPU needs several vectors of sums to hide the latency of its arithmetic. Their lanes are neighbours in
-  // memory, which may lie along either dimension.
-  static const std::vector<Extent> on_cpu{{64, 1}, {1, 64}, {8, 1},  {64, 4}, {32, 4}, {256, 1},
-                                          {32, 1}, {1, 32}, {16, 1}, {4, 1},  {4, 4}};
-  static const std::vector<Extent> on_gpu{{4, 1}, {4, 4}, {1, 4}, {2, 1}, {2, 8},
-                                          {8, 1}, {4, 8}, {2, 2}, {1, 8}, {16, 1}};
-  std::vector<Extent> shapes = subject.device.is_cpu() ? on_cpu : on_gpu;
-  if (subject.device.is_cpu() && AdjacentAccesses(subject, 1) > AdjacentAccesses(subject, 0))
-    std::ranges::stable_partition(shapes, [](const Extent& counts) { return counts[0] == 1; });
+  if (subject.device.is_cpu()) return VectorsOnCpu(subject);
+  static const std::vector<Extent> tiles{{4, 1}, {4, 4}, {1, 4}, {2, 1}, {2, 8},
+                                         {8, 1}, {4, 8}, {2, 2}, {1, 8}, {16, 1}};
   Experiments experiments;
-  for (const Extent& counts : shapes) {
-    if (counts[1] == 1 || DimensionsOf(subject) > 1)
-      experiments.push_back(Coarsening(subject, counts[0], counts[1]));
+  for (const Extent& tile : tiles) {
+    if (tile[1] == 1 || DimensionsOf(subject) > 1) {
+      experiments.push_back(Mapping(subject, source::Coarsen{tile}, fmt::format("{}", fmt::join(tile, "x"))));
+    }
   }
   return experiments;
 }
 
 Experiments ChooseLocalSizes(const Subject& subject) {
   using Sizes = std::vector<Extent>;
-  static const Sizes rows_on_cpu{{256}, {16}, {1024}, {64}, {1}, {}};
+  static const Sizes rows_on_cpu{{256}, {16}, {1024}, {1}, {}};
   static const Sizes rows_on_gpu{{256}, {32}, {128}, {1024}, {64}, {512}};
-  static const Sizes blocks_on_cpu{{256, 1}, {16, 4}, {1, 16}, {64, 8}, {8, 1}, {}};
+  static const Sizes blocks_on_cpu{{256, 1}, {16, 4}, {1, 16}, {64, 8}, {}};
   static const Sizes blocks_on_gpu{{32, 8}, {128, 1}, {32, 2}, {16, 16}, {64, 4},
                                    {32, 4}, {32, 16}, {8, 16}, {16, 4},  {256, 1}};
   const Extent& global = LaunchesOf(subject.workload, subject.kernel).at(0)->global;
@@ -240,8 +245,9 @@ Experiments ChooseLocalSizes(const Subject& subject) {
   Experiments experiments;
   for (const Extent& local : subject.device.is_cpu() ? on_cpu : on_gpu) {
     if (!local.empty() && Volume(local) > subject.device.max_group_size) continue;
-    experiments.push_back(
-        ExperimentOf(subject, "local_size", "", {{"local", fmt::format("{}", fmt::join(local, ","))}}));
+    // A CPU's other mappings choose their groups themselves.
+    const source::Regroup regroup{local};
+    experiments.push_back(subject.device.is_cpu() ? Mapping(subject, regroup) : Scheduled(subject, regroup));
     experiments.back().name =
         local.empty() ? "groups_automatic" : fmt::format("groups_{}", fmt::join(local, "x"));
   }

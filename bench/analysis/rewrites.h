@@ -2,8 +2,8 @@
 
 #include "analysis/experiment.h"
 
-// The rewrites of source/rewrites/ as experiments, the best guess first. All edit the
-// user's own text. Whether one fits the kernel shows when it is applied.
+// The schedules and the edits of source/ as experiments, the best guess first. Whether one fits the kernel
+// shows when it is applied.
 namespace clgauge::analysis {
 
 Experiments KeepSumsInRegisters(const Subject& subject);
@@ -16,12 +16,15 @@ Experiments MovePrivateArrays(const Subject& subject);
 Experiments GatherAtomics(const Subject& subject);
 Experiments ShareSums(const Subject& subject);
 Experiments UnrollLoops(const Subject& subject);
+Experiments SearchByHalves(const Subject& subject);
+Experiments DivideByMultiplying(const Subject& subject);
+Experiments NarrowIndices(const Subject& subject);
 
 // First the arguments that bound a loop or divide, then all whole numbers.
 Experiments FixArguments(const Subject& subject);
 
 // Each work-item does the work of several, which go through the kernel's loops together. On a CPU these are
-// the lanes of its vectors.
+// the lanes of its vectors, and a group that works together becomes one work-item.
 Experiments CoarsenWorkItems(const Subject& subject);
 
 // With the global size rounded up where need be.

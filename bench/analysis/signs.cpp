@@ -68,17 +68,6 @@ bool LoopsOnCpu(const Subject& subject) {
   return subject.device.is_cpu() && (subject.counts == nullptr || PassesOf(subject) >= kLongLoop);
 }
 
-double AdjacentAccesses(const Subject& subject, std::size_t dimension) {
-  double adjacent = 0;
-  for (const LineCounts& line : CountsOf(subject).lines) {
-    for (const auto& [site, executions, pattern] : line.accesses) {
-      if (pattern && std::cmp_equal(pattern->strides.at(dimension).value_or(0), site.bytes))
-        adjacent += executions;
-    }
-  }
-  return adjacent;
-}
-
 std::vector<const AccessCounts*> Accumulators(const Subject& subject) {
   return Heaviest(subject, [](const AccessCounts& access, const Pattern& pattern) {
     const bool writes = access.site.use == source::Use::kWrite || access.site.use == source::Use::kUpdate;

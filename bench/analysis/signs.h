@@ -42,9 +42,6 @@ double PassesOf(const Subject& subject);
 // vectors.
 bool LoopsOnCpu(const Subject& subject);
 
-// How many of its accesses lie right beside those of the next work-item in this dimension.
-double AdjacentAccesses(const Subject& subject, std::size_t dimension);
-
 // The writes to global memory that a loop makes to one element again and again, the most frequent first.
 std::vector<const AccessCounts*> Accumulators(const Subject& subject);
 

@@ -27,13 +27,14 @@ struct Edit {
 Program Edited(Program program, const std::vector<Edit>& edits);
 
 struct RewriteRequest {
-  std::string name;  // as one of the files in rewrites/ and ablations/ registers it
+  std::string name;  // as one of the files in schedules/, edits/ and ablations/ registers it
   std::string kernel;
-  std::map<std::string, std::string> parameters;
+  std::map<std::string, std::string> parameters;  // of an ablation
+  std::string schedule;                           // those of a schedule: its struct in schedules.h, encoded
   // The kernel's, as hints. Buffers that overlap have one name here, and no size.
   std::vector<Launch> launches;
   std::map<std::string, std::size_t> buffer_bytes;
-  CLGAUGE_SERIALIZABLE(name, kernel, parameters, launches, buffer_bytes)
+  CLGAUGE_SERIALIZABLE(name, kernel, parameters, schedule, launches, buffer_bytes)
 };
 
 struct Rewritten {

@@ -94,18 +94,6 @@ TEST_P(PlantedCause, IsSuspectedOnItsLineAndTakenAway) {
   }
 }
 
-class ColumnMajor : public PlantedCause {};
-
-TEST_P(ColumnMajor, IsFirstMergedAlongMemory) {
-  const Counts counts = Count(worker, front_end, workload);
-  EXPECT_EQ(CoarsenWorkItems(SubjectOf(workload, counts)).front().name, "coarsen_1x64");
-  EXPECT_EQ(CoarsenWorkItems(SubjectOf(workload, Counts())).front().name, "coarsen_64x1");
-}
-
-INSTANTIATE_TEST_SUITE_P(OnCpu, ColumnMajor,
-                         testing::Values(Planted{
-                             .description = "column_major", .size = "n=128", .device = DeviceType::kCpu}));
-
 INSTANTIATE_TEST_SUITE_P(Kernels, PlantedCause,
                          testing::ValuesIn(std::vector<Planted>{
                              {"column_major", "n=128", "uncoalesced", "AT(sum, row, column)"},

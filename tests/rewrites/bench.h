@@ -1,6 +1,8 @@
 #pragma once
 
+#include <bit>
 #include <cstdint>
+#include <cstdlib>
 #include <map>
 #include <string>
 #include <vector>
@@ -20,8 +22,10 @@ using Words = std::vector<std::uint32_t>;
 inline constexpr std::size_t kBins = 8;
 inline constexpr std::size_t kWords = 4096;
 
-// What every kernel here takes. `in` has random words, and `n` is 5.
-inline const std::string kParameters = "global uint* in, global uint* bins, global uint* out, int n";
+// What every kernel here takes. `in` and `mine` have random words, `reals` small whole numbers, and `n` is 5.
+inline const std::string kParameters =
+    "global uint* in, global uint* bins, global uint* out, int n, global uint* mine, global const float* "
+    "reals, global float* sums";
 
 // Rewrites kernels and runs them on the device.
 class Bench {
@@ -37,7 +41,7 @@ class Bench {
     for (const std::string& kernel : kernels) {
       Launch launch = shape;
       launch.kernel = kernel;
-      if (launch.arguments.empty()) launch.arguments = {"in", "bins", "out", Int(5)};
+      if (launch.arguments.empty()) launch.arguments = {"in", "bins", "out", Int(5), "in", "reals", "sums"};
       workload.procedure.steps.emplace_back(launch);
     }
     return workload;
@@ -52,18 +56,22 @@ class Bench {
                                  DeviceType type) {
     Device device = found_.facts;
     device.type = type;
-    return rewrite({workload, device, kernel, front_end_});
+    const auto front_end =
+        front_ends_.try_emplace(type, device, ProgramPath().parent_path() / "clgauge-source").first;
+    return rewrite({workload, device, kernel, front_end->second});
   }
 
-  // The words of `bins` and `out` after the kernel's launch.
+  // The words of all buffers after the kernel's launch.
   Words Run(const Workload& workload, const std::string& kernel) {
     const Launch& launch = *analysis::LaunchesOf(workload, kernel).at(0);
-    cl::Kernel object(session_.Build({TextOf(workload), "-w"}), kernel.c_str());
+    // Oclgrind cannot run all that its optimiser makes.
+    const char* options = found_.facts.is_simulator ? "-w -cl-opt-disable" : "-w";
+    if (!programs_.contains(TextOf(workload)))
+      programs_[TextOf(workload)] = session_.Build({TextOf(workload), options});
+    cl::Kernel object(programs_.at(TextOf(workload)), kernel.c_str());
     std::map<std::string, cl::Buffer> buffers;
     for (const auto& [name, count] : kCounts) {
-      Words words(count);
-      for (std::size_t i = 0; i < count; ++i)
-        words[i] = static_cast<std::uint32_t>(RandomBits(Hash(name), i));
+      Words words = ContentsOf(name, count);
       buffers[name] =
           cl::Buffer(session_.context(), CL_MEM_COPY_HOST_PTR, count * sizeof words[0], words.data());
     }
@@ -77,16 +85,30 @@ class Bench {
     }
     session_.queue().enqueueNDRangeKernel(object, RangeOf(launch.offset), RangeOf(launch.global),
                                           RangeOf(launch.local));
-    Words words(kBins + kWords);
-    session_.queue().enqueueReadBuffer(buffers.at("bins"), CL_TRUE, 0, kBins * sizeof words[0], words.data());
-    session_.queue().enqueueReadBuffer(buffers.at("out"), CL_TRUE, 0, kWords * sizeof words[0],
-                                       &words[kBins]);
+    Words words;
+    for (const auto& [name, count] : kCounts) {
+      words.resize(words.size() + count);
+      session_.queue().enqueueReadBuffer(buffers.at(name), CL_TRUE, 0, count * sizeof words[0],
+                                         &words[words.size() - count]);
+    }
     return words;
   }
 
  private:
   static inline const std::map<std::string, std::size_t> kCounts{
-      {"in", kWords}, {"bins", kBins}, {"out", kWords}};
+      {"in", kWords}, {"bins", kBins}, {"out", kWords}, {"reals", kWords}, {"sums", kWords}};
+
+  static Words ContentsOf(const std::string& name, std::size_t count) {
+    constexpr std::size_t kSorted = 16;
+    Words words(count);
+    for (std::size_t i = 0; i < count; ++i) {
+      words[i] = static_cast<std::uint32_t>(RandomBits(Hash(name), i));
+      const std::size_t small = i < kSorted ? i * 2 / 3 : words[i] % 11;
+      if (name == "reals" || name == "sums")
+        words[i] = std::bit_cast<std::uint32_t>(static_cast<float>(small) - 5);
+    }
+    return words;
+  }
 
   static cl::NDRange RangeOf(const Extent& extent) {
     if (extent.empty()) return cl::NullRange;
@@ -94,13 +116,16 @@ class Bench {
   }
 
   static opencl::FoundDevice Find() {
+    setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);  // or PoCL compiles anew for each shape of launch
+    const char* selector = std::getenv("CLGAUGE_DEVICE");
     const opencl::Inventory inventory = opencl::FindDevices();
-    return inventory.devices[opencl::ChooseDevice(inventory, "")];
+    return inventory.devices[opencl::ChooseDevice(inventory, selector == nullptr ? "" : selector)];
   }
 
   opencl::FoundDevice found_ = Find();
   opencl::Session session_{cl::Device(found_.id, true)};
-  source::FrontEnd front_end_{found_.facts, ProgramPath().parent_path() / "clgauge-source"};
+  std::map<DeviceType, source::FrontEnd> front_ends_;
+  std::map<std::string, cl::Program> programs_;
 };
 
 }  // namespace clgauge::test

@@ -5,7 +5,6 @@
 
 #include <gmock/gmock.h>
 
-#include "analysis/patch.h"
 #include "tests/rewrites/bench.h"
 
 namespace clgauge::test {
@@ -69,6 +68,18 @@ TEST_P(RewriteHazard, IsDeclined) {
   EXPECT_FALSE(applies(hazard.unsafe));
 }
 
+// What would mislead an edit of the text, and the loop nest sees through.
+class RewritePitfall : public testing::TestWithParam<Hazard> {};
+
+TEST_P(RewritePitfall, KeepsTheResult) {
+  const Hazard& pitfall = GetParam();
+  Bench bench;
+  std::string body = pitfall.body;
+  const Workload original = WorkloadOf(body.replace(body.find('@'), 1, pitfall.unsafe));
+  const Workload rewritten = Apply(bench, pitfall.rewrite, original, pitfall.variant).value().workload;
+  EXPECT_EQ(bench.Run(rewritten, "k"), bench.Run(original, "k")) << Bench::TextOf(rewritten);
+}
+
 const std::string kUpdate = "for (int k = 0; k < n; k++) { out[i] += in[k]; @ }";
 const std::string kSum = "uint sum = 0; for (int k = 0; k < 99; k++) { sum += in[k]; @ } out[i] = sum;";
 const std::string kBeforeSum = "@ uint sum = 0; for (int k = 0; k < 99; k++) sum += in[k]; out[i] = sum;";
@@ -80,7 +91,6 @@ INSTANTIATE_TEST_SUITE_P(
     Examples, RewriteHazard,
     testing::Values(
         Hazard{"sum_barrier", analysis::KeepSumsInRegisters, kUpdate, "", "meet();"},
-        Hazard{"sum_early_return", analysis::KeepSumsInRegisters, kUpdate, "", "if (in[k] == 7) return;"},
         Hazard{"sum_other_index", analysis::KeepSumsInRegisters, kUpdate, "bins[k] = in[k];",
                "bins[k] = out[k];"},
         Hazard{"sum_other_pointer", analysis::KeepSumsInRegisters, kUpdate,
@@ -92,12 +102,8 @@ INSTANTIATE_TEST_SUITE_P(
                "out[i] += k;", "if (i == 0) out[0] += k;"},
         Hazard{"sum_offset_first", analysis::KeepSumsInRegisters,
                "global uint* p = bins[0] + @; for (int k = 0; k < n; k++) out[i] += p[k];", "in", "out"},
-        Hazard{"sum_case_after_store", analysis::KeepSumsInRegisters,
-               "switch (i & 1) { case 0:; out[i] = 0; @; for (int k = 0; k < n; k++) if (k) out[i] += 1; }",
-               "", "case 1:"},
         Hazard{"restrict_global_barrier", analysis::RestrictPointers, "out[i] = in[i]; @",
                "barrier(CLK_LOCAL_MEM_FENCE);", "meet();"},
-        Hazard{"swap_id_in_helper", analysis::SwapDimensions, "out[i] = @;", "get_global_id(0)", "own_id()"},
         Hazard{"swap_variable_dimension", analysis::SwapDimensions, "out[i] = get_global_id(@);", "1",
                "n & 1"},
         Hazard{"swap_warp_synchronous", analysis::SwapDimensions,
@@ -105,39 +111,26 @@ INSTANTIATE_TEST_SUITE_P(
         Hazard{"coarsen_lock", analysis::CoarsenWorkItems,
                "uint old = bins[0]; while (atomic_cmpxchg(bins, @, old + 1) != old) old = bins[0];", "old",
                "0"},
-        Hazard{"coarsen_id_in_helper", analysis::CoarsenWorkItems, "out[i] = @;", "get_global_id(0)",
-               "own_id()"},
+        Hazard{"coarsen_polling", analysis::CoarsenWorkItems,
+               "@ global uint* flag = bins; while (*flag == 0) {} out[i] = 1;", "", "volatile"},
+        Hazard{"coarsen_fence", analysis::CoarsenWorkItems, "out[i] = 1; @ bins[0] = 1;", "",
+               "mem_fence(CLK_GLOBAL_MEM_FENCE);"},
+        Hazard{"coarsen_neighbour", analysis::CoarsenWorkItems, "out[i] = @[i + 1];", "in", "out"},
+        Hazard{"coarsen_goto", analysis::CoarsenWorkItems, "@ out[i] = 1;", "", "goto end; end:"},
+        Hazard{"search_of_written_table", analysis::SearchByHalves,
+               "int k = 0; while (k < n && in[k] < i) k++; @[i] = k;", "out", "in"},
+        Hazard{"search_past_the_end", analysis::SearchByHalves,
+               "int k = 0; while (k < @ && bins[k] < i) k++; out[i] = k;", "n", "2 * n"},
+        Hazard{"search_with_work", analysis::SearchByHalves,
+               "for (int k = 0; k < n; k++) { @ if (in[k] > i) { out[i] += k; break; } }", "", "out[i]++;"},
         Hazard{"coarsen_barrier", analysis::CoarsenWorkItems, kSum, "", "meet();"},
-        Hazard{"coarsen_return_in_loop", analysis::CoarsenWorkItems, kSum, "if (sum == i) break;",
-               "if (sum == i) return;"},
-        Hazard{"coarsen_private_pointer", analysis::CoarsenWorkItems, "uint v = 0; @ out[i] = v;", "v = i;",
-               "uint* p = &v; *p = i;"},
-        Hazard{"local_size_in_helper", analysis::ChooseLocalSizes, "out[i] = @;", "own_id()",
-               "place_in_group()"},
         Hazard{"share_barrier", analysis::ShareSums, kBeforeSum, "", "meet();"},
-        Hazard{"share_id_in_helper", analysis::ShareSums, kBeforeSum, "i += 1;", "i += own_id();"},
         Hazard{"share_earlier_store", analysis::ShareSums, kBeforeSum, "", "out[i] += 1;"},
         Hazard{"share_running_sum", analysis::ShareSums, kSum, "sum += k;", "sum += sum;"},
         Hazard{"share_truncating_sum", analysis::ShareSums, kSum, "sum += 1;", "sum += 0.5f;"},
-        Hazard{"share_early_return", analysis::ShareSums, kBeforeSum, "if (i >= 256) return;",
-               "if (i >= 250) return;", 3},
-        Hazard{"share_store_on_bypass", analysis::ShareSums,
-               "uint sum = 0; if (i < @) for (int k = 0; k < 99; k++) sum += in[k]; out[i] += sum + 1;",
-               "256", "250"},
-        Hazard{"share_store_in_else", analysis::ShareSums,
-               "if (i < 250) { uint sum = 0; for (int k = 0; k < 99; k++) sum += in[k]; out[i] = sum; } @",
-               "", "else out[i] += 1;"},
-        Hazard{"share_fractional_start", analysis::ShareSums,
-               "uint sum = 0; for (int k = @; k < 99; k++) sum += in[k & 7]; out[i] = sum;", "n - 6",
-               "n - 5.5f"},
         Hazard{"pad_flat_view", analysis::PadLocalArrays, kTile, "tile[1][3]", "((local uint*)tile)[35]"},
         Hazard{"pad_vector_load", analysis::PadLocalArrays, kTile, "tile[0][30]",
                "vload4(0, &tile[0][30]).w"},
-        Hazard{"private_array_pointer", analysis::MovePrivateArrays,
-               "uint a[8] = {0}; a[i & 7] = 1; out[i] = @;", "a[1]", "*(a + 1)"},
-        Hazard{"private_array_hides_constant", analysis::MovePrivateArrays,
-               "out[i] = @[1]; { uint table[8] = {0}; table[i & 7] = 1; out[i] += table[1]; }", "in",
-               "table"},
         Hazard{"atomic_value_used", analysis::GatherAtomics, "@ atomic_inc(&bins[i & 7]);", "", "out[i] ="},
         Hazard{"atomic_buffer_read", analysis::GatherAtomics, "atomic_inc(bins + (i & 7)); out[i] = @[0];",
                "in", "bins"},
@@ -157,19 +150,56 @@ INSTANTIATE_TEST_SUITE_P(
         Hazard{"constant_modified", analysis::FixArguments, "@ out[i] = in[i] / n;", "", "n += i;"}),
     testing::PrintToStringParamName());
 
+INSTANTIATE_TEST_SUITE_P(
+    Examples, RewritePitfall,
+    testing::Values(
+        Hazard{"sum_early_return", analysis::KeepSumsInRegisters, kUpdate, "", "if (in[k] == 7) return;"},
+        Hazard{"sum_case_after_store", analysis::KeepSumsInRegisters,
+               "switch (i & 1) { case 0:; out[i] = 0; @; for (int k = 0; k < n; k++) if (k) out[i] += 1; }",
+               "", "case 1:"},
+        Hazard{"swap_id_in_helper", analysis::SwapDimensions, "out[i] = @;", "get_global_id(0)", "own_id()"},
+        Hazard{"coarsen_id_in_helper", analysis::CoarsenWorkItems, "out[i] = @;", "get_global_id(0)",
+               "own_id()"},
+        Hazard{"coarsen_return_in_loop", analysis::CoarsenWorkItems, kSum, "if (sum == i) break;",
+               "if (sum == i) return;"},
+        Hazard{"coarsen_private_pointer", analysis::CoarsenWorkItems, "uint v = 0; @ out[i] = v;", "v = i;",
+               "uint* p = &v; *p = i;"},
+        Hazard{"local_size_in_helper", analysis::ChooseLocalSizes, "out[i] = @;", "own_id()",
+               "place_in_group()"},
+        Hazard{"share_id_in_helper", analysis::ShareSums, kBeforeSum, "i += 1;", "i += own_id();"},
+        Hazard{"share_early_return", analysis::ShareSums, kBeforeSum, "if (i >= 256) return;",
+               "if (i >= 250) return;", 3},
+        Hazard{"share_store_on_bypass", analysis::ShareSums,
+               "uint sum = 0; if (i < @) for (int k = 0; k < 99; k++) sum += in[k]; out[i] += sum + 1;",
+               "256", "250"},
+        Hazard{"share_store_in_else", analysis::ShareSums,
+               "if (i < 250) { uint sum = 0; for (int k = 0; k < 99; k++) sum += in[k]; out[i] = sum; } @",
+               "", "else out[i] += 1;"},
+        Hazard{"share_fractional_start", analysis::ShareSums,
+               "uint sum = 0; for (int k = @; k < 99; k++) sum += in[k & 7]; out[i] = sum;", "n - 6",
+               "n - 5.5f"},
+        Hazard{"private_array_pointer", analysis::MovePrivateArrays,
+               "uint a[8] = {0}; a[i & 7] = 1; out[i] = @;", "a[1]", "*(a + 1)"},
+        Hazard{"private_array_hides_constant", analysis::MovePrivateArrays,
+               "out[i] = @[1]; { uint table[8] = {0}; table[i & 7] = 1; out[i] += table[1]; }", "in",
+               "table"}),
+    testing::PrintToStringParamName());
+
 TEST(Rewrites, LeaveAliasedBuffersAlone) {
   Bench bench;
   Launch aliased = kShape;
-  aliased.arguments = {"out", "out", "out", Int(5)};
+  aliased.arguments = {"out", "out", "out", Int(5), "in", "reals", "sums"};
   Workload in_part = WorkloadOf("for (int k = 0; k < n; k++) out[i] += in[k];");
   EXPECT_THAT(Apply(bench, analysis::KeepSumsInRegisters, in_part).value().terms.conditions,
               testing::Contains(contract::Condition(contract::Disjoint{0, 2})));
-  in_part.problem.buffers.back().view = BufferView{"in", 0};
+  in_part.problem.buffers.at(2).view = BufferView{"in", 0};
   EXPECT_FALSE(Apply(bench, analysis::KeepSumsInRegisters, in_part));
   EXPECT_FALSE(Apply(bench, analysis::KeepSumsInRegisters,
                      WorkloadOf("for (int k = 0; k < n; k++) out[i] += in[k];", aliased)));
-  EXPECT_FALSE(Apply(bench, analysis::RestrictPointers, WorkloadOf("out[i] = in[i];", aliased)));
-  aliased.arguments = {"bins", "bins", "out", Int(5)};
+  EXPECT_THAT(
+      Apply(bench, analysis::RestrictPointers, WorkloadOf("out[i] = in[i];", aliased)).value().summary,
+      testing::Not(HasSubstr("out")));
+  aliased.arguments = {"bins", "bins", "out", Int(5), "in", "reals", "sums"};
   EXPECT_FALSE(Apply(bench, analysis::GatherAtomics, WorkloadOf("atomic_inc(&bins[in[0] & 7]);", aliased)));
 }
 
@@ -196,7 +226,7 @@ TEST(Rewrites, FixOnlyAnArgumentThatAllLaunchesShare) {
   workload.procedure.steps.push_back(workload.procedure.steps.front());
   EXPECT_THAT(Apply(bench, analysis::FixArguments, workload).value().terms.conditions,
               testing::Contains(contract::Condition(contract::Equals{contract::SignedArgument(3), 5})));
-  analysis::LaunchesOf(workload).back()->arguments.back() = Int(6);
+  analysis::LaunchesOf(workload).back()->arguments[3] = Int(6);
   EXPECT_FALSE(Apply(bench, analysis::FixArguments, workload));
 }
 
@@ -224,15 +254,15 @@ TEST(Rewrites, PadALocalArgumentAndItsSize) {
   EXPECT_EQ(bench.Run(padded, "k"), bench.Run(original, "k"));
 }
 
-TEST(Rewrites, MakeASmallPatchInTheLineEndingsOfTheFile) {
+TEST(Rewrites, KeepTheLineEndingsOfTheFile) {
   Bench bench;
   const Workload original = Bench::WorkloadOf(
       "\xef\xbb\xbfkernel void k(global uint* out, const int n) {\r\n\tout[get_global_id(0)] /= n;\r\n}\r\n",
       {"k"}, {.global = {64}, .arguments = {"out", Int(3)}});
   const analysis::Change change = Apply(bench, analysis::FixArguments, original).value();
   EXPECT_EQ(change.place.value().number, 2);
-  EXPECT_THAT(analysis::Patch(original.procedure.program, change.workload.procedure.program),
-              testing::AllOf(HasSubstr("out, int n) {\r\n"), HasSubstr("\n+\tn = 3;\r\n \tout[")));
+  EXPECT_THAT(Bench::TextOf(change.workload),
+              HasSubstr("\r\n  int n = 3;\r\n  out[get_global_id(0)] /= n;\r\n}\r\n"));
 }
 
 }  // namespace

@@ -1,12 +1,16 @@
-// Each rewrite keeps the result of generated kernels. --gtest_random_seed=N draws other ones.
+// For generated kernels and any launch that meets a rewrite's terms, the rewritten kernel leaves every buffer
+// as the original does. --gtest_random_seed=N draws other kernels.
+#include <optional>
 #include <ostream>
 #include <random>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include <fmt/ranges.h>
 #include <gtest/gtest.h>
 
+#include "description/through_contract.h"
 #include "tests/rewrites/bench.h"
 #include "tests/rewrites/kernel_generator.h"
 
@@ -15,89 +19,129 @@ namespace {
 
 using Kind = KernelGenerator::Kind;
 
-constexpr std::size_t kKernels = 4;  // that are rewritten and run, for each test
 constexpr int kMostDraws = 200;
+constexpr int kKernels = 2;
+constexpr int kLaunches = 4;  // of each kernel, beside the one that it was rewritten for
+const Launch kSeen{.global = {48, 8}, .local = {16, 4}};
 
 struct Stack {
   std::string name;
   Kind kind = Kind::kAnything;
+  DeviceType device = DeviceType::kGpu;
   std::vector<Rewrite> rewrites;  // the last must apply
+  std::string variant;            // what the last one's name must contain
 };
 
 void PrintTo(const Stack& stack, std::ostream* out) { *out << stack.name; }
 
 class RewriteProperty : public testing::TestWithParam<Stack> {
  protected:
-  // Tries a random variant of each rewrite. Says whether the last applied.
-  bool Apply(Workload& workload, const std::string& kernel) {
-    bool applied = false;
-    for (const Rewrite rewrite : GetParam().rewrites) {
-      const DeviceType type = random_() % 2 == 0 ? DeviceType::kCpu : DeviceType::kGpu;
-      const analysis::Experiments variants = bench_.Variants(rewrite, workload, kernel, type);
+  std::size_t Below(std::size_t end) { return random_() % end; }
+
+  // Tries a random variant of each rewrite. Nothing unless the last applies.
+  std::optional<contract::Terms> Apply(Workload& workload) {
+    contract::Terms terms;
+    for (const Rewrite& rewrite : GetParam().rewrites) {
+      const bool is_last = &rewrite == &GetParam().rewrites.back();
+      analysis::Experiments variants = bench_.Variants(rewrite, workload, "k", GetParam().device);
+      std::erase_if(variants, [&](const analysis::Experiment& one) {
+        return is_last && one.name.find(GetParam().variant) == std::string::npos;
+      });
       try {
-        workload = variants.at(random_() % variants.size()).apply(workload).workload;
-        applied = true;
+        const analysis::Change change = variants.at(Below(variants.size())).apply(workload);
+        workload = change.workload;
+        terms = Compose(terms, change.terms);
       } catch (const Unsupported&) {
-        applied = false;
+        if (is_last) return std::nullopt;
       }
     }
-    return applied;
+    return terms;
+  }
+
+  Launch OtherLaunch(Launch launch) {
+    if (GetParam().kind != Kind::kTile && Below(2) == 0) launch.local = {1, 1};
+    launch.global = {launch.local[0] * (1 + Below(56 / launch.local[0])),
+                     launch.local[1] * (1 + Below(16 / launch.local[1]))};
+    if (Below(2) == 0) launch.offset = {Below(8), Below(8)};
+    if (Below(4) > 0) launch.arguments[3] = Int(1 + Below(9));
+    if (Below(4) == 0) launch.arguments[4] = "out";
+    return launch;
+  }
+
+  // Says whether the launch meets the terms.
+  bool ExpectSame(Workload original, Workload rewritten, const contract::Terms& terms, const Launch& launch) {
+    const auto dispatch = contract::Apply(terms, DescribedCall(launch, original.AllBuffers()).get());
+    if (!dispatch) return false;
+    *analysis::LaunchesOf(original).front() = *analysis::LaunchesOf(rewritten).front() = launch;
+    Redirect(terms.rule, *dispatch, *analysis::LaunchesOf(rewritten).front());
+    EXPECT_TRUE(bench_.Run(original, "k") == bench_.Run(rewritten, "k"))
+        << fmt::format("global {}, local {}, offset {}, n {}", launch.global, launch.local, launch.offset,
+                       static_cast<int>(std::get<Scalar>(launch.arguments[3]).bytes[0]));
+    return true;
   }
 
   Bench bench_;
   std::mt19937 random_{static_cast<unsigned>(GTEST_FLAG_GET(random_seed) + Hash(GetParam().name))};
 };
 
-TEST_P(RewriteProperty, KeepsTheResult) {
+TEST_P(RewriteProperty, KeepsTheResultOfAnyLaunch) {
   KernelGenerator generator(static_cast<unsigned>(random_()));
-  // A build is slow, so all kernels share two programs.
-  std::vector<std::pair<Workload, Workload>> pairs;
-  std::string before = kPrelude;
-  std::string after = kPrelude;
-  for (int draw = 0; draw < kMostDraws && pairs.size() < kKernels; ++draw) {
-    const std::string name = fmt::format("k{}", pairs.size());
-    const std::string kernel = generator.Kernel(name, GetParam().kind);
+  int wanted = kKernels;
+  int other_launches = 0;
+  for (int draw = 0; draw < kMostDraws && wanted > 0; ++draw) {
     const Workload original =
-        Bench::WorkloadOf(kPrelude + kernel, {name}, {.global = {24, 8}, .local = {8, 4}});
+        Bench::WorkloadOf(kPrelude + generator.Kernel("k", GetParam().kind), {"k"}, kSeen);
+    SCOPED_TRACE(Bench::TextOf(original).substr(kPrelude.size()));
     Workload rewritten = original;
-    if (!Apply(rewritten, name)) continue;
-    before += kernel;
-    after += Bench::TextOf(rewritten).substr(kPrelude.size());
-    pairs.emplace_back(original, rewritten);
+    const std::optional<contract::Terms> terms = Apply(rewritten);
+    if (!terms) continue;
+    --wanted;
+    SCOPED_TRACE("became\n" + Bench::TextOf(rewritten).substr(kPrelude.size()));
+    const Launch seen = *analysis::LaunchesOf(original).front();
+    EXPECT_TRUE(ExpectSame(original, rewritten, *terms, seen));
+    for (int met = 0, tries = 0; met < kLaunches && tries < kMostDraws && !HasFailure(); ++tries) {
+      if (!ExpectSame(original, rewritten, *terms, OtherLaunch(seen))) continue;
+      ++met;
+      ++other_launches;
+    }
+    if (HasFailure()) return;
   }
-  ASSERT_EQ(pairs.size(), kKernels) << "the rewrite declines nearly everything";
-  for (auto& [original, rewritten] : pairs) {
-    SCOPED_TRACE(Bench::TextOf(original) + "became\n" + Bench::TextOf(rewritten));
-    const std::string kernel = analysis::LaunchesOf(original).front()->kernel;
-    original.procedure.program.texts["k.cl"] = before;
-    rewritten.procedure.program.texts["k.cl"] = after;
-    EXPECT_TRUE(bench_.Run(original, kernel) == bench_.Run(rewritten, kernel));
-  }
+  EXPECT_EQ(wanted, 0) << "the rewrite declines nearly everything";
+  EXPECT_GE(other_launches, kLaunches) << "its terms admit hardly another launch";
 }
 
-using analysis::ChooseLocalSizes, analysis::CoarsenWorkItems, analysis::FixArguments, analysis::GatherAtomics,
-    analysis::KeepSumsInRegisters, analysis::MovePrivateArrays, analysis::MultiplyPowers,
-    analysis::PadLocalArrays, analysis::RestrictPointers, analysis::ShareSums, analysis::SwapDimensions,
-    analysis::UnrollLoops;
+using namespace analysis;  // NOLINT(google-build-using-namespace): the table names every rewrite
+constexpr DeviceType kCpu = DeviceType::kCpu;
+constexpr DeviceType kGpu = DeviceType::kGpu;
 
 INSTANTIATE_TEST_SUITE_P(
     Generated, RewriteProperty,
-    testing::Values(
-        Stack{"sums_in_registers", Kind::kAnything, {KeepSumsInRegisters}},
-        Stack{"restrict_and_swap", Kind::kAnything, {RestrictPointers, SwapDimensions}},
-        Stack{"swap_with_tiles", Kind::kTile, {SwapDimensions}},
-        Stack{"multiply_powers", Kind::kAnything, {MultiplyPowers}},
-        Stack{"pad_local_arrays", Kind::kTile, {PadLocalArrays}},
-        Stack{"move_private_arrays", Kind::kAnything, {MovePrivateArrays}},
-        Stack{"gather_atomics", Kind::kAnything, {GatherAtomics}},
-        Stack{"share_sums", Kind::kSum, {ShareSums}}, Stack{"coarsen", Kind::kAnything, {CoarsenWorkItems}},
-        Stack{"coarsen_with_sums", Kind::kSum, {MultiplyPowers, KeepSumsInRegisters, CoarsenWorkItems}},
-        Stack{"local_size", Kind::kAnything, {ChooseLocalSizes}},
-        Stack{"unroll_and_constants", Kind::kAnything, {UnrollLoops, FixArguments}},
-        Stack{"all",
-              Kind::kAnything,
-              {MultiplyPowers, KeepSumsInRegisters, RestrictPointers, SwapDimensions, CoarsenWorkItems,
-               ChooseLocalSizes, MovePrivateArrays, GatherAtomics, UnrollLoops, FixArguments}}),
+    testing::ValuesIn(std::vector<Stack>{
+        {"sums_in_registers", Kind::kAnything, kGpu, {KeepSumsInRegisters}},
+        {"restrict_and_swap", Kind::kAnything, kGpu, {RestrictPointers, SwapDimensions}},
+        {"swap_with_tiles", Kind::kTile, kGpu, {SwapDimensions}},
+        {"multiply_powers", Kind::kAnything, kGpu, {MultiplyPowers}},
+        {"pad_local_arrays", Kind::kTile, kGpu, {PadLocalArrays}},
+        {"move_private_arrays", Kind::kAnything, kGpu, {MovePrivateArrays}},
+        {"gather_atomics", Kind::kAnything, kGpu, {GatherAtomics}},
+        {"share_sums", Kind::kSum, kGpu, {ShareSums}},
+        {"coarsen", Kind::kAnything, kGpu, {CoarsenWorkItems}, "coarsen"},
+        {"coarsen_products", Kind::kProduct, kGpu, {CoarsenWorkItems}, "coarsen"},
+        {"local_size", Kind::kAnything, kGpu, {ChooseLocalSizes}},
+        {"constants_and_unroll", Kind::kAnything, kGpu, {FixArguments, UnrollLoops}},
+        {"reciprocals", Kind::kAnything, kGpu, {DivideByMultiplying}},
+        {"narrow_indices", Kind::kProduct, kGpu, {NarrowIndices}},
+        {"binary_search", Kind::kSearch, kGpu, {SearchByHalves}},
+        {"binary_search_on_cpu", Kind::kSearch, kCpu, {SearchByHalves, CoarsenWorkItems}, "whole_group"},
+        {"vectors", Kind::kAnything, kCpu, {CoarsenWorkItems}, "vectors"},
+        {"vectors_packed", Kind::kProduct, kCpu, {CoarsenWorkItems}, "packed"},
+        {"vector_sums", Kind::kSum, kCpu, {CoarsenWorkItems}, "vector_sums"},
+        {"whole_group", Kind::kTile, kCpu, {CoarsenWorkItems}, "whole_group"},
+        {"all",
+         Kind::kAnything,
+         kGpu,
+         {MultiplyPowers, FixArguments, KeepSumsInRegisters, RestrictPointers, SwapDimensions, UnrollLoops,
+          CoarsenWorkItems, ChooseLocalSizes, MovePrivateArrays, GatherAtomics}}}),
     testing::PrintToStringParamName());
 
 }  // namespace

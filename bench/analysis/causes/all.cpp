@@ -5,6 +5,7 @@ namespace clgauge::analysis {
 const std::vector<Cause>& Causes() {
   static const std::vector<Cause> all{
       causes::out_of_bounds::Describe(),
+      causes::linear_search::Describe(),
       causes::uncoalesced::Describe(),
       causes::atomic_contention::Describe(),
       causes::private_array::Describe(),

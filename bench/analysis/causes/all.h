@@ -15,6 +15,7 @@ namespace divergence { Cause Describe(); }
 namespace double_literals { Cause Describe(); }
 namespace global_accumulator { Cause Describe(); }
 namespace launch_overhead { Cause Describe(); }
+namespace linear_search { Cause Describe(); }
 namespace loop_overhead { Cause Describe(); }
 namespace not_vectorised { Cause Describe(); }
 namespace out_of_bounds { Cause Describe(); }

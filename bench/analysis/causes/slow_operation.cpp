@@ -87,7 +87,10 @@ double Divisions(const LineCounts& line) { return line.arithmetic.divisions; }
 Experiments ProposeForArguments(const Subject& subject) {
   const bool may_gain =
       subject.counts == nullptr || PassesOf(subject) >= 2 || HeaviestLine(subject, Divisions) != nullptr;
-  return may_gain ? FixArguments(subject) : Experiments();
+  if (!may_gain) return {};
+  // A CPU's vectors have a division of their own, and its scalars are 64 bits wide.
+  if (subject.device.is_cpu()) return FixArguments(subject);
+  return Joined({FixArguments(subject), DivideByMultiplying(subject), NarrowIndices(subject)});
 }
 
 void ExplainArguments(const Subject& subject, const Trial& /*proof*/, Finding& finding) {

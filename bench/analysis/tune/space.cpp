@@ -17,13 +17,13 @@ namespace {
 
 constexpr double kWeightOfKnobs = 4;  // the user expects something of them
 
-// A sum must be in a register before work-items can share or merge it. The groups are sized for the merged
-// work-items, and local memory for the groups. Constants come last, since an argument that is assigned to
-// tells the other rewrites nothing.
-constexpr std::array<std::string_view, 12> kOrder{
-    "multiply_powers",     "float_literals",  "sums_in_registers", "restrict_pointers",
-    "pad_local_arrays",    "swap_dimensions", "coarsen",           "local_size",
-    "move_private_arrays", "gather_atomics",  "unroll_loops",      "constant_arguments"};
+// What changes the arithmetic comes first, so that the mapping of the work-items can build on it. The groups
+// are sized for the mapped work-items, and local memory for the groups. A CPU then runs each group as one
+// work-item.
+constexpr auto kOrder = std::to_array<std::string_view>(
+    {"multiply_powers", "float_literals", "constant_arguments", "sums_in_registers", "restrict_pointers",
+     "binary_search", "pad_local_arrays", "swap_dimensions", "divide_by_multiplying", "narrow_indices",
+     "unroll_loops", "mapping", "local_size", "move_private_arrays", "gather_atomics", "whole_group"});
 
 std::string ChoiceOf(const Experiment& experiment) {
   return experiment.choice.empty() ? experiment.name : experiment.choice;

@@ -6,8 +6,8 @@
 #include <fmt/format.h>
 
 #include "source/ablation.h"
+#include "source/edits/syntax.h"
 #include "source/frontend/syntax.h"
-#include "source/rewrites/loops.h"
 
 namespace clgauge::source {
 namespace {

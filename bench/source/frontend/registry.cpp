@@ -1,10 +1,9 @@
 #include "source/frontend/registry.h"
 
 #include <map>
-#include <set>
 #include <utility>
 
-#include "source/rewrites/launches.h"
+#include "source/lift/lift.h"
 
 namespace clgauge::source {
 namespace {
@@ -30,12 +29,8 @@ Registration::Registration(const std::string& name, void (*rewrite)(Rewriting&))
 
 Rewritten ApplyRewrite(const Unit& unit, const RewriteRequest& request) {
   const auto found = Registered().find(request.name);
-  if (found == Registered().end()) throw Decline("there is no rewrite '{}'", request.name);
   Rewriting rewriting{unit, unit.Kernel(request.kernel), request, Editor(unit)};
-  found->second(rewriting);
-  static const std::set<std::string> confined{"coarsen",    "constant_arguments", "local_size",
-                                              "share_sums", "sums_in_registers",  "swap_dimensions"};
-  if (confined.contains(request.name)) ConfineToLaunch(rewriting);
+  (found == Registered().end() ? ApplySchedule : found->second)(rewriting);
   rewriting.result.edits = rewriting.editor.Finish();
   return std::move(rewriting.result);
 }

@@ -15,16 +15,15 @@ struct Rewriting {
   const clang::FunctionDecl& kernel;
   const RewriteRequest& request;
   Editor editor;
-  Rewritten result;                                 // its edits come from the editor
-  std::vector<Launch> launches = request.launches;  // for the rewrites that are confined to them
+  Rewritten result;  // its edits come from the editor
 
   // A parameter of the request.
   const std::string& Text(const std::string& name) const;
   std::size_t Number(const std::string& name) const;
 };
 
-// Each file in rewrites/ and ablations/ defines one of these, as
-//   const Registration kPadLocalArrays("pad_local_arrays", PadLocalArrays);
+// Each file in edits/ and ablations/ defines one of these, as
+//   const Registration kRestrictPointers("restrict_pointers", RestrictPointers);
 class Registration {
  public:
   Registration(const std::string& name, void (*rewrite)(Rewriting&));

@@ -13,16 +13,10 @@
 
 #include "model/device.h"
 #include "model/program.h"
+#include "source/decline.h"
 #include "source/facts.h"
-#include "support/errors.h"
 
 namespace clgauge::source {
-
-// Ends a request, with the reason that the client gets.
-class Decline : public Error {
- public:
-  using Error::Error;
-};
 
 // As the parser saw it, after the preprocessor. A pragma is one token, with its whole line as its text.
 struct Token {

@@ -1,0 +1,237 @@
+#include "source/nest/normalise.h"
+
+#include <algorithm>
+#include <iterator>
+#include <span>
+#include <utility>
+
+#include "source/nest/built_ins.h"
+#include "source/nest/effects.h"
+
+namespace clgauge::source::nest {
+namespace {
+
+Block TakeFrom(Block& block, std::size_t first) {
+  const auto begin = block.begin() + static_cast<std::ptrdiff_t>(first);
+  Block rest(std::make_move_iterator(begin), std::make_move_iterator(block.end()));
+  block.erase(begin, block.end());
+  return rest;
+}
+
+// What follows a branch that jumps goes into its other arm. Where that is not enough, a flag says so.
+class JumpRemover {
+ public:
+  explicit JumpRemover(std::int64_t label) : label_(label) {}
+
+  Block Remove(Block block) const {
+    Block whole{Let(done_, Truth(false))};
+    Append(whole, Structure(std::move(block)));
+    return whole;
+  }
+
+  bool MayJump(const Stmt& statement) const {
+    return AnyStatement(statement, [&](const Stmt& one) { return IsJump(one); });
+  }
+
+ private:
+  bool IsJump(const Stmt& statement) const { return statement.Is(Kind::kJump) && statement.value == label_; }
+
+  bool AlwaysJumps(const Block& block) const {
+    return std::ranges::any_of(block, [&](const Stmt& one) {
+      return IsJump(one) || (one.Is(Kind::kIf) && AlwaysJumps(one.body) && AlwaysJumps(one.otherwise));
+    });
+  }
+
+  Block LeaveLoops(Stmt loop) const {
+    loop.body = Rewrite(std::move(loop.body), [&](Stmt one) -> Block {
+      if (IsJump(one)) return {Assign(done_, Truth(true)), Break()};
+      if (one.Is(Kind::kLoop) && Mentions(one, done_)) return {std::move(one), If(done_, {Break()})};
+      return {std::move(one)};
+    });
+    return {std::move(loop)};
+  }
+
+  Block Structure(Block block) const {
+    const auto first = std::ranges::find_if(block, [&](const Stmt& one) { return MayJump(one); });
+    if (first == block.end()) return block;
+    Block rest = TakeFrom(block, static_cast<std::size_t>(first - block.begin()) + 1);
+    Stmt last = std::move(block.back());
+    block.pop_back();
+    if (IsJump(last)) {
+      block.push_back(Assign(done_, Truth(true)));
+      return block;
+    }
+    if (last.Is(Kind::kLoop)) {
+      Append(block, LeaveLoops(std::move(last)));
+    } else {
+      if (AlwaysJumps(last.body)) Append(last.otherwise, std::exchange(rest, {}));
+      if (AlwaysJumps(last.otherwise)) Append(last.body, std::exchange(rest, {}));
+      last.body = Structure(std::move(last.body));
+      last.otherwise = Structure(std::move(last.otherwise));
+      block.push_back(std::move(last));
+    }
+    if (!rest.empty()) block.push_back(If(Not(done_), Structure(std::move(rest))));
+    return block;
+  }
+
+  Expr label_;
+  Expr done_ = Variable("done", kBool);
+};
+
+// --- Declarations
+
+// What some statements do first with the value that a variable has before them.
+enum class Fate { kKept, kRead, kOverwritten };
+
+bool Overwrites(const Stmt& statement, const Expr& variable) {
+  return statement.Is(Kind::kAssign) && statement.target == variable && !Mentions(statement.value, variable);
+}
+
+Fate FateOf(std::span<const Stmt> statements, const Expr& variable) {
+  bool may_have_left = false;
+  for (const Stmt& one : statements) {
+    const bool is_read =
+        std::ranges::any_of(PartsOf(one), [&](const Expr& part) { return Mentions(part, variable); });
+    const Fate taken = FateOf(one.body, variable);
+    const Fate other = FateOf(one.otherwise, variable);
+    if (Overwrites(one, variable) || (!is_read && taken == Fate::kOverwritten && other == taken)) {
+      return may_have_left ? Fate::kKept : Fate::kOverwritten;
+    }
+    if (is_read || taken == Fate::kRead || other == Fate::kRead) return Fate::kRead;
+    may_have_left = may_have_left || (!one.Is(Kind::kLoop) && Contains(one, Kind::kBreak));
+  }
+  return Fate::kKept;
+}
+
+// Gives a block a variable of its own, if it does not need the value of the outer one.
+void Shadow(Block& block, const Expr& variable) {
+  if (FateOf(block, variable) == Fate::kRead || !AssignedIn(block).contains(variable)) return;
+  const Expr own = Variable(variable->text, variable.type());
+  block = Substitute(std::move(block), {{variable, own}});
+  block.insert(block.begin(), Let(own));
+}
+
+// Splits the variable that is declared at `first` wherever its old value has no more use.
+void SplitLifetimes(Block& block, std::size_t first) {
+  const Expr variable = block[first].target;
+  for (std::size_t at = first + 1; at < block.size(); ++at) {
+    Stmt& one = block[at];
+    if (Overwrites(one, variable)) {
+      one.kind = Kind::kLet;
+      Append(block, Substitute(TakeFrom(block, at), {{variable, Variable(variable->text, variable.type())}}));
+      return;
+    }
+    if (!one.condition || !Mentions(one, variable)) continue;
+    if (FateOf(std::span(block).subspan(at + 1), variable) == Fate::kRead) continue;
+    if (one.Is(Kind::kLoop) && (Mentions(one.condition, variable) || Mentions(one.next, variable))) continue;
+    Shadow(one.body, variable);
+    Shadow(one.otherwise, variable);
+  }
+}
+
+void Localise(Block& block, const std::set<Expr>& addressed) {
+  const std::set<Expr> assigned = AssignedIn(block);
+  const std::set<Expr> declared = DeclaredIn(block);
+  for (std::size_t at = 0; at < block.size(); ++at) {
+    const Expr variable = block[at].target;
+    if (!block[at].Is(Kind::kLet) || variable.type().is_array() || addressed.contains(variable)) continue;
+    if (assigned.contains(variable) || !declared.contains(variable)) SplitLifetimes(block, at);
+  }
+  for (Stmt& statement : block) {
+    Localise(statement.body, addressed);
+    Localise(statement.otherwise, addressed);
+  }
+}
+
+// --- Counters
+
+// `let k = first; ... loop { ...; k = next; }`, where nothing else changes k and nothing reads it later.
+void FindCounter(Block& block, std::size_t at, const std::set<Expr>& addressed) {
+  Stmt& loop = block[at];
+  if (loop.target || loop.body.empty() || !loop.body.back().Is(Kind::kAssign)) return;
+  const Expr counter = loop.body.back().target;
+  if (!counter.Is(Op::kVariable) || !counter.type().is_scalar() || addressed.contains(counter)) return;
+  const auto names = [&](const Stmt& one) { return Mentions(one, counter); };
+  const auto here = block.begin() + static_cast<std::ptrdiff_t>(at);
+  const auto start = std::ranges::find_if(block.begin(), here, names);
+  if (start == here || !start->Is(Kind::kLet) || start->target != counter || !start->value) return;
+  if (std::any_of(start + 1, here, names) || std::any_of(here + 1, block.end(), names)) return;
+  const Block between(start + 1, here);
+  const bool can_wait = IsHarmless(start->value) && !MentionsAny(start->value, AssignedIn(between)) &&
+                        !MentionsAny(start->value, addressed);
+  const Block passes(loop.body.begin(), loop.body.end() - 1);
+  const Expr next = loop.body.back().value;
+  if (HasEffects(start->value) || (!between.empty() && !can_wait) || !Mentions(loop.condition, counter) ||
+      AssignedIn(passes).contains(counter) || MentionsAny(next, DeclaredIn(passes))) {
+    return;
+  }
+  loop.target = counter;
+  loop.value = start->value;
+  loop.next = next;
+  loop.body.pop_back();
+  if (loop.comment.empty()) loop.comment = start->comment;
+  *start = If(Truth(false), {});
+}
+
+void FindCounters(Block& block, const std::set<Expr>& addressed) {
+  for (std::size_t at = 0; at < block.size(); ++at) {
+    FindCounters(block[at].body, addressed);
+    FindCounters(block[at].otherwise, addressed);
+    if (block[at].Is(Kind::kLoop)) FindCounter(block, at, addressed);
+  }
+}
+
+// --- Dead code
+
+Block Pruned(Stmt statement, const std::set<Expr>& unread) {
+  if (statement.Is(Kind::kIf)) {
+    if (const auto known = ConstantOf(statement.condition))
+      return *known != 0 ? statement.body : statement.otherwise;
+    if (statement.body.empty() && statement.otherwise.empty()) return {};
+    if (statement.body.empty()) {
+      statement.condition = Not(statement.condition);
+      std::swap(statement.body, statement.otherwise);
+    }
+  } else if (statement.Is(Kind::kLoop)) {
+    if (statement.body.empty() && statement.target) return {};
+  } else if (statement.target && unread.contains(OwnerOf(statement.target))) {
+    if (!HasEffects(statement.value)) return {};
+    statement.kind = Kind::kCall;
+    statement.target = {};
+  }
+  return {std::move(statement)};
+}
+
+}  // namespace
+
+Stmt Jump(std::int64_t label) { return {.kind = Kind::kJump, .value = label}; }
+
+Block WithoutJumps(Block block, std::int64_t label) {
+  const JumpRemover remover(label);
+  const bool jumps = std::ranges::any_of(block, [&](const Stmt& one) { return remover.MayJump(one); });
+  return jumps ? remover.Remove(std::move(block)) : block;
+}
+
+Block Normalised(Block block) {
+  const std::set<Expr> addressed = AddressedIn(block);
+  Localise(block, addressed);
+  block = WithoutDeadCode(std::move(block));
+  FindCounters(block, addressed);
+  return WithoutDeadCode(std::move(block));
+}
+
+Block WithoutDeadCode(Block block) {
+  for (std::size_t before = 0;;) {
+    std::set<Expr> unread = DeclaredIn(block);
+    std::size_t statements = 0;
+    for (const Expr& variable : AddressedIn(block)) unread.erase(variable);
+    Visit(block, [&](const Stmt& statement) {
+      ++statements;
+      VisitReads(statement, [&](const Expr& place) { unread.erase(OwnerOf(place)); });
+    });
+    if (statements == std::exchange(before, statements)) return block;
+    block = Rewrite(std::move(block), [&](Stmt statement) { return Pruned(std::move(statement), unread); });
+  }
+}
+
+}  // namespace clgauge::source::nest

@@ -1,0 +1,114 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "model/step.h"
+#include "support/serializable.h"
+
+// The schedules of the loop nest, each with its parameters. The file in schedules/ that has a schedule's name
+// registers it; docs/schedules.md says what they do.
+namespace clgauge::source {
+
+#define CLGAUGE_NO_PARAMETERS \
+  template <typename Archive> \
+  void serialize(Archive& /*archive*/) {}
+
+struct Specialise {
+  static constexpr const char* kName = "constant_arguments";
+  bool takes_all = false;  // all whole numbers, and not only those that bound a loop or divide
+  CLGAUGE_SERIALIZABLE(takes_all)
+};
+
+struct Promote {
+  static constexpr const char* kName = "sums_in_registers";
+  CLGAUGE_NO_PARAMETERS
+};
+
+struct SwapDimensions {
+  static constexpr const char* kName = "swap_dimensions";
+  std::size_t dimension = 1;  // with dimension 0
+  CLGAUGE_SERIALIZABLE(dimension)
+};
+
+struct Regroup {
+  static constexpr const char* kName = "local_size";
+  Extent local;  // empty: the driver chooses
+  CLGAUGE_SERIALIZABLE(local)
+};
+
+struct Coarsen {
+  static constexpr const char* kName = "coarsen";
+  Extent tile;  // how many work-items become one, in each dimension
+  CLGAUGE_SERIALIZABLE(tile)
+};
+
+struct ShareSums {
+  static constexpr const char* kName = "share_sums";
+  std::size_t sharers = 1;     // of each sum; a power of two
+  std::size_t sums = 1;        // in each group
+  bool are_neighbours = true;  // or else neighbours work on different sums
+  CLGAUGE_SERIALIZABLE(sharers, sums, are_neighbours)
+};
+
+struct Vectors {
+  static constexpr const char* kName = "vectors";
+  std::int64_t lanes = 16;
+  std::int64_t vectors = 1;  // side by side
+  std::int64_t rows = 1;     // of vectors, along another dimension
+  bool packs = false;        // copies what all rows read alike
+  std::size_t rank = 0;      // of the lanes' dimension, where 0 is that with most accesses side by side
+  CLGAUGE_SERIALIZABLE(lanes, vectors, rows, packs, rank)
+};
+
+struct WholeGroup {
+  static constexpr const char* kName = "whole_group";
+  std::int64_t lanes = 16;
+  std::int64_t rows = 1;  // that go through a loop together
+  CLGAUGE_SERIALIZABLE(lanes, rows)
+};
+
+struct VectorSums {
+  static constexpr const char* kName = "vector_sums";
+  std::int64_t lanes = 16;
+  CLGAUGE_SERIALIZABLE(lanes)
+};
+
+struct BinarySearch {
+  static constexpr const char* kName = "binary_search";
+  CLGAUGE_NO_PARAMETERS
+};
+
+struct Reciprocals {
+  static constexpr const char* kName = "divide_by_multiplying";
+  CLGAUGE_NO_PARAMETERS
+};
+
+struct NarrowIndices {
+  static constexpr const char* kName = "narrow_indices";
+  CLGAUGE_NO_PARAMETERS
+};
+
+struct PadLocalArrays {
+  static constexpr const char* kName = "pad_local_arrays";
+  bool is_flat = false;  // those of one dimension, or else those with rows
+  CLGAUGE_SERIALIZABLE(is_flat)
+};
+
+struct MovePrivateArrays {
+  static constexpr const char* kName = "move_private_arrays";
+  CLGAUGE_NO_PARAMETERS
+};
+
+struct GatherAtomics {
+  static constexpr const char* kName = "gather_atomics";
+  CLGAUGE_NO_PARAMETERS
+};
+
+struct Unroll {
+  static constexpr const char* kName = "unroll_loops";
+  int times = 8;
+  CLGAUGE_SERIALIZABLE(times)
+};
+
+}  // namespace clgauge::source
