@@ -35,12 +35,11 @@ INLINE void store_line(float16 values, global float* line) {
 #endif
 }
 
-// Starts to fetch a line that is needed soon. PoCL ignores the standard prefetch().
+// Starts to fetch a line that is needed soon. PoCL ignores the standard prefetch(), and Intel's runtime makes
+// a call of it, around which an inner loop must spill its vectors.
 INLINE void prefetch_line(global const float* line) {
 #if defined(__x86_64__) || defined(__aarch64__)
   __builtin_prefetch((const void*)(size_t)line);
-#else
-  prefetch(line, 1);
 #endif
 }
 

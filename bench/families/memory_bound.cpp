@@ -32,7 +32,9 @@ std::size_t CpuItems(const Device& device, std::size_t floats) {
 }
 
 bool WantsStreamingStores(const Device& device, std::size_t bytes) {
-  return device.is_cpu() && bytes > device.cache_bytes;
+  if (!device.is_cpu()) return false;
+  // Intel's runtime reports the size of an inner cache.
+  return device.cache_bytes == 0 || bytes > std::max(device.cache_bytes, HostAsDevice().cache_bytes);
 }
 
 Program StreamingProgram(const Device& device, std::size_t bytes) {

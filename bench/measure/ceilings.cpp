@@ -1,6 +1,7 @@
 #include "measure/ceilings.h"
 
 #include <algorithm>
+#include <array>
 #include <optional>
 
 #include "execute/attempt.h"
@@ -81,13 +82,8 @@ CeilingMeter::Reference CeilingMeter::Prepare(Ceiling ceiling) {
   Reference host = PrepareOneSide({Side::kHost, ceiling.resource});
   Reference device;
   if (AttemptRecoverable([&] { device = PrepareOneSide(ceiling); })) return host;
-  double host_rate = 0;
-  double device_rate = 0;
-  for (std::size_t turn = 0; turn < kLeastSamples; ++turn) {
-    host_rate = std::max(host_rate, host.Sample());
-    device_rate = std::max(device_rate, device.Sample());
-  }
-  return std::move(device_rate > host_rate ? device : host);
+  const std::array rates{host.Sample(), device.Sample(), host.Sample(), device.Sample()};
+  return std::move(std::max(rates[1], rates[3]) > std::max(rates[0], rates[2]) ? device : host);
 }
 
 CeilingMeter::Reference CeilingMeter::PrepareOneSide(Ceiling ceiling) {

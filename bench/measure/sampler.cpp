@@ -128,7 +128,13 @@ std::optional<Repetition> Sampler::RunIfLongerThan(double seconds) {
   if (!first_run_ || SecondsOf(*first_run_) <= seconds) return std::nullopt;
   // A driver may compile a kernel at its first launch, and only a lone launch's event leaves that out.
   const bool may_include_compiling = !trusts_events_ || case_.method.steps.size() > 1;
-  const Timing run = may_include_compiling ? RunOnce() : *first_run_;
+  // The suite's rows show their wall time too.
+  const bool runs_again = is_of_suite_ ? !FirstRunIsTypical() : may_include_compiling;
+  const Timing run = runs_again ? RunOnce() : *first_run_;
+  if (runs_again && is_of_suite_) {
+    verdict_ = prepared_->Verify();
+    Poison();
+  }
   return SecondsOf(run) > seconds ? std::optional(Summarized({run})) : std::nullopt;
 }
 
@@ -142,11 +148,6 @@ bool Sampler::FirstRunIsTypical() const {
   if (!first_run_ || case_.method.steps.size() > 1) return false;
   return case_.method.IsOnHost() ||
          (trusts_events_ && SecondsOf(*first_run_) > (1 - kMostUntimed) * first_run_->wall_seconds);
-}
-
-std::optional<Repetition> Sampler::FirstRunIfLongerThan(double seconds) const {
-  if (!FirstRunIsTypical() || SecondsOf(*first_run_) <= seconds) return std::nullopt;
-  return Summarized({*first_run_});
 }
 
 // The least of a few, since interruptions only add to it.

@@ -74,9 +74,6 @@ class Sampler {
   // Iterates for that long, by the wall clock, and keeps none of it.
   void WarmUp(double seconds);
 
-  // The run that was verified first, if it took longer than this and nothing but the subject is in its time.
-  std::optional<Repetition> FirstRunIfLongerThan(double seconds) const;
-
   // What an iteration takes by the wall clock, with all that is done outside its timer.
   double Pace();
 

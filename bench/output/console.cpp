@@ -27,13 +27,12 @@ std::string Formatted(std::optional<double> value, std::string (*format)(double)
 // The best of a problem's kernels, if it is behind the baseline by no more than launching costs.
 const Reading* HeldBackByLaunch(const std::vector<Reading>& readings) {
   constexpr double kLevel = 0.9;
-  constexpr double kLaunchesToStart = 2;  // an empty launch wakes only one of the device's threads
   const auto best = std::ranges::max_element(readings, {}, [](const Reading& reading) {
     return reading.measurement->launch_seconds > 0 ? reading.speedup.value_or(0) : 0;
   });
   if (!best->speedup || *best->speedup >= kLevel) return nullptr;
   const double behind = best->seconds * (1 - *best->speedup);
-  return behind < kLaunchesToStart * best->measurement->launch_seconds ? &*best : nullptr;
+  return behind < best->measurement->launch_seconds ? &*best : nullptr;
 }
 
 std::string RemarksOn(const Reading& reading, const std::string& rank) {

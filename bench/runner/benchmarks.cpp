@@ -70,10 +70,10 @@ class PreparedRows : public benchmark::BenchmarkReporter {
   void Discard() { sampler_.reset(); }
 
   // Ends the current row without another iteration.
-  void EndWith(const Repetition& first_run) {
+  void EndWith(const Repetition& run) {
     rows_[current_].measurement = sampler_->Describe();
     Discard();
-    Report(current_, {first_run});
+    Report(current_, {run});
   }
 
   bool ReportContext(const Context& /*context*/) override { return true; }
@@ -206,8 +206,8 @@ void RunBenchmarks(SamplingContext& context, CeilingMeter& meter, const request:
     Sampler& sampler = prepared.SetUp(row);
     // A user's outputs are checked again under the second poison.
     const bool may_end = subjects[row].suite_row && !AsksForMoreThanOneRun(flags);
-    if (const auto first_run = may_end ? sampler.FirstRunIfLongerThan(kSlowRowSeconds) : std::nullopt) {
-      prepared.EndWith(*first_run);
+    if (const auto run = may_end ? sampler.RunIfLongerThan(kSlowRowSeconds) : std::nullopt) {
+      prepared.EndWith(*run);
       continue;
     }
     SetDuration(Register(rows[row].id, prepared, row, flags.warm_up_seconds), sampler, flags);

@@ -1,3 +1,5 @@
+#include "families/memory_bound.h"
+#include "model/machine.h"
 #include "tests/families/other_devices.h"
 
 namespace clgauge::families {
@@ -33,6 +35,14 @@ TEST_F(MemoryShapes, StripsJoin) {
 TEST_F(MemoryShapes, PipelinesShrinkToTheGridAndTheGroup) {
   EXPECT_EQ(FaultOf(Describe("stencil", "temporal", {{"n", 3}, {"steps", 12}}, Gpu())), "");
   EXPECT_EQ(FaultOf(Describe("stencil", "temporal", {{"n", 40}, {"steps", 12}}, Gpu(32 << 10, 4))), "");
+}
+
+TEST_F(MemoryShapes, DataThatTheHostsCacheHoldsAreNotStreamed) {
+  Device device = CpuWithoutCache();
+  device.cache_bytes = 1;
+  const std::size_t held = std::max<std::size_t>(HostAsDevice().cache_bytes, 1);
+  EXPECT_FALSE(WantsStreamingStores(device, held));
+  EXPECT_TRUE(WantsStreamingStores(device, held + 1));
 }
 
 TEST_F(MemoryShapes, NoStepIsLeftForAPassOfItsOwn) {

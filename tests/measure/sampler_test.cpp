@@ -16,9 +16,11 @@ TEST(Sampler, TakesALongVerifiedRunAsItStands) {
   };
   DeviceContext device_context("");
   SamplingContext context(device_context, 60, false);
-  Sampler sampler(context, {.describe = [&](const Device&) { return Case{.method = HostMethod(nap)}; }});
-  EXPECT_GE(sampler.FirstRunIfLongerThan(0.01).value().seconds, 0.02);
-  EXPECT_FALSE(sampler.FirstRunIfLongerThan(3600));
+  const Family family{.problem = [](const Point&, const Device&) { return Problem(); },
+                      .variants = {{.method = [&](const Point&, const Device&) { return HostMethod(nap); }}}};
+  Sampler sampler(context, SubjectOf({family, family.variants[0], {}}));
+  EXPECT_GE(sampler.RunIfLongerThan(0.01).value().seconds, 0.02);
+  EXPECT_FALSE(sampler.RunIfLongerThan(3600));
   EXPECT_GE(sampler.Pace(), 0.02);
   EXPECT_EQ(runs, 1);
 }
