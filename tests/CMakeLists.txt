@@ -48,6 +48,7 @@ clgauge_tests(profile clgauge_description clgauge_profile clgauge_results ${CMAK
 include(profile/Subjects.cmake)
 clgauge_tests(opencl clgauge_opencl)
 clgauge_tests(model clgauge_model)
+clgauge_tests(contract clgauge_contract)
 clgauge_tests(execute clgauge_execute)
 clgauge_tests(measure clgauge_measure clgauge_runner)
 clgauge_tests(output clgauge_output)

@@ -1,1 +1,1 @@
-clgauge_layer(analysis PUBLIC clgauge_counts clgauge_runner clgauge_source PRIVATE Boost::headers)
+clgauge_layer(analysis PUBLIC clgauge_counts clgauge_profile clgauge_runner clgauge_source PRIVATE Boost::headers)

@@ -54,6 +54,13 @@ Ablated Ablate(source::FrontEnd& front_end, const Workload& workload, const sour
   return {ablated, rewritten.values};
 }
 
+Workload SomeGroups(source::FrontEnd& front_end, const Workload& workload, const std::string& kernel,
+                    std::size_t every) {
+  const source::RewriteRequest request{
+      .name = "some_groups", .kernel = kernel, .parameters = {{"every", std::to_string(every)}}};
+  return Ablate(front_end, workload, request).workload;
+}
+
 Experiment Ablation(const Subject& subject, const std::string& name, const std::string& summary,
                     const std::map<std::string, std::string>& parameters) {
   const source::RewriteRequest request{.name = name, .kernel = subject.kernel, .parameters = parameters};

@@ -36,6 +36,10 @@ struct Ablated {
 
 Ablated Ablate(source::FrontEnd& front_end, const Workload& workload, const source::RewriteRequest& request);
 
+// Only the last work-group of the kernel's launches runs, and one in `every` of the others.
+Workload SomeGroups(source::FrontEnd& front_end, const Workload& workload, const std::string& kernel,
+                    std::size_t every);
+
 // An ablation of the subject's kernel that needs no change to its launches.
 Experiment Ablation(const Subject& subject, const std::string& name, const std::string& summary,
                     const std::map<std::string, std::string>& parameters);

@@ -9,7 +9,7 @@
 
 #include "analysis/causes/cause.h"
 #include "analysis/conclusions.h"
-#include "analysis/launch_guard.h"
+#include "analysis/watchdog_guard.h"
 #include "support/stopwatch.h"
 
 namespace clgauge::analysis {
@@ -134,7 +134,7 @@ Diagnosis Diagnose(Worker& worker, source::FrontEnd& front_end, Workload workloa
   const std::vector<Subject> subjects = SubjectsOf(workload, front_end, diagnosis);
   for (const Subject& subject : subjects) PlanTrials(subject, diagnosis.trials);
   const Sampler sample = std::bind_front(&Worker::Sample, &worker);
-  LaunchGuard guard(diagnosis.device, sample, front_end, workload, measured);
+  WatchdogGuard guard(diagnosis.device, sample, front_end, workload, measured);
   const TrialSettings trial_settings{
       .sample = sample,
       .apply =

@@ -10,8 +10,10 @@ namespace clgauge::analysis {
 
 Gain PairedGain(const std::vector<double>& before, const std::vector<double>& after) {
   constexpr double kFalseGainRate = 0.01;
-  if (before.size() != after.size() || before.size() < stats::kFewestPairs)
-    return {Median(before), Median(after)};
+  constexpr double kWorstNoise = 2;  // what a busy machine can make of one run
+  if (before.size() != after.size() || before.size() < 2) return {Median(before), Median(after)};
+  if (before.size() < stats::kFewestPairs)
+    return {Median(before), Median(after), std::ranges::min(before) / std::ranges::max(after) / kWorstNoise};
   const stats::Estimate estimate = stats::EstimatePaired(before, after, kFalseGainRate);
   return {estimate.old_seconds, estimate.new_seconds, 1 / estimate.High()};
 }

@@ -13,7 +13,8 @@ inline constexpr double kSmallestGain = 1.05;
 struct Gain {
   double before_seconds = 0;
   double after_seconds = 0;
-  double least = 0;  // the true ratio is above this with 99% confidence; 0 if there were too few runs to tell
+  // The true ratio is above this with 99% confidence. From few pairs it is half of the worst; from one, 0.
+  double least = 0;
 
   double Ratio() const { return before_seconds / after_seconds; }
   bool IsCertain() const { return least > kSmallestGain; }

@@ -111,6 +111,26 @@ std::vector<Sweep> Description::Knobs() const {
   return knobs;
 }
 
+std::map<std::string, std::string> Description::ParamsAt(const Point& at) const {
+  std::map<std::string, std::string> texts;
+  for (const Param& param : params) {
+    if (param.formula || (param.is_knob && !param.is_axis)) continue;
+    texts[param.name] = param.TextOf(param.is_axis ? at.At(param.name) : param.values.front());
+  }
+  return texts;
+}
+
+Point Description::WithTunedKnobs(Point at) const {
+  if (!tuned || tuned->params != ParamsAt(at)) return at;
+  for (const Param& param : params) {
+    if (!param.is_knob || !tuned->knobs.contains(param.name)) continue;
+    for (const AxisValue& value : param.values) {
+      if (param.TextOf(value) == tuned->knobs.at(param.name)) at = at.With(param.name, value);
+    }
+  }
+  return at;
+}
+
 std::optional<std::string> Description::BrokenRequirement(const Point& at) const {
   if (requirements.empty()) return std::nullopt;
   Evaluator evaluator(NamesAt(*this, at));

@@ -174,6 +174,14 @@ struct CheckEntry {
                        absolute_tolerance)
 };
 
+// What `tune` has added. Params and knobs have their values as they were written.
+struct TunedEntry {
+  std::filesystem::path contracts;  // the folder that has them
+  std::map<std::string, std::string> params;
+  std::map<std::string, std::string> knobs;  // the best, for those params alone
+  CLGAUGE_SERIALIZABLE(contracts, params, knobs)
+};
+
 struct Description {
   std::string name;
   std::filesystem::path file;    // absolute
@@ -187,6 +195,7 @@ struct Description {
   std::map<std::string, ProgramEntry> programs;  // beside each variant's own
   std::vector<VariantEntry> variants;            // the first is the top level
   std::vector<CheckEntry> checks;
+  std::optional<TunedEntry> tuned;  // it concerns the first variant
 
   // Takes each "PARAM=V[,V...]", and makes that param or knob an axis. Throws UsageError.
   void Set(const std::vector<std::string>& assignments);
@@ -197,6 +206,12 @@ struct Description {
   // The knobs that --set has left free, each with its values.
   std::vector<Sweep> Knobs() const;
 
+  // The value of each param at a point, as it is written, but for knobs and formulas.
+  std::map<std::string, std::string> ParamsAt(const Point& at) const;
+
+  // With the knobs that `tune` has found, if the params are those that it has tuned and no knob is set.
+  Point WithTunedKnobs(Point at) const;
+
   // The first requirement that does not hold at a point, which may give any knob a value.
   std::optional<std::string> BrokenRequirement(const Point& at) const;
 
@@ -206,7 +221,7 @@ struct Description {
   // Throws DescriptionError, at the name's place, if there is none.
   const BufferEntry& BufferNamed(const Setting& buffer) const;
   CLGAUGE_SERIALIZABLE(name, file, folder, text, bytes, flops, params, requirements, buffers, programs,
-                       variants, checks)
+                       variants, checks, tuned)
 };
 
 // Both throw UsageError. ParseDescription() opens no file: `file` is for messages and relative paths.

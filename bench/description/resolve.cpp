@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <set>
 
+#include "contract/text/file.h"
 #include "description/resolve/buffers.h"
 #include "description/resolve/problem.h"
 #include "description/resolve/procedure.h"
+#include "description/through_contract.h"
 #include "opencl/session.h"
 #include "support/text.h"
 
@@ -106,13 +108,15 @@ void AddFilesAt(const Description& description, const Point& at, std::set<std::s
 
 }  // namespace
 
-Workload Resolve(const Description& description, const Point& at, const std::string& variant_name,
+Workload Resolve(const Description& description, const Point& given, const std::string& variant_name,
                  DeviceContext& context) {
   const auto variant = std::ranges::find(description.variants, variant_name, &VariantEntry::name);
   if (variant == description.variants.end()) {
     throw UsageError("{} has no variant '{}'; it has {}", description.name, variant_name,
                      Join(description.VariantNames(), ", "));
   }
+  const bool is_tuned = description.tuned && variant == description.variants.begin();
+  const Point at = is_tuned ? description.WithTunedKnobs(given) : given;
   if (const auto broken = description.BrokenRequirement(at)) throw Unsupported("[tune] requires {}", *broken);
 
   Workload workload{.problem = ProblemFor(description, at, *variant, context)};
@@ -129,11 +133,17 @@ Workload Resolve(const Description& description, const Point& at, const std::str
   if (std::ranges::none_of(workload.procedure.steps, is_timed)) {
     throw DescriptionError(variant->runs.front().place, "no launch is timed, so there is nothing to measure");
   }
+  if (is_tuned) {
+    if (workload.problem.checks.empty() && !workload.problem.original)
+      workload.problem.original = workload.procedure;
+    ApplyContracts(contract::ReadContracts(description.tuned->contracts), context.device(), workload);
+  }
   return workload;
 }
 
 std::vector<fs::path> InputFiles(const Description& description) {
   std::set<fs::path> files{description.file};
+  if (description.tuned) files.insert(description.tuned->contracts / contract::kContractsFile);
   std::set<std::string> read;
   for (const Point& at : description.AllPoints()) AddFilesAt(description, at, read, files);
   return {files.begin(), files.end()};

@@ -29,12 +29,12 @@ struct DescriptionFolder {
   void WriteTo(const std::filesystem::path& folder) const;
 };
 
-// The description, under its own file name, with one point and one variant: `changed`. That is `resolved`,
-// the variant's workload at that point, with other programs, sizes of launches or amounts of local memory.
-// Params, buffers and checks stay as they are written, and references keep the source as it was.
-// Throws Error if `changed` differs in a way that the description's loops cannot express.
-DescriptionFolder DescribeChanged(const Description& description, const Point& at, const std::string& variant,
-                                  const Workload& resolved, const Workload& changed);
+// The description's first variant at one point, under its own file name, with its launches going through the
+// contracts in the same folder. `at` has the best knobs; `as_written` and `with_knobs` are the workloads
+// without and with them. Params, buffers and checks stay as they are written. It is private if any of its
+// files is.
+DescriptionFolder DescribeTuned(const Description& description, const Point& at, const Workload& as_written,
+                                const Workload& with_knobs);
 
 struct CapturedBuffer {
   std::string name;  // any, as the launch and the views have it

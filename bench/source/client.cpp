@@ -59,4 +59,9 @@ Answer<Rewritten> FrontEnd::Rewrite(const Program& program, const RewriteRequest
   return Ask<Rewritten>(program, request);
 }
 
+Answer<std::string> FrontEnd::Beside(const Program& edited, const std::string& kernel,
+                                     const std::string& name, const std::string& host) {
+  return Ask<std::string>(edited, BesideRequest{kernel, name, host});
+}
+
 }  // namespace clgauge::source

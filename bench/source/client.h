@@ -45,6 +45,11 @@ class FrontEnd {
 
   Answer<Rewritten> Rewrite(const Program& program, const RewriteRequest& request);
 
+  // What to append to `host`, the whole text of the original, for it to have the edited kernel too, under
+  // this name. Helpers that were edited get copies. Declines a kernel that cannot run from another program.
+  Answer<std::string> Beside(const Program& edited, const std::string& kernel, const std::string& name,
+                             const std::string& host);
+
  private:
   template <typename Value, typename Question>
   Answer<Value> Ask(const Program& program, const Question& question);

@@ -17,14 +17,21 @@ struct InstrumentRequest {
   CLGAUGE_SERIALIZABLE(kernel)
 };
 
+struct BesideRequest {
+  std::string kernel;
+  std::string name;
+  std::string host;
+  CLGAUGE_SERIALIZABLE(kernel, name, host)
+};
+
 struct Request {
   Device device;
   Program program;
-  std::variant<KernelsRequest, ExpandRequest, InstrumentRequest, RewriteRequest> question;
+  std::variant<KernelsRequest, ExpandRequest, InstrumentRequest, RewriteRequest, BesideRequest> question;
   CLGAUGE_SERIALIZABLE(device, program, question)
 };
 
-using Reply = std::variant<Declined, std::vector<KernelFacts>, Program, Instrumented, Rewritten>;
+using Reply = std::variant<Declined, std::vector<KernelFacts>, Program, Instrumented, Rewritten, std::string>;
 
 std::string EncodeRequest(const Request& request);
 Request DecodeRequest(std::string bytes);

@@ -6,9 +6,10 @@
 #include <vector>
 
 #include <CL/cl.h>
-#include <boost/algorithm/string/replace.hpp>
 #include <gmock/gmock.h>
 
+#include "contract/text/file.h"
+#include "description/through_contract.h"
 #include "tests/description/project.h"
 
 namespace clgauge::test {
@@ -30,59 +31,95 @@ run = { kernel = 'add', global = 'n - t', repeat = 3, counter = 't', args.room =
 buffer = 'y'
 run = { kernel = 'add', global = 'n', repeat = 3, counter = 't', args.room = 1 })";
 
-class Changed : public testing::Test {
+class Tuned : public testing::Test {
  protected:
-  Changed() {
+  Tuned() {
     project_.Write("../headers/scale.h", "#define SCALE 2");
     project_.Write("../x.bin", BytesOf(std::vector<int>(12, 5)));
     description_ = project_.Describe(std::string(kDescription));
-    resolved_ = Resolve(description_, at_, "opencl", Context());
+    as_written_ = Resolve(description_, at_.With("tile", 1), "opencl", Context());
+    with_knobs_ = Resolve(description_, at_, "opencl", Context());
   }
 
-  Description Written(const Workload& changed) const {
-    DescribeChanged(description_, at_, "opencl", resolved_, changed).WriteTo(output_.path());
+  // For launches of 11 or more work-items, with a kernel that adds `factor` times as much.
+  contract::Contract ContractWith(int factor) const {
+    contract::Contract contract{
+        .kernel = "add",
+        .identity = IdentityOf(with_knobs_.procedure.program, Context().device()),
+        .parameters = std::vector<contract::Parameter>(4),
+        .tiers = {{"fast", {.conditions = {contract::AtMost{11, contract::GlobalSize(0)}}}}},
+        .source = fmt::format(
+            "kernel void fast(global const int* x, global int* y, local int* room, int t, int n) {{"
+            "  for (int i = 0; i < n; i++) y[i] += {} * x[i]; }}",
+            2 * factor)};
+    contract.tiers[0].terms.rule = {
+        .global = {1}, .arguments = {{4, "n", contract::ArgumentRule::Type::kInt, contract::GlobalSize(0)}}};
+    return contract;
+  }
+
+  Description Written(const std::vector<contract::Contract>& contracts = {}) const {
+    DescriptionFolder folder = DescribeTuned(description_, at_, as_written_, with_knobs_);
+    for (const auto& [name, text] : contract::StoredFiles(contracts)) folder.texts[name] = text;
+    folder.WriteTo(output_.path());
     fs::remove_all(project_.folder().parent_path());
     return ReadDescription(output_.path() / "k.toml");
+  }
+
+  static std::vector<std::string> KernelsOf(const Workload& workload) {
+    std::vector<std::string> kernels;
+    kernels.reserve(workload.procedure.steps.size());
+    for (const WorkloadStep& step : workload.procedure.steps)
+      kernels.push_back(std::get<Launch>(step).kernel);
+    return kernels;
   }
 
   Project project_{kWriterSource};
   Description description_;
   Point at_{{"n", 12}, {"tile", 2}};
-  Workload resolved_;
+  Workload as_written_;
+  Workload with_knobs_;
   ScratchDirectory output_;
 };
 
-TEST_F(Changed, StandsAloneWithOnePointAndItsLoop) {
-  Workload changed = resolved_;
-  changed.procedure.program.texts.at("k.cl") += "\n// changed";
-  for (WorkloadStep& step : changed.procedure.steps) {
-    auto& launch = std::get<Launch>(step);
-    launch.local = {2};
-    launch.global = {RoundUp(launch.global[0], 2)};
-    launch.arguments[2] = LocalMemory{6};
-  }
-  const Description written = Written(changed);
+TEST_F(Tuned, StandsAloneAndLaunchesThroughItsContract) {
+  const Description written = Written({ContractWith(1)});
   EXPECT_EQ(written.AllPoints(), Points{Point()});
-  EXPECT_EQ(written.variants.at(0).runs.size(), 1);
   const Workload again = ResolveFirst(written);
   EXPECT_THAT(again.procedure.program.options, testing::HasSubstr("-DTILE=2"));
-  for (std::size_t i = 0; i < changed.procedure.steps.size(); ++i) {
-    const auto& launch = std::get<Launch>(again.procedure.steps.at(i));
-    EXPECT_EQ(launch.global, std::get<Launch>(changed.procedure.steps[i]).global);
-    EXPECT_EQ(std::get<LocalMemory>(launch.arguments[2]).bytes, 6);
-  }
+  EXPECT_THAT(KernelsOf(again), testing::ElementsAre("fast", "fast", "add"));
   EXPECT_TRUE(Verify(again).is_checked);
 }
 
-TEST_F(Changed, IsCheckedAgainstTheSourceAsItWas) {
-  Workload changed = resolved_;
-  boost::replace_all(changed.procedure.program.texts.at("../headers/scale.h"), "2", "3");
-  EXPECT_THROW(Verify(ResolveFirst(Written(changed))), WrongResult);
+TEST_F(Tuned, HasItsKnobsAndTheirKernelsForTheTunedParamsAlone) {
+  Description written = Written({ContractWith(1)});
+  written.Set({"n=11"});
+  const Workload other = ResolveFirst(written);
+  EXPECT_THAT(other.procedure.program.options, testing::HasSubstr("-DTILE=1"));
+  EXPECT_THAT(KernelsOf(other), testing::Each("add"));
 }
 
-TEST_F(Changed, ReplacesNoFile) {
+TEST_F(Tuned, RunsTheOriginalOnceAHeaderHasChanged) {
+  const Description written = Written({ContractWith(1)});
+  ReplaceFile(output_.path() / "headers/scale.h", "#define SCALE 3");
+  EXPECT_THAT(KernelsOf(ResolveFirst(written)), testing::Each("add"));
+}
+
+TEST_F(Tuned, IsCheckedAgainstTheOriginal) {
+  EXPECT_THROW(Verify(ResolveFirst(Written({ContractWith(3)}))), WrongResult);
+}
+
+TEST_F(Tuned, KeepsPrivateDataPrivate) {
+  fs::permissions(project_.folder() / "../x.bin", fs::perms::owner_read);
+  Written();
+  for (const fs::directory_entry& file : fs::recursive_directory_iterator(output_.path())) {
+    if (file.is_directory()) continue;
+    EXPECT_EQ(file.status().permissions(), fs::perms::owner_read | fs::perms::owner_write) << file;
+  }
+}
+
+TEST_F(Tuned, ReplacesNoFile) {
   ReplaceFile(output_.path() / "k.toml", "mine");
-  EXPECT_THROW(Written(resolved_), UsageError);
+  EXPECT_THROW(Written(), UsageError);
   EXPECT_EQ(ReadFile(output_.path() / "k.toml"), "mine");
   EXPECT_EQ(std::distance(fs::directory_iterator(output_.path()), {}), 1);
 }

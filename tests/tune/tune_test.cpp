@@ -84,7 +84,6 @@ TEST_F(Tune, RefusesAWinnerThatIsRightForOneInputAlone) {
   EXPECT_THAT(run.out, AllOf(HasSubstr(R"("timed": 2)"), HasSubstr(R"("result": 1)"),
                              HasSubstr(R"("speedup": 1,)"), HasSubstr(R"("mode": 0)")));
   EXPECT_EQ(workspace.Read("k-tuned/k.cl"), kModes);
-  EXPECT_EQ(workspace.Read("k-tuned/k.patch"), "");
 }
 
 TEST_F(Tune, RefusesAKernelThatFailsAsWritten) {
@@ -101,29 +100,32 @@ TEST_F(Tune, ReplacesNoFile) {
   EXPECT_EQ(workspace.Read("k.cl"), kModes);
 }
 
-TEST_F(Tune, WritesAPatchThatTurnsTheUsersFileIntoTheWinner) {
+TEST_F(Tune, WritesATunedKernelBesideTheOriginalAndIsRightAtOtherSizes) {
   const std::string source =
-      "kernel void k(global float* data) {\r\n  float x = data[get_global_id(0)];\r\n"
-      "  for (int k = 0; k < 8; k++) x = pow(x, 2.0f) / x;\r\n  data[get_global_id(0)] = x + "
-      "get_local_id(0);\r\n}\r\n"
-      "kernel void slow(global float* data) { data[get_global_id(0)] += get_local_id(0); }\r\n";
+      "float square(float x) { return pow(x, 2.0f); }\r\n"
+      "kernel void k(global float* data, int n) {\r\n  int i = get_global_id(0);\r\n  if (i >= n) return;\r\n"
+      "  float x = data[i];\r\n  for (int k = 0; k < 8; k++) x = square(x) / x;\r\n  data[i] = x + "
+      "1;\r\n}\r\n"
+      "kernel void other(global float* data, int n) { if (get_global_id(0) < n) data[get_global_id(0)] += "
+      "square(1); }\r\n";
   workspace.Write("my k.cl", source);
   workspace.Write("k.toml", R"toml(source = "my k.cl"
-buffers.data = { count = 65536, fill = "rand(1, 2)" }
-run = { kernel = "k", global = 65536, local = 64 }
-check = { buffer = "data", rtol = 1e-4, run = { kernel = "slow", global = 65536, local = 64 } }
+params.n = 16384
+buffers.data = { count = "n", fill = "rand(1, 2)" }
+run = { kernel = "k", global = "up(n, 64)", local = 64 }
+check = { buffer = "data", rtol = 1e-4, run = { kernel = "other", global = "up(n, 64)", local = 64 } }
 )toml");
-  const Completed run = Run({"-o", "out"});
+  const Completed run = workspace.Run({"tune", "k.toml", "--format", "json", "--budget", "8", "-o", "out"});
   ASSERT_EQ(run.exit.status, 0) << run.err;
-  EXPECT_THAT(run.out, HasSubstr(R"("id": "slow_operation")"));
+  EXPECT_THAT(run.out, AllOf(HasSubstr(R"("id": "slow_operation")"), Not(HasSubstr("patch"))));
   EXPECT_EQ(workspace.Read("my k.cl"), source);
-  EXPECT_THAT(workspace.Read("out/my k.cl"), Not(HasSubstr("pow")));
-  const ScratchDirectory copy;
-  ReplaceFile(copy.path() / "my k.cl", source);
-  ReplaceFile(copy.path() / "k.patch", workspace.Read("out/k.patch"));
-  const Completed patch = RunCommand({{"patch", "--binary", "-p1", "-i", "k.patch"}, copy.path()});
-  ASSERT_TRUE(patch.exit.ok()) << patch.out << patch.err;
-  EXPECT_EQ(ReadFile(copy.path() / "my k.cl"), workspace.Read("out/my k.cl"));
+  EXPECT_EQ(workspace.Read("out/my k.cl"), source);
+  EXPECT_THAT(workspace.Read("out/k_tuned.cl"),
+              AllOf(HasSubstr("return pow(x, 2.0f);"), HasSubstr("void k_tuned")));
+  EXPECT_THAT(workspace.Read("out/k_tuned.h"), HasSubstr("k_tuned_enqueue"));
+  const Completed others =
+      workspace.Run({"--kernel", "out/k.toml", "--set", "n=1,16384,20011", "--benchmark_min_time=1x"});
+  EXPECT_EQ(others.exit.status, 0) << others.out << others.err;
 }
 
 }  // namespace

@@ -3,24 +3,25 @@
 #include <algorithm>
 #include <iterator>
 
-#include "stats/paired.h"
-
 namespace clgauge::analysis {
 namespace {
 
 // Shares of the budget.
 constexpr double kMostForCounting = 0.1;
 constexpr double kMostForOneWait = 0.2;
-constexpr double kMostForPruning = 0.2;
+constexpr double kMostForPruning = 0.15;
+constexpr double kMostForTrials = 0.15;
 
 constexpr double kSlowdownOfCounting = 100;  // at worst
+constexpr double kTriesOfTrials = 8;         // they take about as long as so many tries
 constexpr double kSecondsOfPairs = 1;
+constexpr std::size_t kFewestPairs = 2;  // enough for a large gain
 constexpr std::size_t kMostPairs = 15;
 
 }  // namespace
 
-bool Budget::HasTimeToCount(double kernel_seconds) const {
-  return kSlowdownOfCounting * kernel_seconds + set_up_seconds_ <= kMostForCounting * seconds_;
+std::size_t Budget::CountingStride(double kernel_seconds) const {
+  return 1 + static_cast<std::size_t>(kSlowdownOfCounting * kernel_seconds / (kMostForCounting * seconds_));
 }
 
 bool Budget::HasTimeFor(std::size_t tries, double pair_seconds) const {
@@ -36,7 +37,7 @@ double Budget::LongestWait(double pair_seconds) const {
 
 std::size_t Budget::ConfirmingPairs(double pair_seconds) {
   return static_cast<std::size_t>(
-      std::clamp<double>(kSecondsOfPairs / pair_seconds, stats::kFewestPairs, kMostPairs));
+      std::clamp<double>(kSecondsOfPairs / pair_seconds, kFewestPairs, kMostPairs));
 }
 
 // The lower median, since one candidate that hangs says nothing of the next.
@@ -45,10 +46,11 @@ double Budget::SecondsOfTry() const {
   return *std::next(tries_.begin(), static_cast<std::ptrdiff_t>((tries_.size() - 1) / 2));
 }
 
-// Confirming takes the paired runs, and another seed's inputs and results.
+// Confirming takes the paired runs, another seed's inputs and results, and the trials of other launches.
 double Budget::SpareSeconds(double pair_seconds) const {
   const double pairs = static_cast<double>(ConfirmingPairs(pair_seconds) + 2);
-  return SecondsLeft() - set_up_seconds_ - SecondsOfTry() - pairs * pair_seconds;
+  const double trials = std::min(kMostForTrials * seconds_, kTriesOfTrials * SecondsOfTry());
+  return SecondsLeft() - set_up_seconds_ - SecondsOfTry() - trials - pairs * pair_seconds;
 }
 
 }  // namespace clgauge::analysis

@@ -21,7 +21,8 @@ class Budget {
   double SecondsSpent() const { return clock_.Seconds(); }
   double SecondsLeft() const { return seconds_ - SecondsSpent(); }
 
-  bool HasTimeToCount(double kernel_seconds) const;
+  // There is time to count one work-group in so many.
+  std::size_t CountingStride(double kernel_seconds) const;
   bool HasTimeFor(std::size_t tries, double pair_seconds) const;
 
   // For one build or run. A candidate that hangs must leave time for the rest.

@@ -1,7 +1,7 @@
 #include "analysis/tune/tune.h"
 
 #include <algorithm>
-#include <filesystem>
+#include <functional>
 #include <map>
 #include <set>
 #include <string>
@@ -9,16 +9,15 @@
 #include <variant>
 #include <vector>
 
-#include "analysis/host_changes.h"
+#include "analysis/ablate.h"
 #include "analysis/launches.h"
 #include "analysis/patch.h"
-#include "analysis/tune/budget.h"
 #include "analysis/tune/builders.h"
-#include "analysis/tune/referee.h"
+#include "analysis/tune/captured_workload.h"
+#include "analysis/tune/confirmation.h"
 #include "analysis/tune/search.h"
-#include "analysis/tune/space.h"
+#include "contract/text/words.h"
 #include "counts/counts.h"
-#include "description/writer.h"
 #include "source/client.h"
 #include "support/interrupt.h"
 #include "support/stopwatch.h"
@@ -33,11 +32,12 @@ constexpr double kLeastToOpen = 0.93;  // for a rewrite that others need
 constexpr double kLostInSearch = 0.95;
 constexpr double kLostInPruning = 0.5;  // a change that stays is reported with its gain, which must be right
 constexpr double kLeastInexactGain = 1.1;
-constexpr double kLeastShare = 0.03;  // of the time, for a kernel to be rewritten
+constexpr std::size_t kFewestTries = 3;  // whatever the budget
+constexpr double kLeastShare = 0.03;     // of the time, for a kernel to be rewritten
 
 // The values of the knobs give no workload.
 struct Unresolved {
-  std::optional<RowError::Kind> failure;  // nothing if a requirement rules them out
+  std::optional<RowError> error;  // nothing if a requirement rules them out
 };
 
 // Whether two candidates would run the same.
@@ -100,16 +100,17 @@ class Tuner {
   }
 
   Workload Resolve(const Point& knobs) {
+    if (description_.Knobs().empty()) return tuning_.original;
     if (description_.BrokenRequirement(PointAt(knobs))) throw Unresolved();
     try {
       ValueOrError<Workload> resolved =
           worker_.Resolve(description_, PointAt(knobs), std::string(kFirstVariant));
-      if (const auto* error = std::get_if<RowError>(&resolved)) throw Unresolved{error->kind};
+      if (const auto* error = std::get_if<RowError>(&resolved)) throw Unresolved{*error};
       Workload workload = std::get<Workload>(std::move(resolved));
       workload.problem = tuning_.original.problem;
       return workload;
-    } catch (const UsageError&) {  // such as a size that is no whole number
-      throw Unresolved{RowError::Kind::kUnsupported};
+    } catch (const UsageError& error) {  // such as a size that is no whole number
+      throw Unresolved{RowError{RowError::Kind::kUnsupported, error.what()}};
     }
   }
 
@@ -121,19 +122,28 @@ class Tuner {
       }
       throw FailsAsWritten("{} fails as written: {}", description_.name, OneLine(error.message));
     };
-    ValueOrError<Workload> resolved = worker_.Resolve(description_, point_, std::string(kFirstVariant));
-    if (const auto* error = std::get_if<RowError>(&resolved)) refuse(*error);
-    Workload& original = tuning_.original = std::get<Workload>(std::move(resolved));
+    const auto resolve = [&](const Description& description) {
+      ValueOrError<Workload> resolved =
+          worker_.Resolve(description, description.AllPoints().front(), std::string(kFirstVariant));
+      if (const auto* error = std::get_if<RowError>(&resolved)) refuse(*error);
+      return std::get<Workload>(std::move(resolved));
+    };
+    Workload& original = tuning_.original = resolve(description_);
+    if (settings_.captured) {
+      for (const Description& other : settings_.captured->other_launches)
+        AppendLaunches(resolve(other), original);
+      original.problem.checks.clear();
+      PoisonOutputs(front_end_, original);
+    }
     if (original.problem.checks.empty()) original.problem.original = original.procedure;
     const Stopwatch watch;
-    measured_ = worker_
-                    .Sample({original},
-                            {.count = 3, .seconds = 0.005, .give_up_seconds = settings_.budget_seconds / 100})
-                    .front();
+    measured_ =
+        MeasureKernels(std::bind_front(&Worker::Sample, &worker_), original,
+                       {.count = 3, .seconds = 0.005, .give_up_seconds = settings_.budget_seconds / 100});
     if (measured_.error) refuse(*measured_.error);
     budget_.NoteSetUp(watch.Seconds());
     tuning_.original_seconds = measured_.Typical().seconds;
-    referee_.emplace(worker_, front_end_, original, measured_);
+    timer_.emplace(worker_, front_end_, original, measured_);
   }
 
   void LayOutSpace() {
@@ -145,28 +155,56 @@ class Tuner {
       space_.AddKnob(knob.axis, std::move(values));
     }
     if (!settings_.knobs_only) {
-      const auto parsed = front_end_.Kernels(tuning_.original.procedure.program);
-      if (const auto* declined = std::get_if<source::Declined>(&parsed)) tuning_.unread = declined->reason;
-      CountIfQuick();
-      for (const KernelTime& kernel : KernelTimesOf(tuning_.original, measured_)) {
-        if (kernel.seconds < kLeastShare * tuning_.original_seconds) continue;
-        const bool is_counted = counts_ && counts_->Find(kernel.kernel) != nullptr;
-        kernels_.push_back({tuning_.original, worker_.device(), kernel.kernel, front_end_,
-                            is_counted ? &*counts_ : nullptr});
+      const std::vector<std::string> names = KernelsToTune();
+      CountAndCheckBounds(names);
+      for (const std::string& name : names) {
+        const bool is_counted = counts_.Find(name) != nullptr;
+        kernels_.push_back(
+            {tuning_.original, worker_.device(), name, front_end_, is_counted ? &counts_ : nullptr});
       }
-      space_.AddExperiments(kernels_, settings_.relaxes_accuracy);
+      space_.AddExperiments(kernels_, settings_.granted == contract::Permission::kPrecision);
     }
     steps_.push_back({&space_.Make(Combination(space_.axes().size())), tuning_.original_seconds});
     tried_.push_back(steps_.back());
   }
 
-  void CountIfQuick() {
-    if (!budget_.HasTimeToCount(tuning_.original_seconds)) return;
+  // The slowest first.
+  std::vector<std::string> KernelsToTune() {
+    std::vector<std::string> names;
+    for (const KernelTime& kernel : KernelTimesOf(tuning_.original, measured_)) {
+      if (kernel.seconds < kLeastShare * tuning_.original_seconds) continue;
+      try {
+        RequireReplaceable(front_end_, tuning_.original, kernel.kernel);
+        names.push_back(kernel.kernel);
+      } catch (const Unsupported& reason) {
+        tuning_.left_alone[kernel.kernel] = reason.what();
+      }
+    }
+    return names;
+  }
+
+  // Where counting all would take too long, some of the groups show the patterns, and the last one the
+  // bounds.
+  void CountAndCheckBounds(const std::vector<std::string>& kernels) {
+    if (kernels.empty()) return;
     settings_.progress("counting what the kernel does");
-    counts_ = Count(worker_, front_end_, tuning_.original);
-    if (!counts_->out_of_bounds.empty()) {
+    Workload counted = tuning_.original;
+    try {
+      const std::size_t every = budget_.CountingStride(tuning_.original_seconds);
+      for (const std::string& kernel : every > 1 ? kernels : std::vector<std::string>())
+        counted = SomeGroups(front_end_, counted, kernel, every);
+      counts_ = Count(worker_, front_end_, counted);
+    } catch (const Unsupported& reason) {
+      counts_.omissions.push_back({.reason = reason.what()});
+    }
+    if (!counts_.out_of_bounds.empty())
       tuning_.warnings.push_back(description_.name +
                                  " reads or writes out of bounds; `clgauge diagnose` shows where");
+    for (const Omission& omission : counts_.omissions) {
+      if (omission.line) continue;
+      tuning_.warnings.push_back(fmt::format("the bounds of {} were not checked: {}",
+                                             omission.kernel.empty() ? description_.name : omission.kernel,
+                                             OneLine(omission.reason)));
     }
   }
 
@@ -177,7 +215,7 @@ class Tuner {
     for (;;) {
       const std::vector<Combination> proposals = search.Propose(1 + builders_.size());
       if (proposals.empty()) return;
-      if (!HasTimeFor(2 * Best().changes.size() + 1)) {
+      if (budget_.tries() >= kFewestTries && !HasTimeFor(2 * Best().changes.size() + 1)) {
         tuning_.ending = Tuning::Ending::kOutOfTime;
         return;
       }
@@ -198,8 +236,12 @@ class Tuner {
             [&description = description_, at = PointAt(space_.KnobsOf(combination))](Worker& builder) {
               builder.Resolve(description, at, std::string(kFirstVariant));
             });
-      } else if (const Program& program = space_.Make(combination).workload.procedure.program;
-                 program != Best().workload.procedure.program) {
+        continue;
+      }
+      const Workload& workload = space_.Make(combination).workload;
+      for (const Subject& subject : kernels_) {
+        const Program& program = ProgramOf(workload, subject.kernel);
+        if (program == ProgramOf(Best().workload, subject.kernel)) continue;
         jobs.emplace_back([program, seconds = LongestWait()](Worker& builder) {
           builder.SetTimeout(seconds);
           builder.Build(program);
@@ -221,17 +263,12 @@ class Tuner {
              IsSame(other->workload, candidate.workload);
     };
     if (is_same(steps_.front().candidate) || std::ranges::any_of(made_, is_same)) return nullptr;
-    return CanBeWritten(candidate) ? made_.emplace_back(&candidate) : nullptr;
-  }
-
-  // The launches of one loop can get sizes that no expression gives.
-  bool CanBeWritten(const Candidate& candidate) try {
-    const Point at = PointAt(space_.KnobsOf(candidate.combination));
-    DescribeChanged(description_, at, std::string(kFirstVariant),
-                    space_.Make(space_.Plain(candidate.combination)).workload, candidate.workload);
-    return true;
-  } catch (const Error&) {
-    return false;
+    const auto is_allowed = [&](const AppliedChange& change) {
+      const auto is_fixed = [&](const contract::Expression& leaf) { return FixesValue(change.terms, &leaf); };
+      return PermissionOf(space_, candidate, change) <= settings_.granted &&
+             (!settings_.captured || std::ranges::none_of(settings_.captured->varying, is_fixed));
+    };
+    return std::ranges::all_of(candidate.changes, is_allowed) ? made_.emplace_back(&candidate) : nullptr;
   }
 
   void Try(const Combination& combination, Search& search) {
@@ -241,8 +278,8 @@ class Tuner {
     try {
       candidate = MakeNew(combination);
     } catch (const Unresolved& unresolved) {
-      if (unresolved.failure) referee_->CountFailure(*unresolved.failure);
-      if (unresolved.failure) return search.RecordFailure(combination);
+      if (unresolved.error) tuning_.failures.push_back({combination, *unresolved.error});
+      if (unresolved.error) return search.RecordFailure(combination);
     }
     if (candidate == nullptr) return search.Dismiss(combination);
     const std::optional<double> speedup = Time(*candidate, kLostInSearch);
@@ -256,12 +293,20 @@ class Tuner {
 
   // Its speedup over the best. If it runs, it becomes the last of those tried.
   std::optional<double> Time(const Candidate& candidate, double lost) {
-    const auto compared = referee_->Compare(Best().workload, BestSeconds(), candidate.workload, lost);
-    if (!compared) return std::nullopt;
-    steps_.back().seconds = compared->best_seconds;
+    ValueOrError<Gain> compared = timer_->Compare(Best().workload, BestSeconds(), candidate.workload, lost);
+    if (settings_.granted == contract::Permission::kNone && std::holds_alternative<Gain>(compared)) {
+      if (const auto error = Verifier(worker_, front_end_).CompareBits(tuning_.original, candidate.workload))
+        compared = *error;
+    }
+    if (const auto* error = std::get_if<RowError>(&compared)) {
+      tuning_.failures.push_back({candidate.combination, *error});
+      return std::nullopt;
+    }
+    const Gain& gain = std::get<Gain>(compared);
+    steps_.back().seconds = gain.before_seconds;
     tried_.push_back(steps_.back());
-    tried_.push_back({&candidate, compared->seconds});
-    return compared->Speedup();
+    tried_.push_back({&candidate, gain.after_seconds});
+    return gain.Ratio();
   }
 
   bool OnlyOpensOthers(const Combination& combination) const {
@@ -297,66 +342,92 @@ class Tuner {
   }
 
   void TryInexact() {
-    if (settings_.relaxes_accuracy) return;
+    if (settings_.granted != contract::Permission::kRounding) return;
     for (const TuningAxis::Value& value : InexactExperiments(kernels_)) {
       if (!HasTimeFor(1)) return;
       try {
         const Change change = value.experiment->apply(Best().workload);
         settings_.progress("trying " + change.summary);
-        const auto compared =
-            referee_->Compare(Best().workload, BestSeconds(), change.workload, kLeastInexactGain);
-        if (!compared || compared->Speedup() < kLeastInexactGain) continue;
-        tuning_.inexact.push_back(
-            {value.cause, value.experiment->kernel, change.summary, "", compared->Speedup()});
+        const ValueOrError<Gain> compared =
+            timer_->Compare(Best().workload, BestSeconds(), change.workload, kLeastInexactGain);
+        const auto* gain = std::get_if<Gain>(&compared);
+        if (gain == nullptr || gain->Ratio() < kLeastInexactGain) continue;
+        tuning_.inexact.push_back({value.cause, value.experiment->kernel, change.summary, "", gain->Ratio()});
       } catch (const Unsupported&) {
         continue;
       }
     }
   }
 
-  // The best of many tries flatters itself, so its gain is measured afresh. One that fails gives way to the
-  // best before it.
-  void Confirm() {
-    worker_.SetTimeout(settings_.worker.timeout_seconds);
-    for (; Best().combination != steps_.front().candidate->combination; steps_.pop_back(), worth_.clear()) {
-      settings_.progress("confirming the best");
-      const std::size_t pairs = Budget::ConfirmingPairs(PairSeconds());
-      std::optional<Gain> gain = referee_->Measure(tuning_.original, Best().workload, pairs);
-      if (gain && !gain->IsCertain() && gain->Ratio() > kSmallestGain) {
-        gain = referee_->Measure(tuning_.original, Best().workload, 3 * pairs);
+  // The description's workloads at other sizes.
+  std::vector<Workload> ResolveResized(const Point& at) {
+    std::vector<Workload> workloads;
+    for (const std::vector<Description>& alternatives : Resized(description_, at)) {
+      for (const Description& description : alternatives) {
+        try {
+          ValueOrError<Workload> resolved = worker_.Resolve(description, {}, std::string(kFirstVariant));
+          if (!std::holds_alternative<Workload>(resolved)) continue;
+          workloads.push_back(std::get<Workload>(std::move(resolved)));
+          break;
+        } catch (const UsageError&) {
+          continue;
+        }
       }
-      if (!gain) continue;
-      if (!gain->IsCertain()) break;
-      tuning_.tried_other_seed = referee_->HasRandomFills();
-      if (tuning_.tried_other_seed && !referee_->AgreesOnOtherSeed(Best().workload)) continue;
-      tuning_.gain = gain;
-      tuning_.original_seconds = gain->before_seconds;
-      return;
+    }
+    return workloads;
+  }
+
+  // One that fails gives way to the best before it.
+  void Confirm() {
+    for (; Best().combination != steps_.front().candidate->combination; steps_.pop_back(), worth_.clear()) {
+      settings_.progress("confirming the best, and trying it on other launches");
+      worker_.SetTimeout(settings_.worker.timeout_seconds);
+      Confirmation confirmation{worker_, front_end_,       *timer_,          space_,
+                                budget_, tuning_.original, settings_.granted};
+      if (!Best().changes.empty() && !settings_.captured)
+        confirmation.resized = ResolveResized(PointAt(space_.KnobsOf(Best().combination)));
+      ValueOrError<Confirmed> outcome = confirmation.Run(Best(), steps_.front().seconds, BestSeconds());
+      if (const auto* error = std::get_if<RowError>(&outcome)) {
+        tuning_.failures.push_back({Best().combination, *error});
+        continue;
+      }
+      confirmed_ = std::get<Confirmed>(std::move(outcome));
+      if (confirmed_.gain) return;
+      break;
     }
     steps_.resize(1);
   }
 
-  Tuning Report() {
+  void ReportChanges() {
     const Candidate& winner = Best();
     for (const AppliedChange& change : winner.changes) {
       const TuningAxis& axis = space_.axes()[change.axis];
+      const auto contract = std::ranges::find(confirmed_.contracts, axis.kernel, &contract::Contract::kernel);
       const auto worth = worth_.find(change.axis);
       tuning_.changes.push_back({axis.values[winner.combination[change.axis]].cause, axis.kernel,
-                                 change.summary, "",
+                                 change.summary,
+                                 contract == confirmed_.contracts.end()
+                                     ? ""
+                                     : Join(InWords(change.terms.conditions, contract->parameters), "; "),
                                  worth == worth_.end() ? std::nullopt : std::optional(worth->second)});
     }
+    for (const contract::Contract& contract : confirmed_.contracts)
+      tuning_.diff +=
+          Patch(ProgramOf(tuning_.plain, contract.kernel), ProgramOf(winner.workload, contract.kernel));
+  }
+
+  Tuning Report() {
+    const Candidate& winner = Best();
     tuning_.name = description_.name;
     tuning_.device = worker_.device();
     tuning_.plain = space_.Make(space_.Plain(winner.combination)).workload;
-    tuning_.tuned = winner.workload;
     tuning_.point = PointAt(space_.KnobsOf(winner.combination));
-    tuning_.folder = std::filesystem::proximate(description_.folder);
-    tuning_.patch = Patch(tuning_.plain.procedure.program, tuning_.tuned.procedure.program);
-    for (const auto& [name, program] : tuning_.tuned.procedure.other_programs) {
-      tuning_.patch += Patch(tuning_.plain.procedure.other_programs.at(name), program);
-    }
+    ReportChanges();
+    tuning_.gain = confirmed_.gain;
+    if (tuning_.gain) tuning_.original_seconds = tuning_.gain->before_seconds;
+    tuning_.contracts = std::move(confirmed_.contracts);
+    tuning_.evidence = std::move(confirmed_.evidence);
     for (std::string& warning : worker_.TakeWarnings()) tuning_.warnings.push_back(std::move(warning));
-    tuning_.host_changes = HostChanges(tuning_.original, tuning_.tuned);
     for (const TuningAxis& axis : space_.axes()) {
       Tuning::Axis shown{.name = axis.name,
                          .kernel = axis.kernel,
@@ -365,12 +436,11 @@ class Tuner {
       for (const TuningAxis::Value& value : axis.values) shown.values.push_back(value.label);
       tuning_.axes.push_back(std::move(shown));
     }
-    std::map<Combination, double> speedups;  // the last of each
-    for (const auto& [candidate, seconds] : tried_)
-      speedups[candidate->combination] = steps_.front().seconds / seconds;
-    for (const auto& [combination, speedup] : speedups) tuning_.candidates.push_back({combination, speedup});
-    std::ranges::stable_sort(tuning_.candidates, std::greater(), &Tuning::Candidate::speedup);
-    tuning_.failures = referee_->failures();
+    std::map<Combination, double> times;  // the last of each
+    for (const auto& [candidate, seconds] : tried_) times[candidate->combination] = seconds;
+    for (const auto& [combination, seconds] : times)
+      tuning_.candidates.push_back({combination, times.at(winner.combination) / seconds});
+    std::ranges::stable_sort(tuning_.candidates, std::greater(), &Tuning::Candidate::speed);
     tuning_.seconds = budget_.SecondsSpent();
     return std::move(tuning_);
   }
@@ -384,8 +454,8 @@ class Tuner {
   source::FrontEnd front_end_;
   Tuning tuning_;
   Measurement measured_;  // of the original
-  std::optional<Referee> referee_;
-  std::optional<Counts> counts_;
+  std::optional<CandidateTimer> timer_;
+  Counts counts_;
   std::vector<Subject> kernels_;
   Space space_;
 
@@ -394,11 +464,13 @@ class Tuner {
   std::vector<const Candidate*> made_;
   std::set<Combination> built_ahead_;
   std::map<std::size_t, double> worth_;  // of the best's changes, by axis
+  Confirmed confirmed_;
 };
 
 }  // namespace
 
-Tuning Tune(const Description& description, const TuneSettings& settings) {
+Tuning Tune(Description description, const TuneSettings& settings) {
+  description.tuned.reset();  // it starts from the original again
   return Tuner(description, settings).Run();
 }
 

@@ -1,13 +1,14 @@
 #pragma once
 
 #include <cstddef>
-#include <filesystem>
 #include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "analysis/gain.h"
+#include "analysis/tune/verifier.h"
+#include "contract/contract.h"
 #include "model/measurement.h"
 #include "model/point.h"
 #include "model/workload.h"
@@ -20,13 +21,18 @@ struct Tuning {
     std::string id;  // of the cause that it cures
     std::string kernel;
     std::string summary;
-    std::string assumes;
+    std::string assumes;            // its conditions in words
     std::optional<double> speedup;  // of the winner with it over the winner without; nothing if time ran out
   };
 
   struct Candidate {
     std::vector<std::size_t> values;  // on each axis
-    double speedup = 1;               // as the search saw it
+    double speed = 1;                 // over that of the one that was chosen, as the search saw them
+  };
+
+  struct Failure {
+    std::vector<std::size_t> values;
+    RowError error;
   };
 
   struct Axis {
@@ -40,27 +46,25 @@ struct Tuning {
   enum class Ending { kConverged, kOutOfTime, kInterrupted };
 
   std::string name;
-  std::filesystem::path folder;  // of the description
   Device device;
   Workload original;
   Workload plain;  // with the winner's knobs, but none of its changes
-  Workload tuned;  // the original, if nothing gains
   Point point;     // with the winner's knobs
   double original_seconds = 0;
-  std::optional<Gain> gain;  // measured afresh
-  bool tried_other_seed = false;
+  std::optional<Gain> gain;  // measured afresh, through the contracts
+  std::vector<contract::Contract> contracts;
+  Evidence evidence;
 
   std::vector<Change> changes;
-  std::vector<Change> inexact;  // would gain more, but give up accuracy: not applied
-  std::vector<std::string> host_changes;
-  std::string patch;
+  std::vector<Change> inexact;  // would gain more, but give up precision: not applied
+  std::string diff;             // from each kernel to its most general tier, to read
 
   std::vector<Axis> axes;
   std::vector<Candidate> candidates;  // those that ran, the fastest first
-  std::map<RowError::Kind, std::size_t> failures;
+  std::vector<Failure> failures;
   Ending ending = Ending::kConverged;
   double seconds = 0;
-  std::string unread;  // why Clang cannot parse the source, if it cannot
+  std::map<std::string, std::string> left_alone;  // why no other kernel may stand in for each of these
   std::vector<std::string> warnings;
 
   double Speedup() const { return gain ? gain->Ratio() : 1; }

@@ -270,6 +270,7 @@ std::map<std::string, std::string> StoredFiles(const std::vector<Contract>& cont
 
 std::vector<Contract> ParseContracts(std::string_view json,
                                      const std::function<std::string(const std::string& name)>& read_source) {
+  if (json.starts_with("\xef\xbb\xbf")) json.remove_prefix(3);
   rapidjson::Document document;
   if (document.Parse<rapidjson::kParseIterativeFlag>(json.data(), json.size()).HasParseError()) {
     throw UsageError("{} is damaged at byte {}: {}", kContractsFile, document.GetErrorOffset(),

@@ -105,6 +105,8 @@ std::string InWords(const Condition& condition, const Parameters& parameters) {
   if (const auto* divides = std::get_if<Divides>(&condition))
     return fmt::format("{} is a multiple of {}", words(divides->dividend), words(divides->divisor));
   if (const auto* at_most = std::get_if<AtMost>(&condition)) {
+    if (at_most->limit == WorkItems())
+      return fmt::format("there are at least {} work-items", words(at_most->value));
     return at_most->value.is_constant()
                ? fmt::format("{} is at least {}", words(at_most->limit), words(at_most->value))
                : fmt::format("{} is at most {}", words(at_most->value), words(at_most->limit));

@@ -247,8 +247,8 @@ void ReadCheck(const Node& node, Description& description) {
   check.absolute_tolerance = node.FindSetting("atol");
   if (const auto reference = node.Find("run")) check.reference = ReadRuns(*reference);
   const int sources = (check.expect ? 1 : 0) + (check.file ? 1 : 0) + (check.reference.empty() ? 0 : 1);
-  const bool has_rivals =
-      description.variants.size() > 1 || std::ranges::any_of(description.params, &Param::is_knob);
+  const bool has_rivals = description.variants.size() > 1 || description.tuned ||
+                          std::ranges::any_of(description.params, &Param::is_knob);
   if (sources > 1 || (sources == 0 && !has_rivals)) {
     throw DescriptionError(node.place(), "give exactly one of 'expect', 'file' and [check.run]");
   }
@@ -259,6 +259,19 @@ void ReadCheck(const Node& node, Description& description) {
     description.BufferNamed(check.buffer);
     description.checks.push_back(check);
   }
+}
+
+TunedEntry ReadTuned(const Node& node, const std::filesystem::path& folder) {
+  node.AllowKeys({"contracts", "params", "knobs"});
+  const auto texts = [&](std::string_view key) {
+    std::map<std::string, std::string> by_name;
+    if (const std::optional<Node> table = node.Find(key)) {
+      for (const auto& [name, value] : table->Members()) by_name[name] = value.AsSetting().text;
+    }
+    return by_name;
+  };
+  return {folder / node.Require("contracts", "contracts = \".\"").AsSetting().text, texts("params"),
+          texts("knobs")};
 }
 
 // As it can stand in a row's name.
@@ -281,7 +294,7 @@ Description ParseDescription(std::string_view text, const std::filesystem::path&
   const toml::table table = ParseToml(text, file);
   const Node root(table, {.file = file});
   root.AllowKeys({"name", "source", "options", "bytes", "flops", "params", "tune", "programs", "buffers",
-                  "run", "variant", "check"});
+                  "run", "variant", "check", "tuned"});
 
   Description description{.file = std::filesystem::absolute(file), .text = std::string(text)};
   description.folder = description.file.parent_path();
@@ -313,6 +326,7 @@ Description ParseDescription(std::string_view text, const std::filesystem::path&
     for (const Node& node : variants->Elements())
       description.variants.push_back(ReadVariant(node, description));
   }
+  if (const auto tuned = root.Find("tuned")) description.tuned = ReadTuned(*tuned, description.folder);
   if (const auto checks = root.Find("check")) {
     for (const Node& node : checks->Elements()) ReadCheck(node, description);
   }

@@ -11,6 +11,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "contract/identity.h"
 #include "support/text.h"
 
 namespace clgauge {
@@ -47,7 +48,8 @@ void Create(const fs::path& file, bool is_private, std::vector<fs::path>& made,
 
 }  // namespace
 
-void AddProgram(const Program& program, const fs::path& root, TomlTree& table, DescriptionFolder& folder) {
+void AddProgram(const Program& program, const fs::path& root, TomlTree& table, DescriptionFolder& folder,
+                const ProgramEntry* written) {
   const fs::path base = BaseFor(program, root);
   const auto placed = [&](const fs::path& name) { return (base / name.relative_path()).lexically_normal(); };
   bool has_subfolders = false;
@@ -63,14 +65,21 @@ void AddProgram(const Program& program, const fs::path& root, TomlTree& table, D
     folder.texts[file] = program.epilogue;
     sources.push_back(TomlTree::Verbatim(file));
   }
-  table.Set("source", TomlTree::OneOrList(sources));
+  const auto has_moved = [](const Setting& source) { return fs::path(source.text).is_absolute(); };
+  if (written == nullptr || !base.empty() || std::ranges::any_of(written->sources, has_moved))
+    table.Set("source", TomlTree::OneOrList(sources));
 
-  std::string options = boost::erase_all_copy(" " + program.options, " -cl-kernel-arg-info");
-  if (has_subfolders && !base.empty()) options += " -I " + ShellQuote(base.string());
-  for (const std::string& include : program.include_folders)
-    options += " -I " + ShellQuote(placed(include).string());
+  std::string options =
+      written != nullptr
+          ? contract::SplitOptions(written->options.text).others
+          : TomlTree::Escaped(boost::erase_all_copy(" " + program.options, " -cl-kernel-arg-info"));
+  const auto include = [&](const fs::path& name) {
+    options += " -I " + TomlTree::Escaped(ShellQuote(name.string()));
+  };
+  if (has_subfolders && !base.empty()) include(base);
+  for (const std::string& name : program.include_folders) include(placed(name));
   if (Trim(options).empty()) return table.Remove("options");
-  table.Set("options", TomlTree::Verbatim(Trim(options)));
+  table.Set("options", TomlTree::Text(Trim(options)));
 }
 
 void DescriptionFolder::WriteTo(const fs::path& folder) const {

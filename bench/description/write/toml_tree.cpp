@@ -54,8 +54,10 @@ TomlTree TomlTree::Spelled(std::string spelling) {
 
 TomlTree TomlTree::Text(std::string_view text) { return Spelled(Quoted(text)); }
 
-TomlTree TomlTree::Verbatim(const std::string& text) {
-  return Text(boost::replace_all_copy(boost::replace_all_copy(text, "{", "{{"), "}", "}}"));
+TomlTree TomlTree::Verbatim(const std::string& text) { return Text(Escaped(text)); }
+
+std::string TomlTree::Escaped(const std::string& text) {
+  return boost::replace_all_copy(boost::replace_all_copy(text, "{", "{{"), "}", "}}");
 }
 
 TomlTree TomlTree::Real(double number) { return Spelled(RealText(number)); }

@@ -17,7 +17,8 @@ class TomlTree {
 
   static TomlTree Parse(std::string_view text);  // which must be valid
   static TomlTree Text(std::string_view text);
-  static TomlTree Verbatim(const std::string& text);  // in which no brace is taken for an {expression}
+  static TomlTree Verbatim(const std::string& text);    // in which no brace is taken for an {expression}
+  static std::string Escaped(const std::string& text);  // as Verbatim() has it
   static TomlTree Real(double number);
   static TomlTree Whole(std::integral auto number) { return Spelled(std::to_string(number)); }
   static TomlTree True() { return Spelled("true"); }

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <map>
 #include <string_view>
 
@@ -8,20 +9,6 @@ namespace clgauge::output {
 namespace {
 
 using analysis::Tuning;
-
-void WriteChanges(const std::vector<Tuning::Change>& changes, JsonWriter& json) {
-  json.Array([&] {
-    for (const Tuning::Change& change : changes) {
-      json.Object([&] {
-        json.Field("id", change.id);
-        json.Field("kernel", change.kernel);
-        json.Field("text", change.summary);
-        json.Field("speedup", change.speedup);
-        json.Field("assumes", change.assumes);
-      });
-    }
-  });
-}
 
 void WriteKnobs(const Tuning& tuning, JsonWriter& json) {
   json.Object([&] {
@@ -48,13 +35,30 @@ void WriteSearch(const Tuning& tuning, JsonWriter& json) {
     json.Field("seconds", tuning.seconds);
     json.Field("timed", tuning.candidates.size());
     json.Key("failed").Object([&] {
-      for (const auto& [kind, key] : failures)
-        json.Field(key, tuning.failures.contains(kind) ? tuning.failures.at(kind) : 0);
+      for (const auto& failure : failures) {
+        json.Field(failure.second,
+                   std::ranges::count(tuning.failures, failure.first,
+                                      [](const Tuning::Failure& one) { return one.error.kind; }));
+      }
     });
   });
 }
 
 }  // namespace
+
+void WriteChanges(const std::vector<Tuning::Change>& changes, JsonWriter& json) {
+  json.Array([&] {
+    for (const Tuning::Change& change : changes) {
+      json.Object([&] {
+        json.Field("id", change.id);
+        json.Field("kernel", change.kernel);
+        json.Field("text", change.summary);
+        json.Field("speedup", change.speedup);
+        json.Field("assumes", change.assumes);
+      });
+    }
+  });
+}
 
 std::string TuningJson(const Tuning& tuning, const TunedFiles& files) {
   JsonWriter json;
@@ -67,12 +71,9 @@ std::string TuningJson(const Tuning& tuning, const TunedFiles& files) {
     WriteKnobs(tuning, json.Key("knobs"));
     WriteChanges(tuning.changes, json.Key("changes"));
     WriteChanges(tuning.inexact, json.Key("inexact"));
-    json.Key("host_changes").Array([&] {
-      for (const std::string& change : tuning.host_changes) json.Value(change);
-    });
+    json.Field("host_changes", LaunchRules(tuning));
     WriteSearch(tuning, json.Key("search"));
     json.Field("description", files.description.string());
-    json.Field("patch", files.patch.string());
     json.Field("page", files.page.string());
   });
   return json.Text();

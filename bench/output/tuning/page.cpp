@@ -22,12 +22,12 @@ constexpr double kRight = 590;
 constexpr double kWidth = 640;
 constexpr double kRow = 16;
 
-// Gains on a logarithmic scale, between two powers of two.
+// Speeds on a logarithmic scale, between two powers of two.
 class GainScale {
  public:
   explicit GainScale(const Tuning& tuning)
-      : low_(std::floor(std::log2(std::min(tuning.candidates.back().speedup, 0.5)))),
-        high_(std::ceil(std::log2(std::max(tuning.candidates.front().speedup, 2.0)))) {}
+      : low_(std::floor(std::log2(std::min(tuning.candidates.back().speed, 0.5)))),
+        high_(std::ceil(std::log2(std::max(tuning.candidates.front().speed, 2.0)))) {}
 
   double At(double gain) const {
     return kLeft + (kRight - kLeft) * (std::log2(gain) - low_) / (high_ - low_);
@@ -54,7 +54,7 @@ class GainScale {
 std::vector<double> GainsWith(const Tuning& tuning, std::size_t axis, std::size_t value) {
   std::vector<double> gains;
   for (const Tuning::Candidate& candidate : tuning.candidates) {
-    if (candidate.values[axis] == value) gains.push_back(candidate.speedup);
+    if (candidate.values[axis] == value) gains.push_back(candidate.speed);
   }
   return gains;
 }
@@ -89,27 +89,33 @@ std::string EffectsChart(const Tuning& tuning) {
                 fmt::format(R"(<text x="0" y="{}">{}</text>)", y + 4, EscapeHtml(AxisTitle(tuning, axis))));
     for (std::size_t value = 0; value < axis.values.size(); ++value) {
       const std::vector<double> gains = GainsWith(tuning, index, value);
-      if (!gains.empty()) rows += Row(axis.values[value], value == axis.chosen, gains, scale, y += kRow);
+      if (!gains.empty())
+        rows += Row(value == 0 && !axis.is_knob ? "without" : axis.values[value], value == axis.chosen, gains,
+                    scale, y += kRow);
     }
   }
   if (rows.empty()) return "";
   const double height = y + kRow;
   return fmt::format(
-      R"(<svg viewBox="0 0 {} {}" role="img" aria-label="The gain of each value of each choice">{}{}</svg>)",
+      R"(<svg viewBox="0 0 {} {}" role="img" aria-label="The speed of each value of each choice">{}{}</svg>)",
       kWidth, height, scale.Grid(height), rows);
 }
 
 }  // namespace
 
+std::string EffectsCard(const Tuning& tuning) {
+  const std::string chart = EffectsChart(tuning);
+  const std::string key =
+      "Each dot is a candidate with that value, at its speed over that of the one that was chosen; the large "
+      "one is "
+      "the fastest. Where the large dots of a choice lie close together, it matters little.";
+  return chart.empty() ? "" : Card("The effect of each choice", chart + Element("p", "dim", key));
+}
+
 std::string TuningPage(const Tuning& tuning, const TunedFiles& files) {
   std::vector<std::string> cards;
   for (const Section& section : TuningSections(tuning, files, false)) cards.push_back(CardOf(section));
-  if (const std::string chart = EffectsChart(tuning); !chart.empty()) {
-    const std::string key =
-        "Each dot is a candidate with that value, at its gain over the kernel as written; the large one is "
-        "the fastest. Where the large dots of a choice lie close together, it matters little.";
-    cards.insert(cards.begin() + 1, Card("The effect of each choice", chart + Element("p", "dim", key)));
-  }
+  cards.insert(cards.begin() + 1, EffectsCard(tuning));
   return Page(tuning.name, "tune", Join(cards, ""));
 }
 

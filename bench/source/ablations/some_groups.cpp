@@ -1,4 +1,5 @@
 // Lets one work-group in "every" run, so that a launch keeps its sizes and takes a part of its time.
+// The last runs too, since accesses out of bounds are mostly there.
 #include <fmt/format.h>
 
 #include "source/ablations/parts.h"
@@ -8,7 +9,9 @@ namespace {
 
 void SomeGroups(Rewriting& rewriting) {
   Define(rewriting);
-  RunFirst(rewriting, fmt::format("if (clgauge_group() % {}u != 0) return;", rewriting.Number("every")));
+  const std::string last = "get_num_groups(0) * get_num_groups(1) * get_num_groups(2) - 1";
+  RunFirst(rewriting, fmt::format("if (clgauge_group() % {}u != 0 && clgauge_group() != {}) return;",
+                                  rewriting.Number("every"), last));
 }
 
 const Registration kSomeGroups("some_groups", SomeGroups);

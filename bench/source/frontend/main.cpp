@@ -4,6 +4,7 @@
 #include <utility>
 #include <variant>
 
+#include "source/frontend/beside.h"
 #include "source/frontend/describe.h"
 #include "source/frontend/expand.h"
 #include "source/frontend/parse.h"
@@ -28,6 +29,8 @@ Reply AnswerTo(const InstrumentRequest& request, const Unit& unit) {
 }
 
 Reply AnswerTo(const RewriteRequest& request, const Unit& unit) { return ApplyRewrite(unit, request); }
+
+Reply AnswerTo(const BesideRequest& request, const Unit& unit) { return Beside(unit, request); }
 
 Reply Serve(const Request& request) try {
   Reply reply;

@@ -1,4 +1,4 @@
-#include "analysis/launch_guard.h"
+#include "analysis/watchdog_guard.h"
 
 #include <cstddef>
 #include <vector>
@@ -22,7 +22,7 @@ class GuardedLaunch : public testing::Test {
       ++samples;
       return std::vector{Taking(1e-3 * static_cast<double>(LaunchesOf(part).front()->global[0]))};
     };
-    LaunchGuard guard({.type = type}, sample, front_end_, original, Taking(original_seconds));
+    WatchdogGuard guard({.type = type}, sample, front_end_, original, Taking(original_seconds));
     try {
       guard.RequireShort(SlowerBy(slowdown));
       return true;

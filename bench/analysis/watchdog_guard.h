@@ -12,16 +12,21 @@
 
 namespace clgauge::analysis {
 
-// The time of each kernel with a timed launch, the slowest first. The measurement must have succeeded.
+// Measures one workload. Where several kernels are timed it never gives up, since one run does not tell them
+// apart.
+Measurement MeasureKernels(const Sampler& sample, const Workload& workload, Rounds rounds);
+
+// The time of each kernel with a timed launch, the slowest first. The measurement must have succeeded, and
+// not have been given up.
 std::vector<KernelTime> KernelTimesOf(const Workload& workload, const Measurement& measurement);
 
 // Keeps experiments from making a short launch so long that a GPU's watchdog resets the device. Where a
 // launch is long enough for that to happen, an experiment first runs on a few of its work-groups.
-class LaunchGuard {
+class WatchdogGuard {
  public:
   // The front end and the original must outlive the guard. `measured` is of the original.
-  LaunchGuard(const Device& device, Sampler sample, source::FrontEnd& front_end, const Workload& original,
-              const Measurement& measured);
+  WatchdogGuard(const Device& device, Sampler sample, source::FrontEnd& front_end, const Workload& original,
+                const Measurement& measured);
 
   // Throws Unsupported if a launch of the changed workload may be too long.
   void RequireShort(const Workload& changed);

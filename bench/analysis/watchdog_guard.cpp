@@ -1,7 +1,8 @@
-#include "analysis/launch_guard.h"
+#include "analysis/watchdog_guard.h"
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 #include <utility>
 
 #include "analysis/ablate.h"
@@ -16,6 +17,15 @@ constexpr double kWorstSlowdown = 64;
 
 }  // namespace
 
+Measurement MeasureKernels(const Sampler& sample, const Workload& workload, Rounds rounds) {
+  std::set<std::string> timed;
+  for (const Launch* launch : LaunchesOf(workload)) {
+    if (launch->timed) timed.insert(launch->kernel);
+  }
+  if (timed.size() > 1) rounds = {.count = 1, .seconds = rounds.seconds};
+  return sample({workload}, rounds).front();
+}
+
 std::vector<KernelTime> KernelTimesOf(const Workload& workload, const Measurement& measurement) {
   if (!measurement.kernels.empty()) return measurement.kernels;
   std::vector<const Launch*> timed = LaunchesOf(workload);
@@ -24,8 +34,8 @@ std::vector<KernelTime> KernelTimesOf(const Workload& workload, const Measuremen
   return {{timed.front()->kernel, timed.size(), measurement.Typical().seconds}};
 }
 
-LaunchGuard::LaunchGuard(const Device& device, Sampler sample, source::FrontEnd& front_end,
-                         const Workload& original, const Measurement& measured)
+WatchdogGuard::WatchdogGuard(const Device& device, Sampler sample, source::FrontEnd& front_end,
+                             const Workload& original, const Measurement& measured)
     : sample_(std::move(sample)), front_end_(&front_end), original_(&original) {
   if (device.type != DeviceType::kGpu) return;
   for (const auto& [kernel, launches, seconds] : KernelTimesOf(original, measured)) {
@@ -37,7 +47,7 @@ LaunchGuard::LaunchGuard(const Device& device, Sampler sample, source::FrontEnd&
   }
 }
 
-void LaunchGuard::RequireShort(const Workload& changed) {
+void WatchdogGuard::RequireShort(const Workload& changed) {
   if (long_kernels_.empty()) return;
   if (original_part_.empty()) original_part_ = TimePart(*original_);
   const std::map<std::string, double> part = TimePart(changed);
@@ -49,17 +59,14 @@ void LaunchGuard::RequireShort(const Workload& changed) {
   }
 }
 
-std::map<std::string, double> LaunchGuard::TimePart(Workload workload) {
+std::map<std::string, double> WatchdogGuard::TimePart(Workload workload) {
   // One pass of a loop tells the time of a launch.
   std::erase_if(workload.procedure.steps,
                 [](const WorkloadStep& step) { return std::holds_alternative<RepeatWhile>(step); });
-  for (const auto& [name, kernel] : long_kernels_) {
-    const source::RewriteRequest request{
-        .name = "some_groups", .kernel = name, .parameters = {{"every", std::to_string(kernel.every)}}};
-    workload = Ablate(*front_end_, workload, request).workload;
-  }
+  for (const auto& [name, kernel] : long_kernels_)
+    workload = SomeGroups(*front_end_, workload, name, kernel.every);
   const Measurement measured =
-      sample_({workload}, {.give_up_seconds = kLongestGpuLaunch / kWorstSlowdown}).front();
+      MeasureKernels(sample_, workload, {.give_up_seconds = kLongestGpuLaunch / kWorstSlowdown});
   if (measured.error) throw Unsupported("a short trial of it failed: {}", measured.error->message);
   std::map<std::string, double> seconds;
   for (const KernelTime& kernel : KernelTimesOf(workload, measured)) seconds[kernel.kernel] = kernel.seconds;

@@ -1,0 +1,116 @@
+#include "analysis/tune/confirmation.h"
+
+#include <algorithm>
+#include <utility>
+#include <variant>
+
+#include "analysis/tune/crossover.h"
+#include "description/through_contract.h"
+
+namespace clgauge::analysis {
+
+using contract::Permission;
+
+Permission PermissionOf(const Space& space, const Candidate& candidate, const AppliedChange& change) {
+  const Experiment& experiment =
+      space.axes()[change.axis].values[candidate.combination[change.axis]].experiment.value();
+  return experiment.effect == Effect::kGivesUpAccuracy ? Permission::kPrecision : change.terms.permission;
+}
+
+ValueOrError<Confirmed> Confirmation::Run(const Candidate& candidate, double original_seconds,
+                                          double seconds) try {
+  const Workload& plain = space.Make(space.Plain(candidate.combination)).workload;
+  const std::vector<const Candidate*> tiers = TiersOf(candidate, original_seconds);
+  std::vector<Version> versions;
+  versions.reserve(tiers.size());
+  for (const Candidate* tier : tiers) versions.push_back(VersionOf(*tier));
+  Confirmed confirmed;
+  confirmed.contracts = ContractsOf(front_end, worker.device(), plain, versions);
+  Workload tuned = plain;
+  ApplyContracts(confirmed.contracts, worker.device(), tuned);
+
+  const ValueOrError<Gain> measured = MeasureGain(tuned, original_seconds + seconds);
+  if (const auto* error = std::get_if<RowError>(&measured)) return *error;
+  if (!std::get<Gain>(measured).IsCertain()) return Confirmed();
+  confirmed.gain = std::get<Gain>(measured);
+
+  if (std::optional<RowError> error = Verify(candidate, tuned, confirmed)) return *error;
+  for (contract::Contract& contract : confirmed.contracts) {
+    LeaveSmallLaunches(
+        worker, plain, [&] { return budget.SecondsLeft() > 0; }, contract);
+    AddOpeningComment(contract);
+  }
+  return confirmed;
+} catch (const Unsupported& reason) {
+  return RowError{RowError::Kind::kBuildFailure,
+                  fmt::format("it cannot stand beside the original: {}", reason.what())};
+}
+
+// With more pairs where the first leave it open.
+ValueOrError<Gain> Confirmation::MeasureGain(const Workload& tuned, double pair_seconds) {
+  const std::size_t pairs = Budget::ConfirmingPairs(pair_seconds);
+  ValueOrError<Gain> measured = timer.Measure(original, tuned, pairs);
+  const auto* gain = std::get_if<Gain>(&measured);
+  if (gain == nullptr || gain->IsCertain() || gain->Ratio() <= kSmallestGain) return measured;
+  return timer.Measure(original, tuned, 3 * pairs);
+}
+
+const Candidate& Confirmation::Keeping(const Candidate& candidate,
+                                       const std::function<bool(const AppliedChange&)>& keeps) {
+  Combination combination = candidate.combination;
+  for (const AppliedChange& change : candidate.changes) {
+    if (!keeps(change)) combination[change.axis] = 0;
+  }
+  return space.Make(combination);
+}
+
+// One that is for fixed values gets a general one below it, if that gains too.
+std::vector<const Candidate*> Confirmation::TiersOf(const Candidate& candidate, double original_seconds) {
+  const Candidate& general =
+      Keeping(candidate, [](const AppliedChange& change) { return !FixesValue(change.terms); });
+  if (general.combination == candidate.combination || general.changes.empty()) return {&candidate};
+  const ValueOrError<Gain> measured = timer.Compare(original, original_seconds, general.workload, 1);
+  const auto* gain = std::get_if<Gain>(&measured);
+  if (gain == nullptr || gain->Ratio() < kSmallestGain) return {&candidate};
+  return {&candidate, &general};
+}
+
+Version Confirmation::VersionOf(const Candidate& candidate) const {
+  Version version{.workload = &candidate.workload};
+  // A compiler may fuse the operations of any changed kernel otherwise, and only an exact run has ruled that
+  // out.
+  version.terms[""].Permit(std::min(granted, Permission::kRounding));
+  for (const AppliedChange& change : candidate.changes) {
+    contract::Terms& terms = version.terms[space.axes()[change.axis].kernel];
+    terms = Compose(terms, change.terms);
+    terms.Permit(PermissionOf(space, candidate, change));
+  }
+  return version;
+}
+
+std::optional<RowError> Confirmation::Verify(const Candidate& candidate, const Workload& tuned,
+                                             Confirmed& confirmed) {
+  Verifier verifier(worker, front_end);
+  const bool is_exact = granted == Permission::kNone;
+  if (std::optional<RowError> error = is_exact ? verifier.CompareBits(original, tuned) : std::nullopt)
+    return error;
+  if (std::optional<RowError> error = verifier.TryOtherSeed(original, tuned, confirmed.evidence))
+    return error;
+
+  const Candidate& imprecise = Keeping(candidate, [&](const AppliedChange& change) {
+    return PermissionOf(space, candidate, change) == Permission::kPrecision;
+  });
+  const Verifier::Settings settings{.is_exact = is_exact,
+                                    .has_time = [&] { return budget.SecondsLeft() > 0; },
+                                    .resized = resized,
+                                    .imprecise = imprecise.changes.empty() ? nullptr : &imprecise.workload};
+  const Workload& plain = space.Make(space.Plain(candidate.combination)).workload;
+  for (contract::Contract& contract : confirmed.contracts) {
+    if (std::optional<RowError> error =
+            verifier.TryOtherLaunches(plain, settings, contract, confirmed.evidence))
+      return error;
+  }
+  return std::nullopt;
+}
+
+}  // namespace clgauge::analysis
