@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(clgauge VERSION 0.2.0 LANGUAGES CXX
+project(clgauge VERSION 0.3.0 LANGUAGES CXX
         DESCRIPTION "Measures why OpenCL code is slow, on your own device")
 
 option(CMAKE_UNITY_BUILD "Compile each folder's sources as one, which is far quicker from scratch" ON)

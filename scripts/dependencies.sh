@@ -9,7 +9,7 @@ build_packages=(
   libtomlplusplus-dev libmuparser-dev libjs-chart.js
   libclblast-dev libopenblas-dev # optional: matmul's peers
 )
-test_packages=(libgtest-dev libgmock-dev librapidcheck-dev pocl-opencl-icd patch)
+test_packages=(libgtest-dev libgmock-dev librapidcheck-dev pocl-opencl-icd)
 sanitizer_packages=(clang-16 libclang-rt-16-dev)
 lint_packages=(clang-format-16 clang-tidy-16 shellcheck python3-venv)
 

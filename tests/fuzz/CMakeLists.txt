@@ -25,6 +25,7 @@ function(clgauge_fuzzer name)
   add_dependencies(fuzzers ${target})
 endfunction()
 
+clgauge_fuzzer(contracts clgauge_contract)
 clgauge_fuzzer(description clgauge_description)
 clgauge_fuzzer(profile clgauge_description clgauge_output)
 clgauge_fuzzer(result clgauge_tracking)
