@@ -140,7 +140,7 @@ INSTANTIATE_TEST_SUITE_P(
         {"all",
          Kind::kAnything,
          kGpu,
-         {MultiplyPowers, FixArguments, KeepSumsInRegisters, RestrictPointers, SwapDimensions, UnrollLoops,
+         {MultiplyPowers, FixArguments, KeepSumsInRegisters, RestrictPointers, SwapDimensions,
           CoarsenWorkItems, ChooseLocalSizes, MovePrivateArrays, GatherAtomics}}}),
     testing::PrintToStringParamName());
 

@@ -257,15 +257,16 @@ const Expr& Unconverted(const Expr& expression) {
   return keeps ? Unconverted(expression[0]) : expression;
 }
 
-std::optional<std::int64_t> ConstantOf(const Expr& expression) {
+std::optional<std::int64_t> ConstantOf(const Expr& expression, const KnownValues& known) {
   if (expression.Is(Op::kInteger)) return expression->number;
   const bool computes = expression.Is(Op::kCast) || expression.Is(Op::kUnary) || expression.Is(Op::kBinary);
+  if (!computes && known) return known(expression);
   if (!computes || !IsWhole(expression.type())) return std::nullopt;
-  const std::optional<std::int64_t> last = ConstantOf(expression->operands.back());
+  const std::optional<std::int64_t> last = ConstantOf(expression->operands.back(), known);
   if (!last) return std::nullopt;
   std::optional<std::uint64_t> bits = static_cast<std::uint64_t>(*last);
   if (expression.Is(Op::kBinary)) {
-    const std::optional<std::int64_t> first = ConstantOf(expression[0]);
+    const std::optional<std::int64_t> first = ConstantOf(expression[0], known);
     bits = first ? Compute(expression->text, *first, *last, expression[0].type()) : std::nullopt;
   } else if (expression.Is(Op::kUnary)) {
     bits = expression->text == "-" ? 0 - *bits : *bits ^ (expression->text == "!" ? 1 : ~std::uint64_t{0});

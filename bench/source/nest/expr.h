@@ -3,6 +3,7 @@
 #include <compare>
 #include <concepts>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -107,7 +108,9 @@ Expr Conjunction(const std::vector<Expr>& conditions);  // true for none
 // Without the conversions between integers of 32 bits or more, which keep a value modulo 2^32.
 const Expr& Unconverted(const Expr& expression);
 
-// Of an integer or a condition that names no variable.
-std::optional<std::int64_t> ConstantOf(const Expr& expression);
+// Of an integer or a condition that names no variable, or only variables and calls that `known` has values
+// for.
+using KnownValues = std::function<std::optional<std::int64_t>(const Expr&)>;
+std::optional<std::int64_t> ConstantOf(const Expr& expression, const KnownValues& known = {});
 
 }  // namespace clgauge::source::nest

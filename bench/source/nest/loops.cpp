@@ -21,9 +21,7 @@ bool AddsTo(const Expr& value, const Expr& sum) {
 std::string FunctionOf(const Stmt& assignment) {
   const Expr& value = assignment.value;
   if (AddsTo(value, assignment.target)) return "+";
-  const bool picks = std::ranges::any_of(std::array{"min", "max", "fmin", "fmax"},
-                                         [&](const char* name) { return value.Is(Op::kCall, name); });
-  return picks && std::ranges::count(value->operands, assignment.target) == 1 ? value->text : "";
+  return IsReducing(value) && std::ranges::count(value->operands, assignment.target) == 1 ? value->text : "";
 }
 
 int UsesOf(const Expr& variable, const Stmt& root) {
@@ -78,6 +76,12 @@ std::optional<std::int64_t> PassesOf(const Stmt& loop, const Definitions& defini
   const auto step = definitions.PolynomialOf(range->step).AsConstant();
   if (!length || step.value_or(0) <= 0) return std::nullopt;
   return *length <= 0 ? 0 : (*length - 1) / *step + 1;
+}
+
+bool IsReducing(const Expr& operation) {
+  return operation.Is(Op::kBinary, "+") ||
+         std::ranges::any_of(std::array{"min", "max", "fmin", "fmax"},
+                             [&](const char* name) { return operation.Is(Op::kCall, name); });
 }
 
 Expr Reduction::Combine(const Expr& one, const Expr& other) const {

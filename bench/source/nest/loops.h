@@ -38,6 +38,8 @@ struct Reduction {
   bool Rounds() const;  // whether the order matters
 };
 
+bool IsReducing(const Expr& operation);  // whether it is such a function of two operands
+
 // All the variables that a loop hands from pass to pass. Nothing if one of them is no reduction.
 std::optional<std::vector<Reduction>> ReductionsOf(const Stmt& loop);
 

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "source/nest/built_ins.h"
+#include "source/nest/definitions.h"
 #include "source/nest/effects.h"
 
 namespace clgauge::source::nest {
@@ -202,6 +203,41 @@ Block Pruned(Stmt statement, const std::set<Expr>& unread) {
   return {std::move(statement)};
 }
 
+// --- Constants
+
+Expr FoldedOnce(const Expr& part) {
+  const auto is_named = [](const Expr& one) { return one.Is(Op::kInteger) && !one->text.empty(); };
+  if (part.Is(Op::kSelect) && ConstantOf(part[0])) return part[ConstantOf(part[0]) != 0 ? 1 : 2];
+  if (part.Is(Op::kBinary, "&&") && part.type().is_bool())
+    return ConstantOf(part[1]) == 0 ? part[1] : And(part[0], part[1]);
+  if (part.Is(Op::kBinary, "||") && part.type().is_bool())
+    return ConstantOf(part[1]) == 1 ? part[1] : Or(part[0], part[1]);
+  if (!part.type().is_scalar() || part.type().is_float() ||
+      (!part.type().is_bool() && AnyPart(part, is_named)))
+    return part;
+  // The printer leaves out a number's conversion where it can.
+  if (const auto value = ConstantOf(part); value && !part.Is(Op::kCast))
+    return Cast(part.type(),
+                *value >= 0 && !part.type().is_bool() ? Expr(*value) : Integer(*value, part.type()));
+  if (part.Is(Op::kBinary, "+")) return part[0] + part[1];
+  if (part.Is(Op::kBinary, "-")) return part[0] - part[1];
+  if (part.Is(Op::kBinary, "*")) return part[0] * part[1];
+  if (!part.Is(Op::kCall) || part.type().kind != Type::Kind::kSigned ||
+      !std::ranges::all_of(part->operands, [](const Expr& one) { return ConstantOf(one).has_value(); }))
+    return part;
+  const auto at = [&](std::size_t operand) { return *ConstantOf(part[operand]); };
+  if (part->text == "clamp") return Integer(std::min(std::max(at(0), at(1)), at(2)), part.type());
+  if (part->text == "min") return Integer(std::min(at(0), at(1)), part.type());
+  return part->text == "max" ? Integer(std::max(at(0), at(1)), part.type()) : part;
+}
+
+Expr WithConstantsFolded(const Expr& root) {
+  if (root->operands.empty()) return root;
+  std::vector<Expr> operands = root->operands;
+  for (Expr& operand : operands) operand = WithConstantsFolded(operand);
+  return FoldedOnce(WithOperands(root, std::move(operands)));
+}
+
 }  // namespace
 
 Stmt Jump(std::int64_t label) { return {.kind = Kind::kJump, .value = label}; }
@@ -218,6 +254,24 @@ Block Normalised(Block block) {
   block = WithoutDeadCode(std::move(block));
   FindCounters(block, addressed);
   return WithoutDeadCode(std::move(block));
+}
+
+Block Simplified(Block block) {
+  block = Replace(std::move(block), WithConstantsFolded);
+  const Definitions definitions(block);
+  return WithoutDeadCode(Rewrite(std::move(block), [&](Stmt one) -> Block {
+    const auto holds = [&](const Expr& counter) {
+      return ConstantOf(definitions.Resolve(Substitute(one.condition, {{one.target, counter}})));
+    };
+    if (!one.Is(Kind::kLoop) || !one.target) return {std::move(one)};
+    if (holds(one.value) == 0) return {};
+    if (holds(one.value) != 1 || holds(Substitute(one.next, {{one.target, one.value}})) != 0 ||
+        BreaksOut(one.body))
+      return {std::move(one)};
+    if (!one.body.empty() && !one.comment.empty())
+      one.body.front() = Commented(one.comment, one.body.front());
+    return Replace(Substitute(std::move(one.body), {{one.target, one.value}}), WithConstantsFolded);
+  }));
 }
 
 Block WithoutDeadCode(Block block) {

@@ -16,6 +16,9 @@ Block WithoutJumps(Block block, std::int64_t label);
 // Declares each variable where its value begins, gives loops their counters, and removes dead code.
 Block Normalised(Block block);
 
+// With constants folded, unless a macro names them, and without the loops of one pass or none.
+Block Simplified(Block block);
+
 // Without the variables that nothing reads, and the branches that do nothing or cannot be taken.
 Block WithoutDeadCode(Block block);
 

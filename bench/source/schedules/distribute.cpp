@@ -145,6 +145,24 @@ class Distributor {
     return array;
   }
 
+  // A loop would otherwise update an element of an array in every pass.
+  Block WithScalarsInLoops(Block region) const {
+    Block out;
+    for (Stmt& one : region) {
+      one.otherwise = WithScalarsInLoops(std::move(one.otherwise));
+      if (one.Is(Kind::kIf)) one.body = WithScalarsInLoops(std::move(one.body));
+      Substitution scalars;
+      for (const Expr& variable : one.Is(Kind::kLoop) ? AssignedIn(one.body) : std::set<Expr>()) {
+        if (!elements_.contains(variable) || !variable.type().is_number() || addressed_.contains(variable))
+          continue;
+        scalars[variable] = Declare(out, "own_" + variable->text, variable);
+      }
+      Append(out, Substitute(Block{std::move(one)}, scalars));
+      for (const auto& [variable, scalar] : scalars) out.push_back(Assign(variable, scalar));
+    }
+    return out;
+  }
+
   Block Looped(Block inner, Axes axes, int unroll) const {
     std::map<Expr, int> uses = CountVariables(inner);
     for (auto let = recomputed_.rbegin(); let != recomputed_.rend(); ++let) {
@@ -152,6 +170,7 @@ class Distributor {
       inner.insert(inner.begin(), Let(let->target, let->value));
       uses.merge(CountVariables({*let}));
     }
+    if (loops_) inner = WithScalarsInLoops(std::move(inner));
     inner = Substitute(std::move(inner), elements_);
     if (loops_) return Clone(loops_(std::move(inner)));
     for (std::size_t axis = axes_.size(); axis-- > 0;) {

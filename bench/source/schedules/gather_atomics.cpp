@@ -41,7 +41,7 @@ std::optional<Block> AddingTo(const Expr& copy, const Expr& buffer, Scheduling& 
   return body;
 }
 
-void Gather(Scheduling& scheduling, const GatherAtomics& /*parameters*/) {
+void GatherInGroups(Scheduling& scheduling, const GatherAtomics& /*parameters*/) {
   Kernel& kernel = scheduling.kernel;
   RequireIndependentWorkItems(kernel);
   const auto [id, size] = PlaceInGroup(scheduling);
@@ -78,7 +78,7 @@ void Gather(Scheduling& scheduling, const GatherAtomics& /*parameters*/) {
   scheduling.summary = fmt::format("gather the atomics on {} in local memory first", Listed(names));
 }
 
-const Registration kGather(Gather);
+const Registration kGatherInGroups(GatherInGroups);
 
 }  // namespace
 }  // namespace clgauge::source::nest

@@ -103,8 +103,8 @@ Mask Lanes::Within(const Mask& mask, const Expr& bits) const {
   return {mask.bits ? Binary("&", mask.bits, bits) : bits, true};
 }
 
-Expr Lanes::Blend(const Expr& bits, const Expr& on, const Expr& off) {
-  return Select(Convert(scheduling_, TruthType(on.type()), bits), on, off);
+Expr Blend(const Expr& bits, const Expr& on, const Expr& off) {
+  return Select(Cast(TruthType(on.type()), bits), on, off);
 }
 
 Expr Lanes::Uniform(const Expr& expression, const Mask& mask) {
@@ -117,13 +117,13 @@ Expr Lanes::Vector(const Expr& expression, const Mask& mask) {
   if (vectors_.contains(expression)) return vectors_.at(expression);
   if (!Varies(expression)) {
     const Expr value = Uniform(expression, mask);
-    return Cast(type, expression.type().is_bool() ? 0 - Cast(kInt, value) : value);
+    return Cast(type, expression.type().is_bool() ? Unary("-", value) : value);
   }
   if (expression == axis_.counter) return LaneNumbers(scheduling_, axis_.count);
   if (strides_.contains(expression)) {
     if (type.bytes > kInt.bytes) return Vector(definitions_.ValueOf(expression), mask);
     return Binary("+", expression,
-                  Convert(scheduling_, type, LaneNumbers(scheduling_, axis_.count, strides_.at(expression))));
+                  Cast(type, LaneNumbers(scheduling_, axis_.count, strides_.at(expression))));
   }
   if (IsPlace(expression)) return Load(expression, mask);
   switch (expression->op) {
@@ -155,7 +155,7 @@ Expr Lanes::Operation(const Expr& operation, const Mask& mask) {
   if ((op == "/" || op == "%") && operation.type().is_integer()) return Division(operation, left, mask);
   const Expr right = Vector(Cast(operation[0].type(), operation[1]), mask);
   const Expr result = Binary(op, left, right);
-  return IsComparison(operation) ? Convert(scheduling_, VectorOf(kBool), result) : result;
+  return IsComparison(operation) ? Cast(VectorOf(kBool), result) : result;
 }
 
 Expr Lanes::Division(const Expr& division, const Expr& left, const Mask& mask) {
@@ -172,9 +172,8 @@ Expr Lanes::Division(const Expr& division, const Expr& left, const Mask& mask) {
 
 Expr Lanes::Conversion(const Expr& cast, const Mask& mask) {
   const Expr value = Vector(cast[0], mask);
-  if (cast.type().is_bool())
-    return Convert(scheduling_, VectorOf(kBool), Binary("!=", value, Zero(value.type())));
-  return Convert(scheduling_, VectorOf(cast.type()), cast[0].type().is_bool() ? Unary("-", value) : value);
+  if (cast.type().is_bool()) return Cast(VectorOf(kBool), Binary("!=", value, Zero(value.type())));
+  return Cast(VectorOf(cast.type()), cast[0].type().is_bool() ? Unary("-", value) : value);
 }
 
 Expr Lanes::Called(const Expr& call, const Mask& mask) {
@@ -255,20 +254,17 @@ Expr Lanes::StartOf(const Expr& place, const Elements& elements) const {
 Expr Lanes::Load(const Expr& place, const Mask& mask) {
   const Expr stored = AsStored(place);
   const Elements elements = ElementsOf(stored, mask);
-  const Type type = VectorOf(stored.type());
-  const Expr values = IsRun(elements, mask)
-                          ? Call(fmt::format("vload{}", axis_.count), type, {0, StartOf(stored, elements)})
-                          : LoadLanes(scheduling_, elements, Bits(mask));
-  return place.type().is_bool() ? Unary("-", Convert(scheduling_, VectorOf(kBool), values)) : values;
+  const Expr values = IsRun(elements, mask) ? ReadRun(scheduling_, StartOf(stored, elements), axis_.count)
+                                            : Gather(scheduling_, elements, Bits(mask));
+  return place.type().is_bool() ? Unary("-", Cast(VectorOf(kBool), values)) : values;
 }
 
 Stmt Lanes::Store(const Expr& place, const Expr& values, const Mask& mask) {
   const Expr stored = AsStored(place);
   const Elements elements = ElementsOf(stored, mask);
-  const Expr kept =
-      Convert(scheduling_, VectorOf(stored.type()), place.type().is_bool() ? Unary("-", values) : values);
-  if (!IsRun(elements, mask)) return StoreLanes(scheduling_, elements, Bits(mask), kept);
-  return Do(Call(fmt::format("vstore{}", axis_.count), kVoid, {kept, 0, StartOf(stored, elements)}));
+  const Expr kept = Cast(VectorOf(stored.type()), place.type().is_bool() ? Unary("-", values) : values);
+  if (!IsRun(elements, mask)) return Scatter(scheduling_, elements, Bits(mask), kept);
+  return WriteRun(scheduling_, StartOf(stored, elements), kept);
 }
 
 }  // namespace clgauge::source::nest

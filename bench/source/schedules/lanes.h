@@ -15,6 +15,8 @@ struct Mask {
   bool may_be_empty = false;  // so that not even a uniform load may be made
 };
 
+Expr Blend(const Expr& bits, const Expr& on, const Expr& off);  // lane by lane
+
 // The values of expressions in all lanes at once. A truth becomes a mask. An integer that grows by a constant
 // stride from lane to lane stays a scalar, with its value in the first lane.
 class Lanes {
@@ -36,7 +38,6 @@ class Lanes {
   Expr HoldsInAll(const Expr& condition);
   Expr Bits(const Mask& mask) const;
   Mask Within(const Mask& mask, const Expr& bits) const;
-  Expr Blend(const Expr& bits, const Expr& on, const Expr& off);
   Stmt Store(const Expr& place, const Expr& values, const Mask& mask);
 
  private:

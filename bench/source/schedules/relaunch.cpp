@@ -14,12 +14,23 @@ namespace {
 // Leaves room in an int for the work-items that round a launch up.
 constexpr std::int64_t kLargestId = (std::int64_t{1} << 31) - (1 << 24);
 
+// Whether another schedule has renumbered the kernel. Its launch then has no offset to pass on.
+bool IsRenumbered(const Kernel& kernel) {
+  return std::ranges::any_of(kernel.parameters, [](const Expr& one) { return one->text == "offset0"; });
+}
+
+std::vector<contract::Condition> NoOffsets() {
+  return {contract::Equals{contract::GlobalOffset(0), 0}, contract::Equals{contract::GlobalOffset(1), 0},
+          contract::Equals{contract::GlobalOffset(2), 0}};
+}
+
 class Renumberer {
  public:
   Renumberer(Scheduling& scheduling, std::vector<Position> positions)
       : scheduling_(scheduling), positions_(std::move(positions)) {
     scheduling.terms.Require(
         contract::AtMost{contract::Dimensions(), static_cast<std::int64_t>(positions_.size())});
+    has_offsets_ = !IsRenumbered(scheduling.kernel) || !scheduling.TryRequire(NoOffsets());
     if (AsksAboutGroups(scheduling.kernel)) local_ = scheduling.RequireLocalSize();
     for (std::size_t d = 0; d < positions_.size(); ++d) {
       scheduling.Require(contract::AtMost{contract::GlobalOffset(d) + contract::GlobalSize(d), kLargestId},
@@ -59,12 +70,14 @@ class Renumberer {
     return scheduling_.AddArgument(fmt::format("size{}", d), contract::GlobalSize(d));
   }
   Expr Offset(std::size_t d) {
+    if (!has_offsets_) return 0;
     return scheduling_.AddArgument(fmt::format("offset{}", d), contract::GlobalOffset(d));
   }
 
   Scheduling& scheduling_;
   std::vector<Position> positions_;
   std::array<std::int64_t, 3> local_{};
+  bool has_offsets_ = true;
 };
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include "source/nest/built_ins.h"
 #include "source/nest/definitions.h"
 #include "source/nest/effects.h"
+#include "source/nest/normalise.h"
 #include "source/schedules/registry.h"
 
 namespace clgauge::source::nest {
@@ -222,6 +223,7 @@ void Registration::Add(const char* name, bool inlines_all,
         Scheduling scheduling(kernel, device, request);
         apply(scheduling, request.schedule);
         kernel = std::move(scheduling.kernel);
+        kernel.body = Simplified(std::move(kernel.body));
         return Rewritten{.line = scheduling.line, .terms = scheduling.terms, .summary = scheduling.summary};
       }};
 }

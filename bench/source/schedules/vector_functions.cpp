@@ -5,19 +5,84 @@
 #include <utility>
 #include <vector>
 
+#include <fmt/args.h>
 #include <fmt/format.h>
 
 #include "source/nest/print.h"
-#include "support/text.h"
 
 namespace clgauge::source::nest {
 namespace {
 
-constexpr const char* kInline = "__attribute__((always_inline))\n";
+// A function's text, in fmt's syntax with the words of Spelt().
+struct Pattern {
+  const char* name;
+  const char* comment;
+  const char* text;
+};
 
-Expr CallOwn(std::string name, const Type& type, std::vector<Expr> arguments) {
-  return Expr({Op::kCall, type.Plain(), std::move(arguments), std::move(name), 1});
-}
+// PoCL's own any, all, vload and vstore take a vector apart.
+constexpr Pattern kAllOn{"all_of_{lanes}", "Whether all lanes of a mask are on.",
+                         R"(bool {name}({ints} mask) {{
+{both}  return as_long(mask2) == -1;
+}})"};
+
+constexpr Pattern kAnyOn{"any_of_{lanes}", "Whether any lane of a mask is on.", R"(bool {name}({ints} mask) {{
+{either}  return as_long(mask2) != 0;
+}})"};
+
+constexpr Pattern kRead{"read_{space}_{vector}", "As vload{lanes}, in one access.",
+                        R"({vector} {name}({source}) {{
+  typedef struct __attribute__((packed, may_alias)) {{ {vector} values; }} Unaligned;
+  return (({qualifier}const Unaligned*)p)->values;
+}})"};
+
+constexpr Pattern kWrite{"write_{space}_{vector}", "As vstore{lanes}, in one access.",
+                         R"(void {name}({target}, {vector} values) {{
+  typedef struct __attribute__((packed, may_alias)) {{ {vector} values; }} Unaligned;
+  (({qualifier}Unaligned*)p)->values = values;
+}})"};
+
+// These look for a run from the middle lane, since the ends are the likeliest to be off.
+constexpr Pattern kGather{
+    "gather_{space}_{vector}",
+    "p[base + offsets] in the lanes of the mask. It may read any of the first `length` elements.",
+    R"({vector} {name}({source}, int length, int base, {ints} offsets, {ints} mask) {{
+  int shift = offsets.s{half:x} - {half}, first = base + shift;
+  {ints} in_run = offsets - shift == {numbers};
+  if (first >= 0 && first <= length - {lanes} ? {all}(in_run | ~mask) : {all}(in_run & mask)) {{
+    return {read}(p + first);
+  }}
+  {ints} at = base + offsets;
+  if (!{all}(mask)) {{
+    // The other lanes read what one of these does.
+    {ints} on{lanes} = at | ~mask;
+{greatest}    if (on1 < 0) return 0;
+    at = mask ? at : on1;
+  }}
+  return ({vector})({elements});
+}})"};
+
+constexpr Pattern kScatter{
+    "scatter_{space}_{vector}",
+    "p[base + offsets] = values in the lanes of the mask. It may rewrite any of the first `length` elements.",
+    R"(void {name}({target}, int length, int base, {ints} offsets, {ints} mask, {vector} values) {{
+  int shift = offsets.s{half:x} - {half}, first = base + shift;
+  {ints} in_run = offsets - shift == {numbers};
+  if (first >= 0 && first <= length - {lanes} && {all}(in_run | ~mask)) {{
+    {write}(p + first, {chosen} ? values : {read}(p + first));
+  }} else if ({all}(in_run & mask)) {{
+    {write}(p + first, values);
+  }} else {{
+    {ints} at = base + offsets;
+{stores}  }}
+}})"};
+
+// A quotient that is no whole number lies at least 2^-32 of itself below the next one.
+constexpr Pattern kDivide{"divide_{vector}",
+                          "Exact: the reciprocal is too large by 2^-40, which outweighs all rounding.",
+                          R"({vector} {name}({vector} x, {scalar} divisor) {{
+  return convert_{vector}(convert_double{lanes}(x) * ((double)0x10000000001L / 0x10000000000L / divisor));
+}})"};
 
 Expr Numbers(std::int64_t lanes) {
   std::vector<Expr> numbers;
@@ -25,14 +90,69 @@ Expr Numbers(std::int64_t lanes) {
   return List(kInt.WithLanes(lanes), std::move(numbers));
 }
 
-// The pattern for each lane, with its name for {0}, four to a line.
-std::string EachLane(std::int64_t lanes, const char* pattern, const char* separator, const char* line_break) {
+// Lines that combine the halves of a vector, down to `last` lanes.
+std::string Halving(std::int64_t lanes, std::int64_t last, const char* line, const std::string& whole,
+                    const std::string& stem) {
   std::string text;
-  for (std::int64_t lane = 0; lane < lanes; ++lane) {
-    if (lane > 0) text += lane % 4 == 0 ? line_break : separator;
-    text += fmt::format(fmt::runtime(pattern), fmt::format("s{:x}", lane));
+  for (std::int64_t half = lanes / 2; half >= last; half /= 2) {
+    text += fmt::format(fmt::runtime(line), Declaration(kInt.WithLanes(half), stem + std::to_string(half)),
+                        2 * half == lanes ? whole : stem + std::to_string(2 * half));
   }
   return text;
+}
+
+using Words = fmt::dynamic_format_arg_store<fmt::format_context>;
+
+Words Spelt(Type element, std::int64_t lanes) {
+  element.is_const = false;
+  const std::string qualifier =
+      Declaration(kVoid.In(element.space)).substr(0, Declaration(kVoid.In(element.space)).size() - 4);
+  const std::string scalar = Declaration(element.Plain());
+  const Type vector = element.WithLanes(lanes);
+  std::string elements;
+  std::string stores;
+  for (std::int64_t lane = 0; lane < lanes; ++lane) {
+    elements += fmt::format("{}p[at.s{:x}]", lane == 0 ? "" : lane % 8 == 0 ? ",\n      " : ", ", lane);
+    stores += fmt::format("    if (mask.s{0:x}) p[at.s{0:x}] = values.s{0:x};\n", lane);
+  }
+  const std::vector<std::pair<const char*, std::string>> texts{
+      {"scalar", scalar},
+      {"vector", Declaration(vector)},
+      {"ints", Declaration(kInt.WithLanes(lanes))},
+      {"qualifier", qualifier},
+      {"space", qualifier.empty() ? "private" : qualifier.substr(0, qualifier.size() - 1)},
+      {"source", qualifier + "const " + scalar + "* p"},
+      {"target", qualifier + scalar + "* p"},
+      {"numbers", Print(Numbers(lanes))},
+      {"chosen", Print(Cast(TruthType(vector), Variable("mask", kInt.WithLanes(lanes))))},
+      {"elements", elements},
+      {"stores", stores},
+      {"both", Halving(lanes, 2, "  {0} = {1}.lo & {1}.hi;\n", "mask", "mask")},
+      {"either", Halving(lanes, 2, "  {0} = {1}.lo | {1}.hi;\n", "mask", "mask")},
+      {"greatest", Halving(lanes, 1, "    {0} = max({1}.lo, {1}.hi);\n", fmt::format("on{}", lanes), "on")}};
+  Words words;
+  for (const auto& [name, text] : texts) words.push_back(fmt::arg(name, text));
+  words.push_back(fmt::arg("lanes", lanes));
+  words.push_back(fmt::arg("half", lanes / 2));
+  return words;
+}
+
+// Adds the function for vectors of this element, after those that it calls. Returns its name.
+std::string Define(Scheduling& scheduling, const Pattern& pattern, const Type& element, std::int64_t lanes) {
+  Words words = Spelt(element, lanes);
+  for (const auto& [word, called] : {std::pair("all", &kAllOn), {"read", &kRead}, {"write", &kWrite}}) {
+    if (std::string_view(pattern.text).find(fmt::format("{{{}}}", word)) == std::string_view::npos) continue;
+    words.push_back(fmt::arg(word, Define(scheduling, *called, element, lanes)));
+  }
+  return scheduling.AddFunction(
+      fmt::vformat(pattern.name, words), fmt::vformat(pattern.comment, words), [&](const std::string& name) {
+        words.push_back(fmt::arg("name", name));
+        return "__attribute__((always_inline))\n" + fmt::vformat(pattern.text, words);
+      });
+}
+
+Expr CallOwn(std::string name, const Type& type, std::vector<Expr> arguments) {
+  return Expr({Op::kCall, type.Plain(), std::move(arguments), std::move(name), 1});
 }
 
 // How many elements may be read and written back, whichever lanes are on. No other thread sees local memory,
@@ -46,27 +166,6 @@ Expr OwnLength(Scheduling& scheduling, const Flat& flat) {
          element.Size();
 }
 
-struct Spelling {
-  std::string vector;
-  std::string ints;
-  std::string suffix;  // of the function's name
-  std::string run;     // declares `first` and `is_run`, and begins the test for one wide access
-};
-
-Spelling SpellingOf(Scheduling& scheduling, const Type& element, const Expr& mask) {
-  const std::int64_t lanes = mask.type().count;
-  const std::string space = Declaration(kVoid.In(element.space));
-  Spelling spelling{Declaration(element.WithLanes(lanes)), Declaration(mask.type())};
-  spelling.suffix = (space == "void" ? "private" : space.substr(0, space.find(' '))) + '_' + spelling.vector;
-  // The ends are the likeliest lanes to be off.
-  spelling.run = fmt::format(
-      "  int first = base + offsets.s{0:x} - {0};\n"
-      "  {1} in_run = offsets - (offsets.s{0:x} - {0}) == {2};\n",
-      lanes / 2, spelling.ints, Print(Numbers(lanes)));
-  AllOn(scheduling, mask);
-  return spelling;
-}
-
 }  // namespace
 
 Expr LaneNumbers(Scheduling& scheduling, std::int64_t lanes, std::int64_t stride) {
@@ -77,94 +176,41 @@ Expr LaneNumbers(Scheduling& scheduling, std::int64_t lanes, std::int64_t stride
   return stride == 1 ? let->target : Binary("*", let->target, stride);
 }
 
-Expr LoadLanes(Scheduling& scheduling, const Elements& elements, const Expr& mask) {
-  const std::int64_t lanes = mask.type().count;
-  Type element = *elements.flat.pointer.type().element;
-  element.is_const = element.space != Space::kConstant;
-  const Spelling words = SpellingOf(scheduling, element, mask);
-  std::string greatest;
-  for (std::int64_t half = lanes / 2; half > 0; half /= 2) {
-    greatest += fmt::format("    {0} on{1} = max(on{2}.lo, on{2}.hi);\n", Declaration(kInt.WithLanes(half)),
-                            half, 2 * half == lanes ? "" : std::to_string(2 * half));
-  }
-  const auto text = [&](const std::string& name) {
-    return fmt::format(
-        "{inline}{vector} {name}({pointer}, int length, int base, {ints} offsets, {ints} mask) {{\n{run}"
-        "  bool is_inside = first >= 0 && first <= length - {lanes};\n"
-        "  if ({all}(in_run & mask) || (is_inside && {all}(in_run | ~mask))) return vload{lanes}(0, p + "
-        "first);\n"
-        "  {ints} at = base + offsets;\n"
-        "  if (!{all}(mask)) {{\n"
-        "    // The other lanes read what one of these does.\n"
-        "    {ints} on = at | ~mask;\n{greatest}"
-        "    if (on1 < 0) return 0;\n"
-        "    at = mask ? at : on1;\n  }}\n"
-        "  return ({vector})({each});\n}}",
-        fmt::arg("inline", kInline), fmt::arg("vector", words.vector), fmt::arg("name", name),
-        fmt::arg("pointer", Declaration(PointerTo(element), "p")), fmt::arg("ints", words.ints),
-        fmt::arg("run", words.run), fmt::arg("lanes", lanes), fmt::arg("all", AllOn(scheduling, mask)->text),
-        fmt::arg("greatest", greatest), fmt::arg("each", EachLane(lanes, "p[at.{0}]", ", ", ",\n      ")));
-  };
-  const std::string name = scheduling.AddFunction(
-      "load_" + words.suffix, "p[base + offsets] in the lanes of the mask: in one piece where it can be.",
-      text);
-  return CallOwn(
-      name, element.WithLanes(lanes),
-      {elements.flat.pointer, OwnLength(scheduling, elements.flat), elements.first, elements.offsets, mask});
+Expr ReadRun(Scheduling& scheduling, const Expr& start, std::int64_t lanes) {
+  const Type& element = *start.type().element;
+  return CallOwn(Define(scheduling, kRead, element, lanes), element.WithLanes(lanes), {start});
 }
 
-Stmt StoreLanes(Scheduling& scheduling, const Elements& elements, const Expr& mask, const Expr& values) {
-  const std::int64_t lanes = mask.type().count;
-  const Type& element = *elements.flat.pointer.type().element;
-  const Spelling words = SpellingOf(scheduling, element, mask);
-  const std::string chooses =
-      Print(Convert(scheduling, TruthType(values.type()), Variable("mask", mask.type())));
-  const auto text = [&](const std::string& name) {
-    return fmt::format(
-        "{inline}void {name}({pointer}, int length, int base, {ints} offsets, {ints} mask, {vector} values) "
-        "{{\n{run}"
-        "  if ({all}(in_run & mask)) {{\n"
-        "    vstore{lanes}(values, 0, p + first);\n"
-        "  }} else if (first >= 0 && first <= length - {lanes} && {all}(in_run | ~mask)) {{\n"
-        "    vstore{lanes}({chooses} ? values : vload{lanes}(0, p + first), 0, p + first);\n"
-        "  }} else {{\n"
-        "    {ints} at = base + offsets;\n"
-        "    {each}\n  }}\n}}",
-        fmt::arg("inline", kInline), fmt::arg("vector", words.vector), fmt::arg("name", name),
-        fmt::arg("pointer", Declaration(PointerTo(element), "p")), fmt::arg("ints", words.ints),
-        fmt::arg("run", words.run), fmt::arg("lanes", lanes), fmt::arg("all", AllOn(scheduling, mask)->text),
-        fmt::arg("chooses", chooses),
-        fmt::arg("each", EachLane(lanes, "if (mask.{0}) p[at.{0}] = values.{0};", "\n    ", "\n    ")));
-  };
-  const std::string name = scheduling.AddFunction(
-      "store_" + words.suffix,
-      "p[base + offsets] = values in the lanes of the mask: in one piece where it can be.", text);
-  return Do(CallOwn(name, kVoid,
-                    {elements.flat.pointer, OwnLength(scheduling, elements.flat), elements.first,
-                     elements.offsets, mask, values}));
+Stmt WriteRun(Scheduling& scheduling, const Expr& start, const Expr& values) {
+  return Do(CallOwn(Define(scheduling, kWrite, *start.type().element, values.type().count), kVoid,
+                    {start, values}));
+}
+
+Expr Gather(Scheduling& scheduling, const Elements& elements, const Expr& mask) {
+  const auto& [flat, first, offsets] = elements;
+  const Type& element = *flat.pointer.type().element;
+  return CallOwn(Define(scheduling, kGather, element, mask.type().count),
+                 element.WithLanes(mask.type().count),
+                 {flat.pointer, OwnLength(scheduling, flat), first, offsets, mask});
+}
+
+Stmt Scatter(Scheduling& scheduling, const Elements& elements, const Expr& mask, const Expr& values) {
+  const auto& [flat, first, offsets] = elements;
+  return Do(CallOwn(Define(scheduling, kScatter, *flat.pointer.type().element, mask.type().count), kVoid,
+                    {flat.pointer, OwnLength(scheduling, flat), first, offsets, mask, values}));
 }
 
 Expr DivideLanes(Scheduling& scheduling, const Expr& dividends, const Expr& divisor) {
   const Type& type = dividends.type();
   if (!scheduling.device().has_fp64 || type.bytes != kInt.bytes) return {};
-  const Type doubles{.kind = Type::Kind::kFloat, .bytes = 8, .count = type.count};
-  const std::string wide = Print(Convert(scheduling, doubles, Variable("x", type)));
-  const std::string whole = Print(Convert(scheduling, type, Variable("quotients", doubles)));
-  // A true quotient that is no whole number lies at least 2^-32 of itself below the next one.
-  const auto text = [&](const std::string& name) {
-    return fmt::format(
-        "{0}{1} {2}({1} x, {3} divisor) {{\n  {4} quotients = {5} * ((double)0x100000000010L / "
-        "0x100000000000L / divisor);\n  return {6};\n}}",
-        kInline, Declaration(type), name, Declaration(type.WithLanes(1)), Declaration(doubles), wide, whole);
-  };
-  const std::string name = scheduling.AddFunction(
-      "divide_" + Declaration(type),
-      "Exact: the reciprocal is too large by 2^-40, which outweighs all rounding.", text);
-  return CallOwn(name, type, {dividends, divisor});
+  return CallOwn(Define(scheduling, kDivide, type.WithLanes(1), type.count), type, {dividends, divisor});
 }
 
-Expr AllOn(Scheduling& /*scheduling*/, const Expr& mask) { return Call("all", kInt, {mask}); }
-Expr AnyOn(Scheduling& /*scheduling*/, const Expr& mask) { return Call("any", kInt, {mask}); }
-Expr Convert(Scheduling& /*scheduling*/, const Type& type, const Expr& vector) { return Cast(type, vector); }
+Expr AllOn(Scheduling& scheduling, const Expr& mask) {
+  return CallOwn(Define(scheduling, kAllOn, kInt, mask.type().count), kBool, {mask});
+}
+Expr AnyOn(Scheduling& scheduling, const Expr& mask) {
+  return CallOwn(Define(scheduling, kAnyOn, kInt, mask.type().count), kBool, {mask});
+}
 
 }  // namespace clgauge::source::nest

@@ -13,6 +13,8 @@
 namespace clgauge::source::nest {
 namespace {
 
+constexpr std::int64_t kLongestUnrolled = 256;  // in terms
+
 Expr Total(const Reduction& reduction, Expr parts, Block& out) {
   while (parts.type().count > 1) {
     const Type half = parts.type().WithLanes(parts.type().count / 2);
@@ -65,6 +67,8 @@ std::optional<Block> SumInVectors(Scheduling& scheduling, const Stmt& loop, std:
   const Axis axis{Variable("lane", kInt), lanes};
   const Block pass = Substitute(Clone(loop.body), {{loop.target, loop.target + axis.counter}});
   Append(out, Clone({For(loop.target, range->first, rest, lanes, Vectorise(scheduling, pass, axis, parts))}));
+  if (PassesOf(loop, Definitions(scheduling.kernel.body)).value_or(kLongestUnrolled + 1) <= kLongestUnrolled)
+    out.back().unroll = kUnrollAll;
   for (const Reduction& reduction : *reductions) {
     const Expr total = Total(reduction, parts.at(reduction.variable), out);
     out.push_back(Assign(reduction.variable, reduction.Combine(reduction.variable, total)));

@@ -64,7 +64,7 @@ class Vectoriser {
     // Lanes that were off at a variable's declaration never read it.
     const Expr variable = lanes_.Vector(one.target, mask);
     const bool is_for_all = !mask.bits || declared_under_[one.target] == mask.bits;
-    out.push_back(Assign(variable, is_for_all ? values : lanes_.Blend(mask.bits, values, variable)));
+    out.push_back(Assign(variable, is_for_all ? values : Blend(mask.bits, values, variable)));
   }
 
   // A call with effects, lane by lane.

@@ -7,6 +7,7 @@
 #include "source/nest/built_ins.h"
 #include "source/nest/definitions.h"
 #include "source/nest/effects.h"
+#include "source/schedules/interior.h"
 #include "source/schedules/pack.h"
 #include "source/schedules/relaunch.h"
 #include "source/schedules/sums_in_registers.h"
@@ -87,6 +88,19 @@ Block Inside(Stmt loop, Block body) {
   return body;
 }
 
+Block TileOf(Scheduling& scheduling, const Block& body, const Panel& panel) {
+  const auto in_vectors = [&](const Block& scalars) {
+    return Jam(Vectorise(scheduling, scalars, panel.lanes), {panel.rows, panel.vectors});
+  };
+  const std::optional<Interior> interior =
+      panel.lanes.count > 1 ? InteriorOf(body, {panel.rows, panel.vectors, panel.lanes}, panel.lanes.counter)
+                            : std::nullopt;
+  if (!interior) return in_vectors(body);
+  Block inside = in_vectors(interior->body);
+  return {Commented("Far from the edges, nothing needs a test.",
+                    If(interior->condition, std::move(inside), in_vectors(body)))};
+}
+
 void MakeVectors(Scheduling& scheduling, const Vectors& shape) {
   RequireFreeWorkItems(scheduling.kernel);
   PromoteElements(scheduling);
@@ -126,8 +140,7 @@ void MakeVectors(Scheduling& scheduling, const Vectors& shape) {
   body = Guarded(inside, std::move(body));
   panel.blocks = walks[walked].loop;
   Block whole = shape.packs ? Pack(scheduling, body, panel) : Block();
-  Append(whole, Inside(walks[walked].loop, Jam(Vectorise(scheduling, std::move(body), panel.lanes),
-                                               {panel.rows, panel.vectors})));
+  Append(whole, Inside(walks[walked].loop, TileOf(scheduling, body, panel)));
   for (std::size_t at = 0; at < walks.size(); ++at) {
     if (at != walked) whole = Inside(walks[at].loop, std::move(whole));
   }

@@ -9,6 +9,7 @@
 #include "source/nest/effects.h"
 #include "source/nest/hazards.h"
 #include "source/nest/loops.h"
+#include "source/nest/trees.h"
 #include "source/schedules/relaunch.h"
 #include "source/schedules/sums_in_registers.h"
 #include "source/schedules/vector_sums.h"
@@ -16,6 +17,8 @@
 
 namespace clgauge::source::nest {
 namespace {
+
+constexpr std::int64_t kLongestUnrolledRow = 256;
 
 // No other thread sees a group's local memory.
 Block WithoutLocalAtomics(Stmt one) {
@@ -37,6 +40,23 @@ Block WithoutLocalAtomics(Stmt one) {
   if (name == "cmpxchg") value = Select(Equal(old, call[1]), operand, old);
   out.push_back(Assign(place, value));
   return out;
+}
+
+// One thread adds faster in a row than in a tree.
+Block InOneLoop(Scheduling& scheduling, const std::vector<Tree>& trees) {
+  Block loops;
+  for (const Tree& tree : trees) {
+    const Type type = tree.array.type().element->Plain();
+    const Reduction reduction{Variable(tree.array->text + "_total", type), tree.function};
+    const Expr& total = reduction.variable;
+    const Expr at = Variable("at", kInt);
+    Append(loops, {Let(total, tree.function == "+" ? Zero(type) : Index(tree.array, 0)),
+                   Repeat(at, tree.count, {Assign(total, reduction.Combine(total, Index(tree.array, at)))}),
+                   Assign(Index(tree.array, tree.result), total)});
+    if (reduction.Rounds()) scheduling.terms.Permit(contract::Permission::kRounding);
+    scheduling.line = tree.line;
+  }
+  return {If(Equal(Id("get_local_id", 0), 0), std::move(loops))};
 }
 
 // The values of a counter for which a region's guard holds.
@@ -168,6 +188,12 @@ class GroupLoops {
     body = Vectorise(scheduling_, std::move(body), lanes);
     if (rows.count * vectors.count > 1) body = Jam(std::move(body), {rows, vectors});
     if (first == x) body = {For(x, 0, width, lanes.count * vectors.count, std::move(body))};
+    // The compiler then sees which store each later load meets.
+    const bool only_copies = std::ranges::none_of(region, [](const Stmt& one) {
+      return one.condition ||
+             AnyPart(one, [](const Expr& part) { return part.Is(Op::kCall) || part.Is(Op::kBinary, "/"); });
+    });
+    if (first == x && only_copies && width <= kLongestUnrolledRow) body.front().unroll = kUnrollAll;
     if (jams_rows) body = {For(axes_[looped++].counter, 0, axes_[1].count, rows.count, std::move(body))};
     has_vectors = true;
     has_rows = has_rows || rows.count * vectors.count > 1;
@@ -186,6 +212,11 @@ void MakeWholeGroup(Scheduling& scheduling, const WholeGroup& shape) {
   if (!CooperationIn(scheduling.kernel)) throw Decline("its groups do not work together");
   PromoteElements(scheduling);
   const std::array<std::int64_t, 3> local = scheduling.RequireLocalSize();
+  if (shape.lanes > 1 && local[1] * local[2] == 1) {
+    scheduling.kernel.body =
+        RewriteTrees(scheduling.kernel.body, local[0],
+                     [&](const std::vector<Tree>& trees) { return InOneLoop(scheduling, trees); });
+  }
   Block head;
   std::vector<Axis> axes;
   std::vector<Position> positions;
