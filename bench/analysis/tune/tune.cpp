@@ -32,8 +32,10 @@ constexpr double kLeastToOpen = 0.93;  // for a rewrite that others need
 constexpr double kLostInSearch = 0.95;
 constexpr double kLostInPruning = 0.5;  // a change that stays is reported with its gain, which must be right
 constexpr double kLeastInexactGain = 1.1;
-constexpr std::size_t kFewestTries = 3;  // whatever the budget
-constexpr double kLeastShare = 0.03;     // of the time, for a kernel to be rewritten
+constexpr std::size_t kFewestTries = 3;     // whatever the budget
+constexpr double kLeastBudgetToCount = 12;  // seconds
+constexpr double kClearGain = 1.5;
+constexpr double kLeastShare = 0.03;  // of the time, for a kernel to be rewritten
 
 // The values of the knobs give no workload.
 struct Unresolved {
@@ -186,7 +188,8 @@ class Tuner {
   // Where counting all would take too long, some of the groups show the patterns, and the last one the
   // bounds.
   void CountAndCheckBounds(const std::vector<std::string>& kernels) {
-    if (kernels.empty()) return;
+    // Building the counters would eat a short budget, and a captured kernel is checked in its program anyway.
+    if (kernels.empty() || (settings_.captured && settings_.budget_seconds < kLeastBudgetToCount)) return;
     settings_.progress("counting what the kernel does");
     Workload counted = tuning_.original;
     try {
@@ -329,12 +332,19 @@ class Tuner {
     std::ranges::reverse(changes);
     for (auto change = changes.begin(); change != changes.end() && HasTimeFor(0); ++change) {
       if (Best().combination[change->axis] == 0) continue;
+      const Candidate& rest = space_.Make(without(change->axis));
+      const auto known = std::ranges::find(tried_.rbegin(), tried_.rend(), rest.combination,
+                                           [](const Step& step) { return step.candidate->combination; });
+      if (known != tried_.rend() && known->seconds > kClearGain * BestSeconds()) {
+        worth_[change->axis] = known->seconds / BestSeconds();
+        continue;
+      }
       settings_.progress("checking that it needs to " + change->summary);
       std::vector<Combination> next;
       for (auto later = change + 1; later != changes.end(); ++later) next.push_back(without(later->axis));
       BuildAhead(next);
       worker_.SetTimeout(LongestWait());
-      const std::optional<double> speedup = Time(space_.Make(without(change->axis)), kLostInPruning);
+      const std::optional<double> speedup = Time(rest, kLostInPruning);
       if (!speedup) continue;
       worth_[change->axis] = 1 / *speedup;
       if (1 / *speedup < kSmallestGain) steps_.push_back(tried_.back());
@@ -400,6 +410,10 @@ class Tuner {
 
   void ReportChanges() {
     const Candidate& winner = Best();
+    // A lone change is worth what was confirmed.
+    if (winner.changes.size() == 1 &&
+        space_.Plain(winner.combination) == steps_.front().candidate->combination)
+      worth_[winner.changes.front().axis] = confirmed_.gain.value().Ratio();
     for (const AppliedChange& change : winner.changes) {
       const TuningAxis& axis = space_.axes()[change.axis];
       const auto contract = std::ranges::find(confirmed_.contracts, axis.kernel, &contract::Contract::kernel);

@@ -33,7 +33,7 @@ bool HasSeveralKernels(const Tuning& tuning) {
 Section Answer(const Tuning& tuning) {
   if (!tuning.gain) {
     return {.passages = {Paragraph(fmt::format(
-                "Nothing to gain: no candidate is clearly faster than {} as written, which takes {} on {}.",
+                "Nothing gained: no candidate is clearly faster than {} as written, which takes {} on {}.",
                 tuning.name, FormatSeconds(tuning.original_seconds), tuning.device.name))}};
   }
   return {.passages = {Paragraph(fmt::format("{} is now {} as fast on {}: {} in place of {}.", tuning.name,
