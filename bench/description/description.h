@@ -73,6 +73,8 @@ struct BufferEntry {
   std::optional<Setting> count;
   std::optional<Setting> width;  // with a height, for an image
   std::optional<Setting> height;
+  std::optional<Setting> depth;     // of a 3-D image
+  std::optional<Setting> layers;    // of an array of images
   bool normalized = false;          // an image whose integers read as fractions
   std::optional<Setting> channels;  // their order in a pixel
   std::optional<Setting> type;
@@ -80,8 +82,8 @@ struct BufferEntry {
   std::optional<Setting> file;
   std::optional<Setting> within;  // the buffer that this one is a part of
   std::optional<Setting> byte_offset;
-  CLGAUGE_SERIALIZABLE(name, place, count, width, height, normalized, channels, type, fill, file, within,
-                       byte_offset)
+  CLGAUGE_SERIALIZABLE(name, place, count, width, height, depth, layers, normalized, channels, type, fill,
+                       file, within, byte_offset)
 };
 
 struct ProgramEntry {

@@ -211,6 +211,19 @@ Inspector::Inspector(DeviceContext& context, Program program)
   }
 }
 
+bool Inspector::TakesUnevenGroups() const {
+  constexpr cl_device_info kNonUniformGroupSupport = 0x1065;
+  const auto has = [&](std::string_view option) {
+    return program_.options.find(option) != std::string::npos;
+  };
+  if (!has("-cl-std=CL") || has("-cl-std=CL1") || has("-cl-uniform-work-group-size")) return false;
+  cl_bool is_supported =
+      context_->device().opencl_version >= 200 ? CL_TRUE : CL_FALSE;  // before 3.0 it cannot be asked
+  clGetDeviceInfo(context_->session().device()(), kNonUniformGroupSupport, sizeof is_supported, &is_supported,
+                  nullptr);
+  return is_supported == CL_TRUE;
+}
+
 ElementType Inspector::TypeOf(const std::string& name, const std::vector<std::string>& fields) const {
   if (const auto built_in = BuiltInType(name); built_in && fields.empty()) return *built_in;
   const std::pair key(name, fields);

@@ -52,6 +52,9 @@ class Inspector {
   const Program& program() const { return program_; }
   const std::vector<Signature>& kernels() const { return kernels_; }
 
+  // Whether a global size need not be a multiple of the local one: from OpenCL C 2.0 on, with some drivers.
+  bool TakesUnevenGroups() const;
+
   // The layout of a type, through any typedefs, with those fields if it is a struct. Throws
   // opencl::BuildFailure if there is no such type, or if a field is missing or holds no number.
   ElementType TypeOf(const std::string& name, const std::vector<std::string>& fields) const;

@@ -50,6 +50,9 @@ struct CapturedLaunch {
   Program program;
   Launch launch;
   std::vector<CapturedBuffer> buffers;  // parents before their views
+  // What differed among the program's launches of this kernel.
+  std::vector<std::size_t> varied_arguments;
+  std::vector<std::string> varied_otherwise;  // in words
 };
 
 // NAME.toml, and a folder NAME with its sources and data, all private. The device's compiler gives the

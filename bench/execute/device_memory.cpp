@@ -188,14 +188,26 @@ class DeviceBuffer : public Mirrored {
   cl::Buffer pristine_;
 };
 
+// The bindings' own class for that has no public constructor.
+struct AnyImage : cl::Image {
+  AnyImage(const cl::Image& image) : cl::Image(image) {}
+};
+
+AnyImage ImageOf(const ImageShape& shape, const cl::Context& context) {
+  const cl::ImageFormat format(shape.channel_order, shape.channel_type);
+  if (shape.depth > 0)
+    return cl::Image3D(context, CL_MEM_READ_WRITE, format, shape.width, shape.height, shape.depth);
+  if (shape.layers == 0) return cl::Image2D(context, CL_MEM_READ_WRITE, format, shape.width, shape.height);
+  return cl::Image2DArray(context, CL_MEM_READ_WRITE, format, shape.layers, shape.width, shape.height, 0, 0);
+}
+
 // An image has no address next to which canaries could stand.
 class DeviceImage : public Mirrored {
  public:
   DeviceImage(const Buffer& buffer, const ImageShape& shape, const opencl::Session& session)
       : Mirrored(buffer, session),
-        region_{shape.width, shape.height, 1},
-        image_(session.context(), CL_MEM_READ_WRITE, cl::ImageFormat(shape.channel_order, shape.channel_type),
-               shape.width, shape.height) {}
+        region_{shape.width, shape.height, shape.slices()},
+        image_(ImageOf(shape, session.context())) {}
 
   void Write(const HostArray& contents) override {
     queue().enqueueWriteImage(image_, CL_TRUE, {}, region_, 0, 0, contents.bytes().data());
@@ -215,7 +227,7 @@ class DeviceImage : public Mirrored {
   }
 
   std::array<std::size_t, 3> region_;
-  cl::Image2D image_;
+  AnyImage image_;
 };
 
 }  // namespace

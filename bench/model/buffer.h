@@ -24,13 +24,17 @@ enum class Role {
   kScratch,  // poisoned too, but never downloaded
 };
 
-// A 2-D image's shape. The codes are OpenCL's cl_channel_order and cl_channel_type.
+// An image's shape. The codes are OpenCL's cl_channel_order and cl_channel_type.
 struct ImageShape {
   std::size_t width = 0;
   std::size_t height = 0;
   std::uint32_t channel_order = 0;
   std::uint32_t channel_type = 0;
-  CLGAUGE_SERIALIZABLE(width, height, channel_order, channel_type)
+  std::size_t depth = 0;   // of a 3-D image
+  std::size_t layers = 0;  // of an array of 2-D images
+
+  std::size_t slices() const { return std::max<std::size_t>({depth, layers, 1}); }
+  CLGAUGE_SERIALIZABLE(width, height, channel_order, channel_type, depth, layers)
 };
 
 // Makes a buffer a part of an earlier one, whose contents it shares.

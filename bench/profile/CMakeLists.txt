@@ -1,6 +1,6 @@
 clgauge_layer(profile
   PUBLIC clgauge_layer_format clgauge_model
-  PRIVATE clgauge_description clgauge_results Threads::Threads ${CMAKE_DL_LIBS})
+  PRIVATE clgauge_description clgauge_results clgauge_source Threads::Threads ${CMAKE_DL_LIBS})
 add_dependencies(clgauge_profile clgauge_icd_layer)
 
 include(GNUInstallDirs)

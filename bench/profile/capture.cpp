@@ -13,6 +13,7 @@
 #include "profile/saved_launch.h"
 #include "profile/selector.h"
 #include "results/read.h"
+#include "source/client.h"
 #include "support/errors.h"
 #include "support/interrupt.h"
 #include "support/terminal.h"
@@ -58,6 +59,15 @@ Varied VariedIn(const SavedKernel& kernel, const Namesakes& namesakes) {
   return varied;
 }
 
+std::vector<std::string> OthersInWords(const Varied& varied) {
+  std::vector<std::string> words;
+  if (varied.global) words.emplace_back("the global size");
+  if (varied.local) words.emplace_back("the local size");
+  if (varied.offset) words.emplace_back("the global offset");
+  if (varied.program) words.emplace_back("the source or its options");
+  return words;
+}
+
 // A program of the other run is this one if it has the same recipe. Or else if it is a binary that came at
 // the same turn among the programs of the kernel's name, and one of several was launched as often.
 std::vector<std::string> BinariesOf(const SavedKernel& kernel, const Namesakes& namesakes,
@@ -77,6 +87,18 @@ std::vector<std::string> BinariesOf(const SavedKernel& kernel, const Namesakes& 
   for (const std::uint64_t hash : same == nullptr ? std::set<std::uint64_t>() : same->binaries)
     binaries.push_back(fmt::format("{:016x}", hash));
   return binaries;
+}
+
+// No copy of the arguments holds such a variable's value. Without the front end, only the replay can tell.
+void RequireNoGlobalVariable(const Program& program, const std::string& kernel, const Device& device) try {
+  const auto answer = source::FrontEnd(device).Kernels(program);
+  const auto* kernels = std::get_if<std::vector<source::KernelFacts>>(&answer);
+  if (kernels == nullptr) return;
+  const auto facts = std::ranges::find(*kernels, kernel, &source::KernelFacts::name);
+  if (facts != kernels->end() && facts->global_variable)
+    throw Error("it uses '{}', a variable of program scope that may be written.",
+                facts->global_variable->text);
+} catch (const UsageError&) {  // it is not installed
 }
 
 // Throws Error unless the description gives what the launch gave in the program.
@@ -99,11 +121,12 @@ class Describer {
  public:
   Describer(fs::path folder, fs::path scratch) : folder_(std::move(folder)), scratch_(std::move(scratch)) {}
 
-  CapturedKernel Describe(const SavedKernel& saved, std::size_t most_launches) {
+  CapturedKernel Describe(const SavedKernel& saved, const Varied& varied, std::size_t most_launches) {
     const layer::KernelRecord& record = saved.record;
     CapturedKernel kernel{
         .name = record.name,
         .device = SelectorOf({.platform = record.device.platform, .name = record.device.name}),
+        .varied = varied,
         .identity = IdentityOf(record.recipe, record.device)};
     if (saved.launches.empty()) {
       const Obstacle obstacle = saved.statistics.obstacle;
@@ -114,7 +137,7 @@ class Describer {
       ThrowIfInterrupted();
       ShowProgress("describing " + record.name);
       try {
-        kernel.launches.push_back(DescribeLaunch(record, chosen, kernel.device));
+        kernel.launches.push_back(DescribeLaunch(record, chosen, kernel.device, varied));
       } catch (const std::exception& error) {
         if (kernel.error.empty()) kernel.error = error.what();
       }
@@ -126,11 +149,14 @@ class Describer {
 
  private:
   DescribedLaunch DescribeLaunch(const layer::KernelRecord& kernel, const ChosenLaunch& chosen,
-                                 const std::optional<std::string>& device) {
+                                 const std::optional<std::string>& device, const Varied& varied) {
     DeviceContext* context = device ? &contexts_.try_emplace(*device, *device).first->second : nullptr;
     fs::remove_all(scratch_);
-    const CapturedLaunch resolved =
+    CapturedLaunch resolved =
         Resolve(*chosen.launch, kernel.name, ProgramOf(kernel, scratch_, context), context);
+    resolved.varied_arguments = varied.arguments;
+    resolved.varied_otherwise = OthersInWords(varied);
+    if (context != nullptr) RequireNoGlobalVariable(resolved.program, kernel.name, context->device());
     std::string name = kernel.name;
     for (int number = 2; fs::exists(folder_ / (name + ".toml")); ++number)
       name = fmt::format("{}-{}", kernel.name, number);
@@ -163,9 +189,9 @@ void DescribeNamesakes(const Namesakes& namesakes, const KernelTotal& total, boo
   for (const SavedKernel* saved : ranked) {
     const double share = time > 0 ? saved->Nanoseconds() / time : 1;
     if (has_one && (!matters || share < kLeastShareOfProgram)) return;
-    CapturedKernel& kernel = captured.emplace_back(describer.Describe(*saved, matters ? kMostLaunches : 1));
+    CapturedKernel& kernel = captured.emplace_back(
+        describer.Describe(*saved, VariedIn(*saved, namesakes), matters ? kMostLaunches : 1));
     kernel.share = share;
-    kernel.varied = VariedIn(*saved, namesakes);
     if (kernel.identity) kernel.binaries = BinariesOf(*saved, namesakes, total);
     has_one |= !kernel.launches.empty();
   }

@@ -58,9 +58,9 @@ std::vector<CapturedBuffer> MemoriesOf(const SavedLaunch& saved) {
         CapturedBuffer{MemoryName(i), memory.bytes, saved.folder / layer::FileBefore(i)});
     if (memory.has_changed) buffer.result = saved.folder / layer::FileAfter(i);
     if (changed_nothing) buffer.result = buffer.contents;
-    if (memory.depth > 0 || memory.layers > 0) throw Error("it takes an image of three dimensions");
     if (memory.width > 0)
-      buffer.image = {memory.width, memory.height, memory.channel_order, memory.channel_type};
+      buffer.image = {memory.width,        memory.height, memory.channel_order,
+                      memory.channel_type, memory.depth,  memory.layers};
   }
   return buffers;
 }

@@ -67,8 +67,10 @@ struct KernelFacts {
   std::optional<Mention> group_dependence;
   // The parameter n of a guard such as `if (i < n)` or `if (i >= n) return`, where i is get_global_id(0).
   std::optional<std::string> bound;
+  // The first variable of program scope that it uses and that is not constant. No argument shows that state.
+  std::optional<Mention> global_variable;
   CLGAUGE_SERIALIZABLE(name, line, parameters, double_literals, required_local, dimensions, group_dependence,
-                       bound)
+                       bound, global_variable)
 };
 
 }  // namespace clgauge::source

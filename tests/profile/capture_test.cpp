@@ -95,6 +95,7 @@ TEST_F(Capture, NamesTheKernelsThatItCannotTake) {
 TEST_F(Capture, KeepsALaunchOfTheRealWork) {
   Run("warm_up");
   EXPECT_THAT(ReadFile(folder_ / "spin.toml"), HasSubstr("rounds = 3000000"));
+  EXPECT_THAT(ReadFile(folder_ / "spin.toml"), HasSubstr("varied: rounds."));
 }
 
 TEST_F(Capture, FollowsBinariesBackToTheirSourcesAndLosesNoFile) {
@@ -111,6 +112,16 @@ TEST_F(Capture, FollowsBinariesBackToTheirSourcesAndLosesNoFile) {
 TEST_F(Capture, TakesSharedVirtualMemory) {
   const Profiled profiled = Run("shared_memory");
   EXPECT_THAT(Descriptions(), ElementsAre("increment.toml")) << profiled.run.err;
+}
+
+TEST_F(Capture, TakesVolumesAndArraysOfImages) {
+  const Profiled profiled = Run("volumes");
+  EXPECT_THAT(Descriptions(), ElementsAre("slices.toml")) << profiled.run.err;
+}
+
+TEST_F(Capture, DeclinesAWritableVariableOfProgramScopeByName) {
+  EXPECT_THAT(Run("global_variable").run.err, HasSubstr("'bias'"));
+  EXPECT_THAT(Descriptions(), IsEmpty());
 }
 
 TEST_F(Capture, GivesEachLinkedPartItsOwnMacros) {

@@ -80,8 +80,8 @@ void ReadKnobs(const Node& table, Description& description) {
 
 BufferEntry ReadBuffer(const std::string& name, const Node& node) {
   RequireName(name, node.place());
-  node.AllowKeys({"count", "fill", "file", "type", "width", "height", "normalized", "channels", "within",
-                  "byte_offset"});
+  node.AllowKeys({"count", "fill", "file", "type", "width", "height", "depth", "layers", "normalized",
+                  "channels", "within", "byte_offset"});
   BufferEntry buffer{.name = name, .place = node.place(), .normalized = node.Flag("normalized", false)};
   buffer.count = node.FindSetting("count");
   buffer.channels = node.FindSetting("channels");
@@ -94,7 +94,12 @@ BufferEntry ReadBuffer(const std::string& name, const Node& node) {
   }
   if (const auto fill = node.Find("fill")) buffer.fill = ReadValue(*fill);
   if (buffer.fill && buffer.file) throw DescriptionError(buffer.place, "give 'fill' or 'file', not both");
-  if (node.Find("width") || node.Find("height") || buffer.normalized || buffer.channels) {
+  buffer.depth = node.FindSetting("depth");
+  buffer.layers = node.FindSetting("layers");
+  if (buffer.depth && buffer.layers)
+    throw DescriptionError(buffer.place, "give 'depth' or 'layers', not both");
+  if (node.Find("width") || node.Find("height") || buffer.depth || buffer.layers || buffer.normalized ||
+      buffer.channels) {
     buffer.width = node.Require("width", "width = 1920").AsSetting();
     buffer.height = node.Require("height", "height = 1080").AsSetting();
     if (buffer.count)

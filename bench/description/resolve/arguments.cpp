@@ -111,13 +111,19 @@ std::optional<std::string> BufferFor(const Parameter& parameter, const Value& va
   const Setting& name = Single(value, parameter);
   const bool wants_image = parameter.kind == Kind::kImage;
   if (name.text == kNullArgument && !wants_image && !pass.names.contains(name.text)) return std::nullopt;
-  if (wants_image && parameter.type != "image2d_t") {
-    throw DescriptionError(name.place, "of images, only image2d_t can be described, not {}", parameter.type);
+  static const std::map<std::string, std::string> sizes{{"image2d_t", "a width and a height"},
+                                                        {"image3d_t", "a width, a height and a depth"},
+                                                        {"image2d_array_t", "a width, a height and layers"}};
+  if (wants_image && !sizes.contains(parameter.type)) {
+    throw DescriptionError(
+        name.place, "of images, only image2d_t, image3d_t and image2d_array_t can be described, not {}",
+        parameter.type);
   }
   const BufferEntry& entry = pass.description.BufferNamed(name);
-  if (wants_image != entry.width.has_value()) {
+  const char* image_type = entry.depth ? "image3d_t" : entry.layers ? "image2d_array_t" : "image2d_t";
+  if (wants_image != entry.width.has_value() || (wants_image && parameter.type != image_type)) {
     throw DescriptionError(entry.place, "it is bound to '{}', so give it {}", parameter.Declaration(),
-                           wants_image ? "a width and a height" : "a count");
+                           wants_image ? sizes.at(parameter.type) : "a count");
   }
   return pass.Buffer(name);
 }

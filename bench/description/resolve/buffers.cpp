@@ -89,8 +89,12 @@ ImageShape ShapeOf(const BufferEntry& entry, const ElementType& type, Evaluator&
         entry.normalized ? "integers of 8 or 16 bits when normalized" : "numbers of up to 32 bits",
         type.name);
   }
-  return {evaluator.Whole(*entry.width), evaluator.Whole(*entry.height), kChannelOrders.at(order),
-          channels.at(pixel.number.Name())};
+  return {evaluator.Whole(*entry.width),
+          evaluator.Whole(*entry.height),
+          kChannelOrders.at(order),
+          channels.at(pixel.number.Name()),
+          entry.depth ? evaluator.Whole(*entry.depth) : 0,
+          entry.layers ? evaluator.Whole(*entry.layers) : 0};
 }
 
 std::vector<FieldFill> FillsOf(const Value& fill, const ElementType& type, const Names& names) {
@@ -170,7 +174,11 @@ WorkloadBuffer ResolveBuffer(const BufferEntry& entry, const BufferUse& use, con
   if (entry.count) buffer.count = evaluator.Whole(*entry.count);
   if (entry.width) {
     buffer.image = ShapeOf(entry, buffer.type, evaluator);
-    buffer.count = buffer.image->width * buffer.image->height;
+    // Each size may be huge, so the product is not taken in integers.
+    const double pixels = static_cast<double>(buffer.image->width) *
+                          static_cast<double>(buffer.image->height) *
+                          static_cast<double>(buffer.image->slices());
+    buffer.count = static_cast<std::size_t>(std::min(pixels, static_cast<double>(kLargestExact)));
   }
   if (entry.fill) buffer.contents = FillsOf(*entry.fill, buffer.type, evaluator.names());
   if (entry.file) TakeFile(evaluator.DataPath(description, *entry.file), buffer);

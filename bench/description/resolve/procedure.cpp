@@ -59,7 +59,7 @@ class Binder {
                   .global = Sizes(entry.global),
                   .timed = pass.timed,
                   .offset = Sizes(entry.offset, 0)};
-    if (!host_) launch.local = LocalSize(entry, kernel, launch.global);
+    if (!host_) launch.local = LocalSize(entry, kernel, launch.global, inspector);
     const std::vector<Value> values = ValuesFor(kernel, entry, pass, evaluator_.names());
     for (std::size_t i = 0; i < values.size(); ++i) {
       const Parameter& parameter = kernel.parameters[i];
@@ -198,7 +198,8 @@ class Binder {
     return sizes;
   }
 
-  Extent LocalSize(const LaunchEntry& entry, const Signature& kernel, const Extent& global) {
+  Extent LocalSize(const LaunchEntry& entry, const Signature& kernel, const Extent& global,
+                   const Inspector& inspector) {
     Extent local = Sizes(entry.local);
     if (!kernel.required_local.empty()) {
       Extent required = kernel.required_local;
@@ -210,7 +211,7 @@ class Binder {
       local = required;
     }
     for (std::size_t d = 0; d < local.size(); ++d) {
-      if (global[d] % local[d] == 0) continue;
+      if (global[d] % local[d] == 0 || inspector.TakesUnevenGroups()) continue;
       RefuseLaunch(entry.global[d].place,
                    "the local size {} does not divide the global size {}; if the kernel checks its bounds, "
                    "round up with \"up({}, {})\"",

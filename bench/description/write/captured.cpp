@@ -15,6 +15,7 @@
 #include "description/write/folder.h"
 #include "description/writer.h"
 #include "opencl/session.h"
+#include "support/text.h"
 
 namespace clgauge {
 namespace {
@@ -46,6 +47,8 @@ ElementType WriteImage(const ImageShape& image, TomlTree& table) {
   }
   table.Set("width", TomlTree::Whole(image.width));
   table.Set("height", TomlTree::Whole(image.height));
+  if (image.depth > 0) table.Set("depth", TomlTree::Whole(image.depth));
+  if (image.layers > 0) table.Set("layers", TomlTree::Whole(image.layers));
   if (!plain) table.Set("normalized", TomlTree::True());
   if (!std::string("rgba").starts_with(*order)) table.Set("channels", TomlTree::Text(*order));
   return BuiltInType(*number + (order->size() > 1 ? std::to_string(order->size()) : "")).value();
@@ -108,7 +111,7 @@ class Describer {
     WriteLaunch();
     for (const CapturedBuffer& buffer : captured.buffers) WriteBuffer(buffer);
     if (!checks_.empty()) root_.Set("check", TomlTree::List(checks_));
-    folder_.texts[name + ".toml"] = root_.Document();
+    folder_.texts[name + ".toml"] = CommentOnVaried() + root_.Document();
   }
 
   DescriptionFolder Take() && { return std::move(folder_); }
@@ -165,6 +168,15 @@ class Describer {
     }
     if (!listed.empty()) run.Set("args", TomlTree::List(listed));
     root_.Set("run", TomlTree::List({run}));
+  }
+
+  std::string CommentOnVaried() const {
+    std::vector<std::string> names;
+    names.reserve(captured_.varied_arguments.size());
+    for (const std::size_t i : captured_.varied_arguments)
+      names.push_back(i < parameters_.size() ? parameters_[i].name : fmt::format("argument {}", i));
+    names.insert(names.end(), captured_.varied_otherwise.begin(), captured_.varied_otherwise.end());
+    return names.empty() ? "" : fmt::format("# In the program, these varied: {}.\n", OneLine(Listed(names)));
   }
 
   // Each gives nothing for an argument that binds by its name.

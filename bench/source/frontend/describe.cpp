@@ -41,6 +41,12 @@ void AddFields(const Unit& unit, clang::QualType type, const std::string& name, 
   }
 }
 
+bool IsWritableGlobal(const clang::VarDecl& variable) {
+  const clang::QualType type = variable.getASTContext().getBaseElementType(variable.getType());
+  return variable.hasGlobalStorage() && type.getAddressSpace() == clang::LangAS::opencl_global &&
+         !type.isConstQualified();
+}
+
 class Describer {
  public:
   Describer(const Unit& unit, const clang::FunctionDecl& kernel)
@@ -71,6 +77,11 @@ class Describer {
     if (const auto* literal = dyn_cast<clang::FloatingLiteral>(&node)) {
       if (!literal->getType()->isSpecificBuiltinType(clang::BuiltinType::Double)) return;
       facts.double_literals.push_back({unit_->ExpandedText(node.getSourceRange()), unit_->LineOf(node)});
+    }
+    if (const auto* use = dyn_cast<clang::DeclRefExpr>(&node); use != nullptr && !facts.global_variable) {
+      const auto* variable = dyn_cast<clang::VarDecl>(use->getDecl());
+      if (variable != nullptr && IsWritableGlobal(*variable))
+        facts.global_variable = {variable->getNameAsString(), unit_->LineOf(node)};
     }
     const std::string name = BuiltInOf(node);
     if (name.empty()) return;

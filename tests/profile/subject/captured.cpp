@@ -102,6 +102,31 @@ void SharedMemory(Setup& setup, int /*count*/) {
   Check(clFinish(setup.queue));
 }
 
+void Volumes(Setup& setup, int /*count*/) {
+  setup.program = setup.Build(
+      R"(kernel void slices(read_only image3d_t volume, read_only image2d_array_t stack, global uint4* out) {
+    int4 at = (int4)(get_global_id(0) % 4, 1, get_global_id(0) % 3, 0);
+    out[get_global_id(0)] = read_imageui(volume, at) + 2 * read_imageui(stack, at);
+  })");
+  const auto image = [&](const cl_image_desc& shape) {
+    const cl_image_format format{CL_RGBA, CL_UNSIGNED_INT32};
+    return clCreateImage(setup.context, CL_MEM_COPY_HOST_PTR, &format, &shape, setup.host.data(), nullptr);
+  };
+  cl_kernel slices = clCreateKernel(setup.program, "slices", nullptr);
+  SetArguments(slices, image({CL_MEM_OBJECT_IMAGE3D, 4, 2, 3}),
+               image({CL_MEM_OBJECT_IMAGE2D_ARRAY, 5, 2, 0, 3}), setup.buffer);
+  setup.Launch(slices);
+  Check(clFinish(setup.queue));
+}
+
+void GlobalVariable(Setup& setup, int /*count*/) {
+  setup.program = setup.Build(
+      "global int bias = 3; kernel void biased(global int* data) { data[get_global_id(0)] += bias; }",
+      "-cl-std=CL3.0");
+  setup.Launch(setup.KernelOn(setup.buffer, "biased"));
+  Check(clFinish(setup.queue));
+}
+
 void Linked(Setup& setup, int /*count*/) {
   const auto part = [&](const char* source, const char* options) {
     cl_program program = clCreateProgramWithSource(setup.context, 1, &source, nullptr, nullptr);
@@ -156,6 +181,7 @@ void InCallback(Setup& setup, int /*count*/) {
 Scenarios CapturedScenarios() {
   return {{"captured", Captured},     {"uncapturable", Uncapturable},
           {"binaries", Binaries},     {"shared_memory", SharedMemory},
+          {"volumes", Volumes},       {"global_variable", GlobalVariable},
           {"linked", Linked},         {"warm_up", WarmUp},
           {"in_callback", InCallback}};
 }
