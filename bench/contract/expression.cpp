@@ -9,7 +9,15 @@ namespace clgauge::contract {
 namespace {
 
 using Kind = Expression::Kind;
-using Number = std::optional<std::int64_t>;
+
+// An optional that GCC returns in registers. With std::optional, choosing a tier takes twice as long.
+struct Number {
+  Number(std::nullopt_t /*none*/) {}
+  Number(std::int64_t value) : value(value), exists(true) {}
+
+  std::int64_t value = 0;
+  bool exists = false;
+};
 
 Expression Leaf(Kind kind, std::size_t index) { return {kind, static_cast<std::int64_t>(index)}; }
 
@@ -72,6 +80,18 @@ Number Compute(Kind kind, std::int64_t left, std::int64_t right) {
   }
 }
 
+Number ValueOf(const Expression& expression, const Call& call) {
+  if (expression.is_constant()) return expression.value;
+  if (expression.is_of_argument()) {
+    if (expression.index() >= call.arguments.size()) return std::nullopt;
+    return OfArgument(expression.kind, call.arguments[expression.index()]);
+  }
+  if (!expression.is_operation()) return OfRange(expression.kind, expression.index(), call.range);
+  const Number left = ValueOf(expression.operands[0], call);
+  const Number right = ValueOf(expression.operands[1], call);
+  return left.exists && right.exists ? Compute(expression.kind, left.value, right.value) : std::nullopt;
+}
+
 }  // namespace
 
 Expression::Expression(Kind kind, std::int64_t value, std::vector<Expression> operands)
@@ -93,7 +113,7 @@ Expression WorkItems() { return GlobalSize(0) * GlobalSize(1) * GlobalSize(2); }
 
 Expression Operation(Kind kind, Expression left, Expression right) {
   if (left.is_constant() && right.is_constant()) {
-    if (const Number folded = Compute(kind, left.value, right.value)) return *folded;
+    if (const Number folded = Compute(kind, left.value, right.value); folded.exists) return folded.value;
   }
   const bool is_additive = kind == Kind::kSum || kind == Kind::kDifference;
   if (kind != Kind::kMin && kind != Kind::kMax && right == (is_additive ? 0 : 1)) return left;
@@ -126,16 +146,9 @@ Expression Max(Expression left, Expression right) {
   return Operation(Kind::kMax, std::move(left), std::move(right));
 }
 
-Number Evaluate(const Expression& expression, const Call& call) {
-  if (expression.is_constant()) return expression.value;
-  if (expression.is_of_argument()) {
-    if (expression.index() >= call.arguments.size()) return std::nullopt;
-    return OfArgument(expression.kind, call.arguments[expression.index()]);
-  }
-  if (!expression.is_operation()) return OfRange(expression.kind, expression.index(), call.range);
-  const Number left = Evaluate(expression.operands[0], call);
-  const Number right = Evaluate(expression.operands[1], call);
-  return left && right ? Compute(expression.kind, *left, *right) : std::nullopt;
+std::optional<std::int64_t> Evaluate(const Expression& expression, const Call& call) {
+  const Number number = ValueOf(expression, call);
+  return number.exists ? std::optional(number.value) : std::nullopt;
 }
 
 Expression Substitute(const Expression& expression,

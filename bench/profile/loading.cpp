@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <dlfcn.h>
+#include <sys/auxv.h>
 
 #include "layer/format/basics.h"
 #include "support/errors.h"
@@ -43,21 +44,25 @@ fs::path FindLayer() {
                    own_folder.string(), installed.string());
 }
 
-// Empty unless the program links one. The dynamic linker knows best which.
+fs::path LibraryAt(const void* address) {
+  Dl_info library{};
+  return dladdr(address, &library) == 0 ? "" : library.dli_fname;
+}
+
+// Empty unless the program links one. The dynamic linker knows best which, and is quicker to ask than ldd.
 fs::path LinkedLoader(const fs::path& program, const Environment& environment = {}) {
   if (program.empty()) return {};
   static const std::regex line(R"(libOpenCL\.so\.1 => (.+) \(0x)");
+  const fs::path linker =
+      LibraryAt(reinterpret_cast<const void*>(getauxval(AT_BASE)));  // NOLINT(performance-no-int-to-ptr)
   const std::string listed =
-      RunCommand({.words = {"ldd", fs::absolute(program)}, .environment = environment}).out;
+      RunCommand({.words = {linker, "--list", fs::absolute(program)}, .environment = environment}).out;
   std::smatch match;
   return std::regex_search(listed, match, line) ? match[1].str() : "";
 }
 
 // What a program gets that opens the loader by its name.
-fs::path OwnLoader() {
-  Dl_info library{};
-  return dladdr(dlsym(RTLD_DEFAULT, "clGetPlatformIDs"), &library) == 0 ? "" : library.dli_fname;
-}
+fs::path OwnLoader() { return LibraryAt(dlsym(RTLD_DEFAULT, "clGetPlatformIDs")); }
 
 bool Mentions(const fs::path& library, std::string_view text) {
   std::error_code absent;

@@ -20,7 +20,7 @@ Activity ActivityOf(Operation operation) {
   }
 }
 
-// The last kernel object that this thread has made again, unless it has made another timed call since.
+// The last kernel object that this thread has made again, unless it has enqueued or waited since.
 struct NewKernelObject {
   cl_kernel handle = nullptr;
   Nanoseconds made = 0;
@@ -38,7 +38,7 @@ std::uint32_t ThreadNumber(Profiler& state) {
 }
 
 void CountCall(Profiler& state, Tally& tally, Span span) {
-  new_kernel_object.handle = nullptr;
+  if (tally.operation >= Operation::kLaunch) new_kernel_object.handle = nullptr;
   ++tally.calls;
   tally.in_calls += span.end - span.begin;
   span.track = ThreadNumber(state);

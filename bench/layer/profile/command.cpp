@@ -25,7 +25,7 @@ thread_local Batch batch;
 constexpr std::size_t kMostLaunchesInStall = 8;
 constexpr Nanoseconds kLongestWorkInStall = 500'000;
 constexpr std::size_t kLargestTransferInStall = 4096;
-constexpr std::size_t kMostUnwatched = 64;
+constexpr std::size_t kMostUnwatched = 2048;  // a driver may start a thread for its first callback
 constexpr std::size_t kLeastFreshBytes = 256 << 10;
 
 void EndBatch(Profiler& state, Nanoseconds waited) {

@@ -122,7 +122,7 @@ void Volumes(Setup& setup, int /*count*/) {
 void GlobalVariable(Setup& setup, int /*count*/) {
   setup.program = setup.Build(
       "global int bias = 3; kernel void biased(global int* data) { data[get_global_id(0)] += bias; }",
-      "-cl-std=CL3.0");
+      "-cl-std=CL2.0");
   setup.Launch(setup.KernelOn(setup.buffer, "biased"));
   Check(clFinish(setup.queue));
 }
