@@ -10,8 +10,8 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <fmt/ranges.h>
 
-#include "analysis/ablate.h"
-#include "analysis/launches.h"
+#include "analysis/experiments/ablate.h"
+#include "analysis/experiments/launches.h"
 #include "description/through_contract.h"
 #include "source/client.h"
 #include "source/schedules.h"

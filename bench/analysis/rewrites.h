@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/experiment.h"
+#include "analysis/experiments/experiment.h"
 
 // The schedules and the edits of source/ as experiments, the best guess first. Whether one fits the kernel
 // shows when it is applied.

@@ -1,4 +1,4 @@
-#include "analysis/diagnose.h"
+#include "analysis/diagnose/diagnose.h"
 
 #include <algorithm>
 #include <filesystem>
@@ -9,6 +9,7 @@
 
 #include <fmt/format.h>
 
+#include "analysis/experiments/language.h"
 #include "cli/run_options.h"
 #include "cli/subcommands.h"
 #include "description/resolve.h"
@@ -29,7 +30,7 @@ struct DiagnoseArguments {
   bool with_experiments = false;
   bool no_ceilings = false;
   double budget_seconds = analysis::DiagnoseSettings().budget_seconds;
-  WorkerSettings worker{.timeout_seconds = 20};
+  WorkerSettings worker{.timeout_seconds = 20, .is_quiet = true};
 };
 
 // "blur n:4096"
@@ -74,7 +75,7 @@ ExitStatus RunDiagnose(const DiagnoseArguments& arguments) {
   if (const auto* error = std::get_if<RowError>(&resolved)) return ReportFailure(name, *error);
   if (has_page) RequireDistinct(arguments.page, InputFiles(std::get<Workload>(resolved)));
 
-  source::FrontEnd front_end(worker.device(), front_end_path);
+  source::FrontEnd front_end(analysis::WithDefaultLanguage(worker), front_end_path);
   const analysis::Diagnosis diagnosis = analysis::Diagnose(
       worker, front_end, std::get<Workload>(resolved),
       {.budget_seconds = arguments.budget_seconds,

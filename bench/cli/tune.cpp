@@ -31,7 +31,7 @@ struct TuneArguments {
   Format format = Format::kTable;
   bool is_exact = false;
   bool relaxes_accuracy = false;
-  analysis::TuneSettings tune{.worker = {.timeout_seconds = 20}};
+  analysis::TuneSettings tune{.worker = {.timeout_seconds = 20, .is_quiet = true}};
 };
 
 bool IsTaken(const fs::path& folder) {

@@ -17,10 +17,14 @@ struct Device {
   std::string board;  // AMD names a device by its instruction set, and the card here
   std::string driver;
   std::string extensions;
+  std::string features;  // the optional ones of OpenCL C 3.0, between spaces
   DeviceType type = DeviceType::kOther;
-  bool is_simulator = false;  // such as Oclgrind: thousands of times slower, and checks every access itself
-  int opencl_version = 120;   // the lower of its interface's and its language's
-  bool is_embedded = false;   // the embedded profile allows larger errors
+  bool is_simulator = false;    // such as Oclgrind: thousands of times slower, and checks every access itself
+  int opencl_version = 120;     // the lower of its interface's and its language's
+  int interface_version = 120;  // a kernel sees it as __OPENCL_VERSION__
+  // Of OpenCL C, without -cl-std. The standard says 1.2, and only a build shows if the driver takes another.
+  int default_language = 120;
+  bool is_embedded = false;  // the embedded profile allows larger errors
   // 64-bit integers, rounding to nearest, and NaN, which the embedded profile may lack.
   bool has_full_arithmetic = true;
   bool has_fp64 = false;
@@ -29,6 +33,8 @@ struct Device {
   std::size_t compute_units = 1;
   std::size_t max_group_size = 1;
   std::size_t float_vector_width = 1;  // the native one
+  std::size_t warp_lanes = 32;         // the work-items that run in step; 32 where the device does not tell
+  std::size_t segment_bytes = 64;      // the least that is fetched from global memory
   std::size_t local_memory_bytes = 0;
   std::size_t global_memory_bytes = 0;
   std::size_t max_buffer_bytes = 0;
@@ -42,7 +48,8 @@ struct Device {
                        is_embedded, has_full_arithmetic, has_fp64, has_images, shares_host_memory,
                        compute_units, max_group_size, float_vector_width, local_memory_bytes,
                        global_memory_bytes, max_buffer_bytes, cache_bytes, buffer_alignment,
-                       nvidia_compute_capability)
+                       nvidia_compute_capability, features, interface_version, default_language, warp_lanes,
+                       segment_bytes)
 };
 
 // How many parts of a GPU run whole groups. Intel counts each execution unit as a compute unit, although

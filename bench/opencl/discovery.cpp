@@ -1,6 +1,7 @@
 #include "opencl/discovery.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstdio>
 
@@ -26,6 +27,41 @@ int VersionIn(const std::string& text) {
   return 100 * major + 10 * minor;
 }
 
+// The headers are set to OpenCL 1.2, so they lack this query of 3.0.
+std::string FeaturesOf(const cl::Device& device) {
+  constexpr cl_device_info kFeatures = 0x106F;
+  struct NameAndVersion {
+    cl_uint version;
+    std::array<char, 64> name;
+  };
+  std::size_t bytes = 0;
+  if (clGetDeviceInfo(device(), kFeatures, 0, nullptr, &bytes) != CL_SUCCESS) return "";
+  std::vector<NameAndVersion> features(bytes / sizeof(NameAndVersion));
+  clGetDeviceInfo(device(), kFeatures, features.size() * sizeof(NameAndVersion), features.data(), nullptr);
+  std::string names;
+  for (const auto& [version, name] : features)
+    names += std::string(name.begin(), std::ranges::find(name, '\0')) + ' ';
+  return Trim(names);
+}
+
+void DescribeWarps(const cl::Device& device, Device& facts) {
+  constexpr cl_device_info kPreferredGroupMultiple = 0x1067;  // of OpenCL 3.0
+  constexpr std::size_t kWidestWarp = 64;
+  constexpr std::size_t kNvidiaSector = 32;  // it reports its lines, and fetches quarters of them
+  std::size_t lanes = 0;
+  std::size_t segment = device.getInfo<CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE>();
+  if (facts.Has("cl_nv_device_attribute_query")) {
+    lanes = device.getInfo<CL_DEVICE_WARP_SIZE_NV>();
+    segment = kNvidiaSector;
+  } else if (facts.type == DeviceType::kGpu && facts.Has("cl_amd_device_attribute_query")) {
+    lanes = device.getInfo<CL_DEVICE_WAVEFRONT_WIDTH_AMD>();
+  } else if (facts.type == DeviceType::kGpu) {
+    clGetDeviceInfo(device(), kPreferredGroupMultiple, sizeof lanes, &lanes, nullptr);
+  }
+  if (lanes > 1 && lanes <= kWidestWarp) facts.warp_lanes = lanes;
+  if (std::has_single_bit(segment)) facts.segment_bytes = segment;
+}
+
 Device Describe(const cl::Device& device, const std::string& platform) {
   Device facts{
       .platform = platform,
@@ -45,8 +81,10 @@ Device Describe(const cl::Device& device, const std::string& platform) {
   };
   if (facts.Has("cl_amd_device_attribute_query"))
     facts.board = Clean(device.getInfo<CL_DEVICE_BOARD_NAME_AMD>());
-  facts.opencl_version = std::min(VersionIn(device.getInfo<CL_DEVICE_VERSION>()),
-                                  VersionIn(device.getInfo<CL_DEVICE_OPENCL_C_VERSION>()));
+  facts.features = FeaturesOf(device);
+  facts.interface_version = VersionIn(device.getInfo<CL_DEVICE_VERSION>());
+  facts.opencl_version =
+      std::min(facts.interface_version, VersionIn(device.getInfo<CL_DEVICE_OPENCL_C_VERSION>()));
   facts.is_embedded = device.getInfo<CL_DEVICE_PROFILE>() == "EMBEDDED_PROFILE";
   constexpr cl_device_fp_config kFullFloats = CL_FP_ROUND_TO_NEAREST | CL_FP_INF_NAN;
   facts.has_full_arithmetic =
@@ -64,6 +102,7 @@ Device Describe(const cl::Device& device, const std::string& platform) {
         static_cast<int>(10 * device.getInfo<CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV>() +
                          device.getInfo<CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV>());
   }
+  DescribeWarps(device, facts);
   return facts;
 }
 

@@ -41,7 +41,8 @@ struct WorkerSettings {
   double timeout_seconds = 60;  // for one piece of its work, such as a build or an iteration
   bool flushes_cache = false;   // before each iteration
   BenchmarkFlags flags;
-  CLGAUGE_SERIALIZABLE(device, kernel_dir, timeout_seconds, flushes_cache, flags)
+  bool is_quiet = false;  // drops what kernels and the driver print
+  CLGAUGE_SERIALIZABLE(device, kernel_dir, timeout_seconds, flushes_cache, flags, is_quiet)
 };
 
 // Paired runs: in each round every workload gets one repetition, in random order.

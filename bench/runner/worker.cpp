@@ -1,6 +1,7 @@
 #include "runner/worker.h"
 
 #include <algorithm>
+#include <cstdio>
 #include <cstdlib>
 
 #include "description/case_of.h"
@@ -31,6 +32,12 @@ std::vector<std::string> DeviceSelectors() {
   return selectors;
 }
 
+void DropOutput() {
+  for (std::FILE* stream : {stdout, stderr}) {
+    if (std::freopen("/dev/null", "w", stream) == nullptr) throw Error("cannot open /dev/null");
+  }
+}
+
 // Answers the requests for one device.
 class Server {
  public:
@@ -40,6 +47,7 @@ class Server {
         device_context_(settings.device, settings.kernel_dir),
         sampling_(device_context_, settings.timeout_seconds, settings.flushes_cache),
         ceilings_(sampling_, families) {
+    if (settings.is_quiet) DropOutput();
     InitializeBenchmarks(settings.flags);
     sampling_.make_room = [this] { ceilings_.FreeMemory(); };
     ceilings_.on_preparing = [this](std::optional<Ceiling> ceiling) { SendWorking({working_.row, ceiling}); };

@@ -23,4 +23,6 @@ target_link_libraries(clgauge-source PRIVATE clgauge_source clang_libraries)
 target_compile_options(clgauge-source PRIVATE -O0 -fno-sanitize=all)
 set_target_properties(clgauge-source PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
                                                 INSTALL_RPATH_USE_LINK_PATH ON)
-clgauge_embed(clgauge-source FrontEndFiles ${CLANG_OPENCL_HEADER} ${CMAKE_CURRENT_SOURCE_DIR}/instrument/runtime.cl)
+cmake_path(REPLACE_FILENAME CLANG_OPENCL_HEADER opencl-c.h OUTPUT_VARIABLE long_header)
+clgauge_embed(clgauge-source FrontEndFiles ${CLANG_OPENCL_HEADER} ${long_header}
+              ${CMAKE_CURRENT_SOURCE_DIR}/instrument/runtime.cl)

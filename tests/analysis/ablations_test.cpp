@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
-#include "analysis/ablate.h"
+#include "analysis/experiments/ablate.h"
 #include "source/ablation.h"
 #include "tests/source/front_end.h"
 

@@ -8,9 +8,9 @@
 #include <gmock/gmock.h>
 
 #include "analysis/causes/cause.h"
-#include "analysis/launches.h"
+#include "analysis/experiments/launches.h"
+#include "analysis/experiments/trials.h"
 #include "analysis/rewrites.h"
-#include "analysis/trials.h"
 #include "counts/counts.h"
 #include "support/text.h"
 #include "tests/source/front_end.h"

@@ -1,4 +1,4 @@
-#include "analysis/conclusions.h"
+#include "analysis/diagnose/conclusions.h"
 
 #include <algorithm>
 #include <string>
@@ -102,12 +102,12 @@ TEST_F(Conclusions, OneGroupSpansManyOfIntelsComputeUnits) {
 }
 
 TEST_F(Conclusions, ACachedBinaryMustBeatTheDriversOwnCache) {
-  diagnosis.surroundings = {.is_negligible = true,
-                            .first_use = WholeUse{.build_seconds = 0.2},
-                            .second_use = WholeUse{.build_seconds = 0.004},
-                            .cached_use = WholeUse{.build_seconds = 0.004}};
+  diagnosis.overheads = {.is_negligible = true,
+                         .first_use = WholeUse{.build_seconds = 0.2},
+                         .second_use = WholeUse{.build_seconds = 0.004},
+                         .cached_use = WholeUse{.build_seconds = 0.004}};
   EXPECT_THAT(Ids(), IsEmpty());
-  diagnosis.surroundings.second_use->build_seconds = 0.04;
+  diagnosis.overheads.second_use->build_seconds = 0.04;
   ASSERT_THAT(Ids(), ElementsAre("compile_time"));
   EXPECT_THAT(diagnosis.findings[0].speedup, Optional(DoubleEq(10)));
 }

@@ -1,11 +1,11 @@
-#include "analysis/watchdog_guard.h"
+#include "analysis/experiments/watchdog_guard.h"
 
 #include <cstddef>
 #include <vector>
 
 #include <gmock/gmock.h>
 
-#include "analysis/launches.h"
+#include "analysis/experiments/launches.h"
 #include "tests/source/front_end.h"
 
 namespace clgauge::analysis {

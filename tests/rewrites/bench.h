@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "analysis/launches.h"
+#include "analysis/experiments/launches.h"
 #include "analysis/rewrites.h"
 #include "opencl/discovery.h"
 #include "opencl/session.h"

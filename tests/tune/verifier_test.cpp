@@ -3,8 +3,8 @@
 
 #include <gmock/gmock.h>
 
-#include "analysis/ablate.h"
-#include "analysis/launches.h"
+#include "analysis/experiments/ablate.h"
+#include "analysis/experiments/launches.h"
 #include "analysis/tune/contracts.h"
 #include "description/through_contract.h"
 #include "tests/common/program.h"

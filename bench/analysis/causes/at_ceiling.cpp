@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "analysis/causes/all.h"
-#include "analysis/diagnosis.h"
+#include "analysis/diagnose/diagnosis.h"
 #include "support/units.h"
 
 namespace clgauge::analysis::causes::at_ceiling {

@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
-#include "analysis/ablate.h"
 #include "analysis/causes/all.h"
+#include "analysis/causes/signs.h"
+#include "analysis/experiments/ablate.h"
 #include "analysis/rewrites.h"
-#include "analysis/signs.h"
 #include "support/joined.h"
 #include "support/units.h"
 

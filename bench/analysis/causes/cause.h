@@ -3,8 +3,8 @@
 #include <string_view>
 #include <vector>
 
-#include "analysis/experiment.h"
-#include "analysis/finding.h"
+#include "analysis/causes/finding.h"
+#include "analysis/experiments/experiment.h"
 
 namespace clgauge::analysis {
 

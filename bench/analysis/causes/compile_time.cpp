@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "analysis/causes/all.h"
-#include "analysis/diagnosis.h"
+#include "analysis/diagnose/diagnosis.h"
 #include "support/units.h"
 
 namespace clgauge::analysis::causes::compile_time {
@@ -16,7 +16,7 @@ constexpr double kClearSeconds = 0.01;
 // Most drivers keep what they have built. A cache of the program's own must beat that, and not the first
 // build.
 std::vector<Finding> Observe(const Workload& /*workload*/, const Diagnosis& diagnosis) {
-  const Surroundings& around = diagnosis.surroundings;
+  const Overheads& around = diagnosis.overheads;
   if (!around.cached_use) return {};
   const double again = around.second_use->build_seconds;
   const double cached = around.cached_use->build_seconds;

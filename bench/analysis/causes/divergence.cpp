@@ -3,9 +3,9 @@
 
 #include <fmt/format.h>
 
-#include "analysis/ablate.h"
 #include "analysis/causes/all.h"
-#include "analysis/signs.h"
+#include "analysis/causes/signs.h"
+#include "analysis/experiments/ablate.h"
 #include "support/units.h"
 
 namespace clgauge::analysis::causes::divergence {

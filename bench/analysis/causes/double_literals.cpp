@@ -3,12 +3,12 @@
 
 #include <fmt/format.h>
 
-#include "analysis/ablate.h"
 #include "analysis/causes/all.h"
-#include "analysis/compiler_option.h"
-#include "analysis/gain.h"
+#include "analysis/causes/signs.h"
+#include "analysis/experiments/ablate.h"
+#include "analysis/experiments/compiler_option.h"
+#include "analysis/experiments/gain.h"
 #include "analysis/rewrites.h"
-#include "analysis/signs.h"
 #include "support/joined.h"
 
 namespace clgauge::analysis::causes::double_literals {

@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
 #include "analysis/causes/all.h"
+#include "analysis/causes/signs.h"
 #include "analysis/rewrites.h"
-#include "analysis/signs.h"
 #include "support/joined.h"
 #include "support/units.h"
 

@@ -1,14 +1,14 @@
 #include <fmt/format.h>
 
 #include "analysis/causes/all.h"
-#include "analysis/diagnosis.h"
+#include "analysis/diagnose/diagnosis.h"
 #include "support/units.h"
 
 namespace clgauge::analysis::causes::launch_overhead {
 namespace {
 
 std::vector<Finding> Observe(const Workload& /*workload*/, const Diagnosis& diagnosis) {
-  const Surroundings& around = diagnosis.surroundings;
+  const Overheads& around = diagnosis.overheads;
   if (!around.is_launch_bound) return {};
   double launches = 0;
   for (const KernelReport& kernel : diagnosis.kernels) launches += static_cast<double>(kernel.time.launches);

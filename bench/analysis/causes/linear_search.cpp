@@ -1,6 +1,6 @@
 #include "analysis/causes/all.h"
+#include "analysis/causes/signs.h"
 #include "analysis/rewrites.h"
-#include "analysis/signs.h"
 
 namespace clgauge::analysis::causes::linear_search {
 namespace {

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "analysis/causes/all.h"
-#include "analysis/diagnosis.h"
+#include "analysis/diagnose/diagnosis.h"
 
 namespace clgauge::analysis::causes::out_of_bounds {
 namespace {

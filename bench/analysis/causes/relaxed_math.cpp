@@ -1,7 +1,7 @@
 #include "analysis/causes/all.h"
-#include "analysis/compiler_option.h"
-#include "analysis/gain.h"
-#include "analysis/signs.h"
+#include "analysis/causes/signs.h"
+#include "analysis/experiments/compiler_option.h"
+#include "analysis/experiments/gain.h"
 
 namespace clgauge::analysis::causes::relaxed_math {
 namespace {

@@ -3,12 +3,12 @@
 
 #include <fmt/format.h>
 
-#include "analysis/ablate.h"
 #include "analysis/causes/all.h"
-#include "analysis/launches.h"
+#include "analysis/causes/signs.h"
+#include "analysis/experiments/ablate.h"
+#include "analysis/experiments/launches.h"
+#include "analysis/experiments/trials.h"
 #include "analysis/rewrites.h"
-#include "analysis/signs.h"
-#include "analysis/trials.h"
 #include "source/ablation.h"
 #include "support/joined.h"
 #include "support/text.h"

@@ -6,8 +6,8 @@
 #include <fmt/format.h>
 
 #include "analysis/causes/all.h"
-#include "analysis/diagnosis.h"
-#include "analysis/launches.h"
+#include "analysis/diagnose/diagnosis.h"
+#include "analysis/experiments/launches.h"
 #include "analysis/rewrites.h"
 #include "support/text.h"
 

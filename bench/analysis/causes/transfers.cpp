@@ -1,14 +1,14 @@
 #include <fmt/format.h>
 
 #include "analysis/causes/all.h"
-#include "analysis/diagnosis.h"
+#include "analysis/diagnose/diagnosis.h"
 #include "support/units.h"
 
 namespace clgauge::analysis::causes::transfers {
 namespace {
 
 std::vector<Finding> Observe(const Workload& /*workload*/, const Diagnosis& diagnosis) {
-  const std::optional<WholeUse>& use = diagnosis.surroundings.first_use;
+  const std::optional<WholeUse>& use = diagnosis.overheads.first_use;
   if (!use || use->transfer_seconds <= diagnosis.seconds) return {};
   return {
       {.seen = fmt::format("Upload and download take {}, as long as {} runs of the kernel.",

@@ -6,11 +6,11 @@
 
 #include <fmt/format.h>
 
-#include "analysis/ablate.h"
 #include "analysis/causes/all.h"
-#include "analysis/launches.h"
+#include "analysis/causes/signs.h"
+#include "analysis/experiments/ablate.h"
+#include "analysis/experiments/launches.h"
 #include "analysis/rewrites.h"
-#include "analysis/signs.h"
 #include "support/joined.h"
 #include "support/units.h"
 

@@ -1,5 +1,5 @@
 #include "analysis/causes/all.h"
-#include "analysis/gain.h"
+#include "analysis/experiments/gain.h"
 #include "analysis/rewrites.h"
 
 namespace clgauge::analysis::causes::work_group_size {

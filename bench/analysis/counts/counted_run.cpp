@@ -101,10 +101,10 @@ CountedRun::Series* CountedRun::SeriesOf(const Launch& launch) {
 
 void CountedRun::AddSeriesBuffers(Series& series) {
   const counters::CounterLayout layout = series.kernel->Layout();
-  const std::size_t affordable = kSampleBytes / series_.size() / (layout.RowBytes() * kWarpLanes);
+  const std::size_t affordable = kSampleBytes / series_.size() / (layout.RowBytes() * device_.warp_lanes);
   const bool is_timed = series.launches.front().timed;
-  series.sample =
-      SampleWarps(series.launches, is_timed ? std::clamp(affordable, kFewestWarps, kMostWarps) : 0);
+  series.sample = SampleWarps(
+      series.launches, is_timed ? std::clamp(affordable, kFewestWarps, kMostWarps) : 0, device_.warp_lanes);
   workload_.own_buffers.push_back(Zeros(series.name, layout.Row(series.sample.rows())));
 
   const std::span table = std::as_bytes(std::span(series.sample.table));
@@ -163,7 +163,7 @@ std::vector<std::string> CountedRun::BuffersToRead() const {
 }
 
 Counts CountedRun::Read(const std::map<std::string, std::vector<std::byte>>& buffers) const {
-  Counts counts{.warp_lanes = kWarpLanes, .segment_bytes = device_.is_cpu() ? 64U : 32U};
+  Counts counts{.warp_lanes = device_.warp_lanes, .segment_bytes = device_.segment_bytes};
   for (const Series& series : series_) {
     const Launch& launch = series.launches.front();
     const Readings readings(*series.kernel, series.sample, buffers.at(series.name), counts.segment_bytes);

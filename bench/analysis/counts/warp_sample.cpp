@@ -32,10 +32,11 @@ Triple Unflatten(std::size_t index, const Triple& size) {
 class Grid {
  public:
   // Where the driver chooses the groups, warps are taken to lie along the first dimension.
-  Grid(const Launch& launch, std::uint64_t first_item)
-      : global_(TripleOf(launch.global)),
+  Grid(const Launch& launch, std::uint64_t first_item, std::size_t lanes)
+      : lanes_(lanes),
+        global_(TripleOf(launch.global)),
         local_(TripleOf(launch.local.empty() ? Extent{global_[0]} : launch.local)),
-        warps_per_group_(DivideUp(Count(local_), kWarpLanes)),
+        warps_per_group_(DivideUp(Count(local_), lanes_)),
         first_item_(first_item) {
     for (std::size_t d = 0; d < 3; ++d) groups_[d] = DivideUp(global_[d], local_[d]);
   }
@@ -45,9 +46,9 @@ class Grid {
 
   std::vector<Triple> ItemsOf(std::size_t warp) const {
     const Triple group = Unflatten(warp / warps_per_group_, groups_);
-    const std::size_t first = warp % warps_per_group_ * kWarpLanes;
+    const std::size_t first = warp % warps_per_group_ * lanes_;
     std::vector<Triple> items;
-    for (std::size_t lane = first; lane < std::min(first + kWarpLanes, Count(local_)); ++lane) {
+    for (std::size_t lane = first; lane < std::min(first + lanes_, Count(local_)); ++lane) {
       Triple id = Unflatten(lane, local_);
       for (std::size_t d = 0; d < 3; ++d) id[d] += group[d] * local_[d];
       if (Holds(id)) items.push_back(id);
@@ -60,7 +61,7 @@ class Grid {
     Triple within{};
     for (std::size_t d = 0; d < 3; ++d)
       std::tie(group[d], within[d]) = std::pair(id[d] / local_[d], id[d] % local_[d]);
-    return Flatten(group, groups_) * warps_per_group_ + Flatten(within, local_) / kWarpLanes;
+    return Flatten(group, groups_) * warps_per_group_ + Flatten(within, local_) / lanes_;
   }
 
   std::optional<Triple> Next(Triple id, std::size_t dimension) const {
@@ -73,6 +74,7 @@ class Grid {
     return id[0] < global_[0] && id[1] < global_[1] && id[2] < global_[2];
   }
 
+  std::size_t lanes_;
   Triple global_;
   Triple local_;
   Triple groups_{};
@@ -131,18 +133,18 @@ class Chooser {
 
 }  // namespace
 
-WarpSample SampleWarps(const std::vector<Launch>& launches, std::size_t wanted) {
+WarpSample SampleWarps(const std::vector<Launch>& launches, std::size_t wanted, std::size_t lanes) {
   std::vector<Grid> grids;
   std::uint64_t first_item = 1;
   std::size_t warps = 0;
   std::size_t dimensions = 1;
   for (const Launch& launch : launches) {
-    warps += grids.emplace_back(launch, first_item).Warps();
+    warps += grids.emplace_back(launch, first_item, lanes).Warps();
     first_item += Volume(launch.global);
     dimensions = std::max(dimensions, launch.global.size());
   }
   const std::size_t clusters = warps <= wanted ? warps : DivideUp(wanted, dimensions);
-  Chooser chooser(counters::kChosenPlaces / 2 / kWarpLanes);
+  Chooser chooser(counters::kChosenPlaces / 2 / lanes);
   auto grid = grids.begin();
   std::size_t passed = 0;  // the warps of the grids before that one
   for (std::size_t cluster = 0; cluster < clusters; ++cluster) {

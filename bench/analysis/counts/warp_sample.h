@@ -10,9 +10,6 @@
 
 namespace clgauge::analysis {
 
-// Consecutive work-items of a group that are taken to run in step.
-inline constexpr std::size_t kWarpLanes = 32;
-
 // The warps of a kernel's launches whose work-items record what they do, each in a row of its own.
 struct WarpSample {
   struct Warp {
@@ -29,6 +26,6 @@ struct WarpSample {
 };
 
 // Spreads about `wanted` warps evenly over the launches, or takes all if there are no more.
-WarpSample SampleWarps(const std::vector<Launch>& launches, std::size_t wanted);
+WarpSample SampleWarps(const std::vector<Launch>& launches, std::size_t wanted, std::size_t lanes);
 
 }  // namespace clgauge::analysis

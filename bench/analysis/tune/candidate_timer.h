@@ -3,8 +3,8 @@
 #include <cstddef>
 #include <optional>
 
-#include "analysis/gain.h"
-#include "analysis/watchdog_guard.h"
+#include "analysis/experiments/gain.h"
+#include "analysis/experiments/watchdog_guard.h"
 #include "runner/client.h"
 
 namespace clgauge::analysis {

@@ -5,8 +5,8 @@
 
 #include <fmt/format.h>
 
-#include "analysis/ablate.h"
-#include "analysis/launches.h"
+#include "analysis/experiments/ablate.h"
+#include "analysis/experiments/launches.h"
 
 namespace clgauge::analysis {
 

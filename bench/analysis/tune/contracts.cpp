@@ -6,8 +6,8 @@
 
 #include <fmt/format.h>
 
-#include "analysis/ablate.h"
-#include "analysis/launches.h"
+#include "analysis/experiments/ablate.h"
+#include "analysis/experiments/launches.h"
 #include "contract/text/words.h"
 #include "description/through_contract.h"
 #include "opencl/source.h"

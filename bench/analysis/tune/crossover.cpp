@@ -4,8 +4,8 @@
 #include <cmath>
 #include <optional>
 
-#include "analysis/gain.h"
-#include "analysis/launches.h"
+#include "analysis/experiments/gain.h"
+#include "analysis/experiments/launches.h"
 #include "analysis/tune/variations.h"
 #include "description/through_contract.h"
 

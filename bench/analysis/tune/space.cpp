@@ -10,7 +10,7 @@
 #include <utility>
 
 #include "analysis/causes/cause.h"
-#include "analysis/compiler_option.h"
+#include "analysis/experiments/compiler_option.h"
 
 namespace clgauge::analysis {
 namespace {

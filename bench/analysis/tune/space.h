@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "analysis/experiment.h"
+#include "analysis/experiments/experiment.h"
 #include "analysis/tune/search.h"
 #include "model/point.h"
 

@@ -9,9 +9,10 @@
 #include <variant>
 #include <vector>
 
-#include "analysis/ablate.h"
-#include "analysis/launches.h"
-#include "analysis/patch.h"
+#include "analysis/experiments/ablate.h"
+#include "analysis/experiments/language.h"
+#include "analysis/experiments/launches.h"
+#include "analysis/experiments/patch.h"
 #include "analysis/tune/builders.h"
 #include "analysis/tune/captured_workload.h"
 #include "analysis/tune/confirmation.h"
@@ -61,7 +62,7 @@ class Tuner {
         point_(description.AllPoints().front()),
         worker_(settings.worker),
         builders_(settings.worker, worker_.device()),
-        front_end_(worker_.device()),
+        front_end_(WithDefaultLanguage(worker_)),
         space_([this](const Point& knobs) { return Resolve(knobs); }) {}
 
   Tuning Run() {

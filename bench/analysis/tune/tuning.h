@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "analysis/gain.h"
+#include "analysis/experiments/gain.h"
 #include "analysis/tune/verifier.h"
 #include "contract/contract.h"
 #include "model/measurement.h"

@@ -8,7 +8,7 @@
 #include <utility>
 #include <variant>
 
-#include "analysis/launches.h"
+#include "analysis/experiments/launches.h"
 #include "description/wording.h"
 
 namespace clgauge::analysis {

@@ -6,7 +6,7 @@
 
 #include <fmt/ranges.h>
 
-#include "analysis/launches.h"
+#include "analysis/experiments/launches.h"
 #include "analysis/tune/contracts.h"
 #include "counts/counts.h"
 #include "description/through_contract.h"

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "analysis/diagnosis.h"
+#include "analysis/diagnose/diagnosis.h"
 #include "support/table.h"
 
 // What `diagnose` prints and writes. `name` is the description's, with its point.

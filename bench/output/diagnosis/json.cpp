@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "analysis/causes/cause.h"
-#include "analysis/signs.h"
+#include "analysis/causes/signs.h"
 #include "output/diagnosis/diagnosis.h"
 #include "output/diagnosis/outline.h"
 #include "support/json_writer.h"

@@ -50,7 +50,7 @@ std::string CostText(const Finding& finding) {
 }
 
 std::string LimitText(const Diagnosis& diagnosis) {
-  if (diagnosis.surroundings.is_negligible)
+  if (diagnosis.overheads.is_negligible)
     return "That is less than it takes to launch it, so what surrounds the kernel costs most.";
   if (const Finding* first = Costliest(diagnosis);
       first != nullptr && (first->Figure() >= kLargeFigure || !diagnosis.IsAtCeiling())) {
@@ -230,7 +230,7 @@ Section NotCounted(const Diagnosis& diagnosis) {
 
 std::vector<Section> Outline(const Diagnosis& diagnosis, const std::string& name, Detail detail) {
   std::vector<Section> sections{Answer(diagnosis, name)};
-  const bool is_around_first = diagnosis.surroundings.is_negligible && diagnosis.counts.out_of_bounds.empty();
+  const bool is_around_first = diagnosis.overheads.is_negligible && diagnosis.counts.out_of_bounds.empty();
   if (is_around_first) sections.push_back(Around(diagnosis));
   std::size_t rank = 0;
   for (const Finding& finding : diagnosis.findings) {

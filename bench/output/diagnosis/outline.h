@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "analysis/diagnosis.h"
+#include "analysis/diagnose/diagnosis.h"
 #include "output/sections.h"
 
 // A diagnosis in words, the answer first, before it is laid out for a terminal, as Markdown or as a page.

@@ -7,7 +7,7 @@
 #include <fmt/format.h>
 
 #include "analysis/causes/cause.h"
-#include "analysis/signs.h"
+#include "analysis/causes/signs.h"
 #include "output/diagnosis/diagnosis.h"
 #include "output/diagnosis/outline.h"
 #include "output/diagnosis/roofline_chart.h"

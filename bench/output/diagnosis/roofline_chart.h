@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "analysis/diagnosis.h"
+#include "analysis/diagnose/diagnosis.h"
 
 namespace clgauge::output {
 

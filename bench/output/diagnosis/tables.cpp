@@ -7,7 +7,7 @@
 
 #include <fmt/format.h>
 
-#include "analysis/signs.h"
+#include "analysis/causes/signs.h"
 #include "support/units.h"
 
 namespace clgauge::output {

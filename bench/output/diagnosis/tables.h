@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "analysis/diagnosis.h"
+#include "analysis/diagnose/diagnosis.h"
 #include "support/table.h"
 
 namespace clgauge::output {

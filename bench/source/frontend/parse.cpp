@@ -1,5 +1,6 @@
 #include "source/frontend/parse.h"
 
+#include <algorithm>
 #include <cstring>
 #include <exception>
 #include <filesystem>
@@ -49,10 +50,11 @@ std::vector<std::string> MeaningfulOptions(const Program& program) {
   return options;
 }
 
-std::vector<std::string> DeviceOptions(const Device& device) {
+std::vector<std::string> DeviceOptions(const Device& device, bool has_features) {
   std::string extensions = "-cl-ext=-all";
-  std::vector<std::string> options{"-D__OPENCL_VERSION__=120"};
-  for (const std::string& extension : Split(device.extensions, ' ')) {
+  std::vector<std::string> options{fmt::format("-D__OPENCL_VERSION__={}", device.interface_version)};
+  for (const std::string& extension :
+       Split(device.extensions + ' ' + (has_features ? device.features : ""), ' ')) {
     if (extension.empty()) continue;
     extensions += ",+" + extension;
     options.push_back("-D" + extension);  // Clang defines only those that it knows
@@ -67,13 +69,24 @@ std::vector<std::string> DeviceOptions(const Device& device) {
   return options;
 }
 
-std::vector<std::string> Arguments(const Program& program, const Device& device) {
-  std::vector<std::string> words{"-xcl", "--target=spir64", "-cl-std=CL1.2", "-nostdinc", "-isystem",
-                                 kOwnFolder, "-w", "-fno-caret-diagnostics",
+bool HasText(const Program& program, std::string_view part) {
+  return std::ranges::any_of(program.texts,
+                             [&](const auto& file) { return file.second.find(part) != std::string::npos; });
+}
+
+std::vector<std::string> Arguments(const Program& program, const Device& device, int language) {
+  std::vector<std::string> words{"-xcl", "--target=spir64",
+                                 fmt::format("-cl-std=CL{}.{}", language / 100, language / 10 % 10),
+                                 "-nostdinc", "-isystem", kOwnFolder, "-w", "-fno-caret-diagnostics",
                                  // Errors since Clang 15 and 16, which drivers' older compilers let pass.
                                  "-Wno-int-conversion", "-Wno-implicit-int", "-I" + PathOf("")};
+  // Only Clang's long header declares Intel's and AMD's built-ins, and it is slow to read.
+  if (HasText(program, "intel_") || HasText(program, "amd_"))
+    words.insert(words.end(), {"-include", "opencl-c.h"});
   for (const std::string& folder : program.include_folders) words.push_back("-I" + PathOf(folder));
-  for (const std::vector<std::string>& more : {DeviceOptions(device), MeaningfulOptions(program)}) {
+  const bool has_features = language >= 300 || program.options.find("-cl-std=CL3") != std::string::npos;
+  for (const std::vector<std::string>& more :
+       {DeviceOptions(device, has_features), MeaningfulOptions(program)}) {
     words.insert(words.end(), more.begin(), more.end());
   }
   return words;
@@ -229,10 +242,20 @@ void Parse(const Program& program, const Device& device, const std::function<voi
   for (const auto& [name, text] : FrontEndFiles()) add(fmt::format("{}/{}", kOwnFolder, name), text);
   for (const auto& [name, text] : program.texts) add(PathOf(name), text);
 
-  Parsing parsing{program, device, use};
-  clang::tooling::runToolOnCodeWithArgs(std::make_unique<Action>(parsing), main_text, memory,
-                                        Arguments(program, device), main_file);
-  if (parsing.thrown) std::rethrow_exception(parsing.thrown);
+  // Source that is valid OpenCL C 1.2, and does not ask for its version, is read as that. So it has no
+  // generic pointers, whose address space the analyses could not tell.
+  const bool has_choice =
+      device.default_language > 120 && program.options.find("-cl-std=") == std::string::npos;
+  const bool asks = HasText(program, "__OPENCL_C_VERSION__") || HasText(program, "__opencl_c_");
+  for (int language = has_choice && asks ? device.default_language : 120;;
+       language = device.default_language) {
+    Parsing parsing{program, device, use};
+    clang::tooling::runToolOnCodeWithArgs(std::make_unique<Action>(parsing), main_text, memory,
+                                          Arguments(program, device, language), main_file);
+    if (!parsing.thrown) return;
+    if (parsing.error.message.empty() || !has_choice || language == device.default_language)
+      std::rethrow_exception(parsing.thrown);
+  }
 }
 
 }  // namespace clgauge::source

@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "analysis/experiment.h"
-#include "analysis/gain.h"
+#include "analysis/experiments/experiment.h"
+#include "analysis/experiments/gain.h"
 #include "runner/client.h"
 
 // Runs experiments, and keeps what they show.

@@ -1,13 +1,13 @@
-#include "analysis/conclusions.h"
+#include "analysis/diagnose/conclusions.h"
 
 #include <algorithm>
 #include <optional>
 #include <utility>
 
-#include "analysis/ablate.h"
 #include "analysis/causes/cause.h"
-#include "analysis/launches.h"
-#include "analysis/patch.h"
+#include "analysis/experiments/ablate.h"
+#include "analysis/experiments/launches.h"
+#include "analysis/experiments/patch.h"
 #include "contract/text/words.h"
 #include "support/text.h"
 

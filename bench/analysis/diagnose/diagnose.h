@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/diagnosis.h"
+#include "analysis/diagnose/diagnosis.h"
 #include "runner/client.h"
 #include "source/client.h"
 

@@ -1,4 +1,4 @@
-#include "analysis/roofline.h"
+#include "analysis/diagnose/roofline.h"
 
 namespace clgauge::analysis {
 

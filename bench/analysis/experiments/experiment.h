@@ -40,6 +40,7 @@ struct Change {
   std::string summary;                // as "local size 256" or "pad tile to 32 x 33"
   std::optional<source::Line> place;  // where the time was lost, in the workload that it was given
   contract::Terms terms;              // of the launches that it was given; the workload's meet them
+  double work = 1;  // an ablation may do the work several times over; its time is divided by this
 };
 
 struct Experiment {

@@ -1,10 +1,10 @@
-#include "analysis/ablate.h"
+#include "analysis/experiments/ablate.h"
 
 #include <algorithm>
 #include <array>
 #include <vector>
 
-#include "analysis/launches.h"
+#include "analysis/experiments/launches.h"
 
 namespace clgauge::analysis {
 

@@ -1,6 +1,6 @@
-#include "analysis/compiler_option.h"
+#include "analysis/experiments/compiler_option.h"
 
-#include "analysis/launches.h"
+#include "analysis/experiments/launches.h"
 
 namespace clgauge::analysis {
 

@@ -1,4 +1,4 @@
-#include "analysis/gain.h"
+#include "analysis/experiments/gain.h"
 
 #include <algorithm>
 #include <functional>

@@ -1,12 +1,12 @@
-#include "analysis/watchdog_guard.h"
+#include "analysis/experiments/watchdog_guard.h"
 
 #include <algorithm>
 #include <cmath>
 #include <set>
 #include <utility>
 
-#include "analysis/ablate.h"
-#include "analysis/launches.h"
+#include "analysis/experiments/ablate.h"
+#include "analysis/experiments/launches.h"
 #include "support/units.h"
 
 namespace clgauge::analysis {

@@ -1,4 +1,4 @@
-#include "analysis/surroundings.h"
+#include "analysis/diagnose/overheads.h"
 
 #include <algorithm>
 #include <limits>
@@ -7,7 +7,7 @@
 
 #include <fmt/format.h>
 
-#include "analysis/launches.h"
+#include "analysis/experiments/launches.h"
 
 namespace clgauge::analysis {
 namespace {
@@ -65,11 +65,11 @@ std::optional<WholeUse> TryWholeUse(Trial trial, Origin origin, const std::optio
 
 }  // namespace
 
-Surroundings MeasureSurroundings(const Workload& as_written, const Measurement& measured,
-                                 const TrialSettings& settings, std::vector<Trial>& trials) {
+Overheads MeasureOverheads(const Workload& as_written, const Measurement& measured,
+                           const TrialSettings& settings, std::vector<Trial>& trials) {
   const double seconds = measured.Typical().seconds;
   const auto launches = static_cast<double>(std::ranges::count_if(LaunchesOf(as_written), &Launch::timed));
-  Surroundings found{.launch_overhead_seconds = LaunchOverhead(measured)};
+  Overheads found{.launch_overhead_seconds = LaunchOverhead(measured)};
   found.is_launch_bound = found.launch_overhead_seconds > seconds / launches;
   found.is_negligible = found.launch_overhead_seconds > seconds;
   if (found.is_launch_bound) {

@@ -6,7 +6,7 @@
 #include <utility>
 #include <variant>
 
-#include "analysis/experiment.h"
+#include "analysis/experiments/experiment.h"
 #include "contract/contract.h"
 #include "source/client.h"
 

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "analysis/experiment.h"
+#include "analysis/experiments/experiment.h"
 #include "counts/counts.h"
 
 // What the causes ask of a kernel's counts, to find the signs that make an experiment worth its time.

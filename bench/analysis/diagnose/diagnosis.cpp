@@ -1,4 +1,4 @@
-#include "analysis/diagnosis.h"
+#include "analysis/diagnose/diagnosis.h"
 
 #include <algorithm>
 

@@ -6,11 +6,11 @@
 #include <string>
 #include <vector>
 
-#include "analysis/finding.h"
-#include "analysis/resources.h"
-#include "analysis/roofline.h"
-#include "analysis/surroundings.h"
-#include "analysis/trials.h"
+#include "analysis/causes/finding.h"
+#include "analysis/diagnose/overheads.h"
+#include "analysis/diagnose/resources.h"
+#include "analysis/diagnose/roofline.h"
+#include "analysis/experiments/trials.h"
 #include "counts/counts.h"
 #include "model/device.h"
 
@@ -37,7 +37,7 @@ struct Diagnosis {
   std::optional<Load> load;  // counted; or as the description declares it, if a kernel has no counts
   bool fits_in_cache = false;
   Roofs roofs;
-  Surroundings surroundings;
+  Overheads overheads;
   std::vector<Trial> trials;
 
   std::vector<Finding> findings;  // accesses out of bounds first, then the largest figure

@@ -1,4 +1,4 @@
-#include "analysis/trials.h"
+#include "analysis/experiments/trials.h"
 
 #include <algorithm>
 #include <map>

@@ -1,4 +1,4 @@
-#include "analysis/diagnose.h"
+#include "analysis/diagnose/diagnose.h"
 
 #include <algorithm>
 #include <functional>
@@ -8,8 +8,8 @@
 #include <variant>
 
 #include "analysis/causes/cause.h"
-#include "analysis/conclusions.h"
-#include "analysis/watchdog_guard.h"
+#include "analysis/diagnose/conclusions.h"
+#include "analysis/experiments/watchdog_guard.h"
 #include "support/stopwatch.h"
 
 namespace clgauge::analysis {
@@ -146,7 +146,7 @@ Diagnosis Diagnose(Worker& worker, source::FrontEnd& front_end, Workload workloa
       .progress = settings.progress,
       .budget_seconds = kScreeningShare * settings.budget_seconds - watch.Seconds()};
   RunTrials(workload, measured, trial_settings, diagnosis.trials);
-  diagnosis.surroundings = MeasureSurroundings(workload, measured, trial_settings, diagnosis.trials);
+  diagnosis.overheads = MeasureOverheads(workload, measured, trial_settings, diagnosis.trials);
 
   Conclude(workload, subjects, diagnosis);
   std::ranges::move(worker.TakeWarnings(), std::back_inserter(diagnosis.warnings));

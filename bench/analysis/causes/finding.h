@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "analysis/experiment.h"
+#include "analysis/experiments/experiment.h"
 
 namespace clgauge::analysis {
 

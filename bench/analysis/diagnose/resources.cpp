@@ -1,4 +1,4 @@
-#include "analysis/resources.h"
+#include "analysis/diagnose/resources.h"
 
 #include <charconv>
 #include <random>
@@ -6,7 +6,7 @@
 
 #include <fmt/format.h>
 
-#include "analysis/launches.h"
+#include "analysis/experiments/launches.h"
 
 namespace clgauge::analysis {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "analysis/experiment.h"
+#include "analysis/experiments/experiment.h"
 
 namespace clgauge::analysis {
 

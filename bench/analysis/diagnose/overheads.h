@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "analysis/trials.h"
+#include "analysis/experiments/trials.h"
 
 // What a program pays around its kernels: launches, the build and transfers.
 namespace clgauge::analysis {
@@ -18,7 +18,7 @@ struct WholeUse {
   double transfer_seconds = 0;
 };
 
-struct Surroundings {
+struct Overheads {
   double launch_overhead_seconds = 0;  // what enqueueing and waiting add to the device's time
   bool is_launch_bound = false;        // that is more than the average launch takes
   bool is_negligible = false;          // and more than all of them take
@@ -29,7 +29,7 @@ struct Surroundings {
 };
 
 // Adds what it tries to `trials`.
-Surroundings MeasureSurroundings(const Workload& as_written, const Measurement& measured,
-                                 const TrialSettings& settings, std::vector<Trial>& trials);
+Overheads MeasureOverheads(const Workload& as_written, const Measurement& measured,
+                           const TrialSettings& settings, std::vector<Trial>& trials);
 
 }  // namespace clgauge::analysis

@@ -1,4 +1,4 @@
-#include "analysis/signs.h"
+#include "analysis/causes/signs.h"
 
 #include <algorithm>
 #include <cmath>

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "analysis/trials.h"
+#include "analysis/experiments/trials.h"
 #include "model/measurement.h"
 #include "model/workload.h"
 #include "source/client.h"

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "analysis/diagnosis.h"
+#include "analysis/diagnose/diagnosis.h"
 
 namespace clgauge::analysis {
 

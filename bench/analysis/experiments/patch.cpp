@@ -1,4 +1,4 @@
-#include "analysis/patch.h"
+#include "analysis/experiments/patch.h"
 
 #include "support/errors.h"
 #include "support/files.h"
