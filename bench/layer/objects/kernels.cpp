@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "layer/objects/objects.h"
+#include "layer/settings.h"
 
 namespace clgauge::layer {
 namespace {
@@ -30,6 +31,7 @@ std::shared_ptr<KernelObject> RegisterKernel(cl_kernel handle, const KernelObjec
   object->kernel = &place->second;
   object->is_first = is_first;
   objects->kernel_objects[handle].swap(stale);
+  ++objects->kernel_objects_made;
   return object;
 }
 
@@ -76,7 +78,9 @@ void* HandleIn(std::string_view value) {
 cl_int SetKernelArg(cl_kernel kernel, cl_uint index, std::size_t bytes, const void* passed) {
   using Kind = Argument::Kind;
   const cl_int status = driver.clSetKernelArg(kernel, index, bytes, passed);
-  if (status != CL_SUCCESS) return status;
+  // A profile needs the arguments only to tell which launch is the first to use a buffer.
+  const bool is_wanted = Asked().needs_sources() || PerProcess<Objects>::Get().fresh_memories > 0;
+  if (status != CL_SUCCESS || !is_wanted) return status;
   const std::string_view value(static_cast<const char*>(passed), passed == nullptr ? 0 : bytes);
   void* handle = HandleIn(value);
   const Locked<Objects> objects;

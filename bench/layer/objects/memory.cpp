@@ -6,6 +6,8 @@
 namespace clgauge::layer {
 namespace {
 
+constexpr std::size_t kLeastFreshBytes = 256 << 10;
+
 // With the gaps between its rows and slices.
 std::size_t ImageBytesOnHost(cl_mem image) {
   const auto info = [&](cl_image_info name) { return Info<std::size_t>(driver.clGetImageInfo, image, name); };
@@ -33,7 +35,6 @@ void RegisterMemory(cl_mem handle, bool is_foreign) {
   memory->type = Info<cl_mem_object_type>(query, handle, CL_MEM_TYPE);
   memory->bytes = Info<std::size_t>(query, handle, CL_MEM_SIZE);
   memory->is_foreign = is_foreign;
-  memory->is_touched = is_foreign || (flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR)) != 0;
   const auto parent = Info<cl_mem>(query, handle, CL_MEM_ASSOCIATED_MEMOBJECT);
   if (const std::shared_ptr<Memory> known = MemoryOf(parent)) {
     PlaceWithin(known, *memory);
@@ -44,7 +45,11 @@ void RegisterMemory(cl_mem handle, bool is_foreign) {
     if (memory->type != CL_MEM_OBJECT_BUFFER)
       memory->bytes = std::max(memory->bytes, ImageBytesOnHost(handle));
   }
-  Locked<Objects>()->memories[handle] = std::move(memory);
+  const bool is_filled = is_foreign || (flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR)) != 0;
+  memory->is_fresh = !is_filled && parent == nullptr && memory->bytes >= kLeastFreshBytes;
+  const Locked<Objects> objects;
+  objects->fresh_memories += memory->is_fresh ? 1 : 0;
+  objects->memories[handle] = std::move(memory);
 }
 
 template <auto kEntry, bool kIsForeign, typename... Arguments>
@@ -98,6 +103,13 @@ std::shared_ptr<Memory> MemoryOf(cl_mem handle) {
   const Locked<Objects> objects;
   const std::shared_ptr<Memory>* memory = Find(objects->memories, handle);
   return memory == nullptr ? nullptr : *memory;
+}
+
+bool Touch(Memory& memory) {
+  if (memory.root != nullptr) return Touch(*memory.root);
+  if (!memory.is_fresh || !memory.is_fresh.exchange(false)) return false;
+  --PerProcess<Objects>::Get().fresh_memories;
+  return true;
 }
 
 void HookMemory(Dispatch& table) {

@@ -32,7 +32,7 @@ struct Memory {
 
   std::size_t references = 1;
   std::atomic<bool> is_released = false;
-  std::atomic<bool> is_touched = false;
+  std::atomic<bool> is_fresh = false;        // large, and no command has used it yet
   std::atomic<bool> is_reallocated = false;  // it took the place of a released one of about its size
 };
 
@@ -92,6 +92,10 @@ struct Objects {
   std::map<std::byte*, std::shared_ptr<Memory>, std::greater<>> svm_allocations;
   std::set<void*> samplers;
 
+  // Read without the lock, to spare a launch work.
+  std::atomic<std::size_t> fresh_memories = 0;
+  std::atomic<std::uint64_t> kernel_objects_made = 0;
+
   // The program has got a function of an extension, whose calls pass the layer by.
   std::atomic<bool> has_unseen_arguments = false;
   std::atomic<bool> has_unseen_commands = false;
@@ -105,6 +109,9 @@ std::shared_ptr<KernelObject> KernelObjectOf(cl_kernel handle);
 
 // Null if the layer has not seen it made.
 std::shared_ptr<Memory> MemoryOf(cl_mem handle);
+
+// Notes that a command uses it. Returns whether it was fresh.
+bool Touch(Memory& memory);
 
 // The hashes of the binaries that a successful clGetProgramInfo has just given, if it gave any.
 std::vector<std::uint64_t> FetchedBinaries(cl_program program, cl_program_info name, const void* value);
@@ -139,6 +146,7 @@ cl_int CountRelease(Handle handle) {
   }();
   if constexpr (requires { last->is_released; }) {
     if (last != nullptr) last->is_released = true;
+    if (last != nullptr) Touch(*last);
   }
   return (driver.*kEntry)(handle);
 }

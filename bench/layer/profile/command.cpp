@@ -1,6 +1,7 @@
 #include "layer/profile/command.h"
 
 #include <algorithm>
+#include <tuple>
 #include <utility>
 
 #include "layer/objects/callbacks.h"
@@ -26,7 +27,6 @@ constexpr std::size_t kMostLaunchesInStall = 8;
 constexpr Nanoseconds kLongestWorkInStall = 500'000;
 constexpr std::size_t kLargestTransferInStall = 4096;
 constexpr std::size_t kMostUnwatched = 2048;  // a driver may start a thread for its first callback
-constexpr std::size_t kLeastFreshBytes = 256 << 10;
 
 void EndBatch(Profiler& state, Nanoseconds waited) {
   const Batch ended = std::exchange(batch, {});
@@ -39,18 +39,26 @@ void EndBatch(Profiler& state, Nanoseconds waited) {
   stalls.in_calls += std::max<Nanoseconds>(ended.in_calls + waited - ended.if_queued, 0);
 }
 
-// Returns the bytes of the large allocations among its arguments that no command has used yet.
+// Returns the bytes of those that were fresh.
 std::size_t TouchArguments(const KernelObject& object) {
   std::size_t fresh = 0;
-  for (const Argument& argument : object.arguments) {
-    Memory* memory = argument.memory.get();
-    if (memory == nullptr || memory->handle == nullptr || memory->bytes < kLeastFreshBytes) continue;
-    if (memory->is_touched || (memory->root != nullptr && memory->root->is_touched)) continue;
-    memory->is_touched = true;
-    fresh += memory->bytes;
-  }
+  for (const Argument& argument : object.arguments)
+    fresh += argument.memory != nullptr && Touch(*argument.memory) ? argument.memory->bytes : 0;
   return fresh;
 }
+
+// A thread's last launch. The next is often like it, and then needs no look-up.
+struct LastLaunch {
+  const Profiler* state = nullptr;  // a forked child has another
+  cl_kernel handle = nullptr;
+  std::uint64_t kernel_objects_made = 0;  // a new one may have that address
+  cl_command_queue queue_handle = nullptr;
+  Queue* queue = nullptr;
+  SeriesKey key;
+  Series* series = nullptr;
+};
+
+thread_local LastLaunch last_launch;
 
 // Data that is still on its way to the host cannot be read, and cannot have been changed there.
 bool IsArriving(const Queue& queue, Bytes data) {
@@ -70,10 +78,8 @@ Enqueueing::Enqueueing(cl_command_queue queue, const Command& command, std::span
   SeriesKey key{.operation = command.operation, .magnitude = Magnitude(command.size)};
   if (is_launch()) {
     NoteUseOfKernelObject(command.kernel);
-    const std::shared_ptr<KernelObject> object = KernelObjectOf(command.kernel);
-    if (object == nullptr) return;
-    fresh_bytes_ = TouchArguments(*object);
-    key.kernel = object->kernel;
+    key.kernel = FindKernel();
+    if (key.kernel == nullptr) return;
     key.is_first_touch = fresh_bytes_ > 0;
     for (const std::uint16_t size : command.local) key.variant = key.variant << 16 | size;
     has_run_tuned = false;
@@ -83,15 +89,38 @@ Enqueueing::Enqueueing(cl_command_queue queue, const Command& command, std::span
   if (is_timed_ && event_ == nullptr) event_ = &own_event_;
 }
 
+const Kernel* Enqueueing::FindKernel() {
+  const Objects& objects = PerProcess<Objects>::Get();
+  const std::uint64_t made = objects.kernel_objects_made;
+  LastLaunch& last = last_launch;
+  const Profiler* state = &PerProcess<Profiler>::Get();
+  if (last.state == state && last.handle == command_.kernel && last.kernel_objects_made == made &&
+      objects.fresh_memories == 0) {
+    return last.key.kernel;
+  }
+  const std::shared_ptr<KernelObject> object = KernelObjectOf(command_.kernel);
+  if (object == nullptr) return nullptr;
+  fresh_bytes_ = TouchArguments(*object);
+  last = {.state = state,
+          .handle = command_.kernel,
+          .kernel_objects_made = made,
+          .key = {.kernel = object->kernel}};
+  return object->kernel;
+}
+
 bool Enqueueing::Begin(cl_command_queue handle, SeriesKey key) {
   const Locked<Profiler> state;
-  Queue* queue = Find(state->queues, handle);
+  LastLaunch& last = last_launch;
+  const bool is_on_last_queue = is_launch() && last.queue != nullptr && last.queue_handle == handle;
+  Queue* queue = is_on_last_queue ? last.queue : Find(state->queues, handle);
   if (queue == nullptr) return false;
   // Of calls that overlap this one, the driver may take any first.
   const bool follows_all = queue->is_in_order || (command_.is_barrier && waits_.empty());
   milestone_ = {.queue = queue, .follows = follows_all ? queue->enqueued : 0};
   key.device = queue->device;
-  series_ = &state->SeriesOf(key);
+  series_ = is_on_last_queue && last.key == key ? last.series : &state->SeriesOf(key);
+  if (is_launch())
+    std::tie(last.queue_handle, last.queue, last.key, last.series) = std::tie(handle, queue, key, series_);
   const bool is_wanted = is_launch() && launch_listener;
   is_timed_ = queue->has_profiling && command_.operation != Operation::kOtherCommand &&
               (is_wanted || ChooseToTime(*state, *series_));

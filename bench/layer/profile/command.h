@@ -34,6 +34,7 @@ class Enqueueing {
   void End(bool succeeded);
 
  private:
+  const Kernel* FindKernel();  // null if it is no kernel
   bool Begin(cl_command_queue handle, SeriesKey key);
   Span Count(Profiler& state, Nanoseconds end);
   void CountFollower(Nanoseconds end);

@@ -12,11 +12,11 @@ using Size = std::size_t;
 using Sizes = const std::size_t*;
 
 // A command has used the memory, so a launch will not be the first to.
-void Touch(cl_mem handle) {
+void NoteUse(cl_mem handle) {
   const std::shared_ptr<Memory> memory = MemoryOf(handle);
-  if (memory != nullptr) memory->is_touched = true;
+  if (memory != nullptr) Touch(*memory);
 }
-void Touch(const auto& /*other*/) {}
+void NoteUse(const auto& /*other*/) {}
 
 // The count stands just before the list.
 template <std::size_t kAt = 1>
@@ -31,7 +31,7 @@ std::span<const cl_event> WaitListIn(const auto& arguments) {
 template <auto kEntry, typename Describe, typename Result, typename... Arguments>
 Result Enqueue(cl_command_queue queue, Arguments... arguments) {
   const Command command = Describe()(arguments...);
-  (Touch(arguments), ...);
+  (NoteUse(arguments), ...);
   std::tuple passed(queue, arguments...);
   cl_event*& event = std::get<cl_event*>(passed);
   Enqueueing enqueueing(queue, command, WaitListIn(passed), event);

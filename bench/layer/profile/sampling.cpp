@@ -10,8 +10,8 @@
 namespace clgauge::layer {
 namespace {
 
-constexpr std::uint64_t kAlwaysTimed = 32;             // the first commands of a series
-constexpr Nanoseconds kDeviceTimePerSample = 500'000;  // an event costs up to 10 µs
+constexpr std::uint64_t kAlwaysTimed = 32;               // the first commands of a series
+constexpr Nanoseconds kDeviceTimePerSample = 1'000'000;  // an event costs up to 10 µs
 constexpr Nanoseconds kLongestStride = 128;
 constexpr std::uint64_t kLongBacklog = 4096;  // of a series' events; beyond it, the stride is the longest
 
