@@ -1,6 +1,7 @@
 #include "analysis/tune/contracts.h"
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 #include <utility>
 
@@ -53,14 +54,14 @@ Contract ContractOf(source::FrontEnd& front_end, const Device& device, const Wor
   const std::string host = WholeText(program);
   std::string copies;
   // From the most general, which gets the plain name.
-  for (auto version = versions.rbegin(); version != versions.rend(); ++version) {
-    const contract::Terms terms = TermsFor(*version, kernel);
+  for (const Version& version : std::views::reverse(versions)) {
+    const contract::Terms terms = TermsFor(version, kernel);
     const bool is_changed =
-        version->terms.contains(kernel) || (!contract.added_options.empty() && contract.tiers.empty());
+        version.terms.contains(kernel) || (!contract.added_options.empty() && contract.tiers.empty());
     if (!is_changed || (!contract.tiers.empty() && contract.tiers.front().terms == terms)) continue;
     const std::string name = FreeName(kernel + (contract.tiers.empty() ? "_tuned" : "_tuned_fixed"), host);
     copies +=
-        OrUnsupported(front_end.Beside(ProgramOf(*version->workload, kernel), kernel, name, host + copies));
+        OrUnsupported(front_end.Beside(ProgramOf(*version.workload, kernel), kernel, name, host + copies));
     contract.tiers.insert(contract.tiers.begin(), {name, terms});
   }
   contract.source = fmt::format("{}\n#ifndef {}\n{}\n#endif\n", host, contract::kOriginalOnly, copies);
