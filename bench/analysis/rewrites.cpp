@@ -140,9 +140,9 @@ Experiments VectorsOnCpu(const Subject& subject) {
   // A tile needs enough vectors to hide the latency of the arithmetic, and must still fit in the registers.
   const std::int64_t wide = subject.device.float_vector_width >= 16 ? 2 : 1;
   const std::vector<source::Vectors> shapes{
-      {16, wide, 6, true}, {16, 1, 1}, {16, wide, 4}, {16, 4, 1}, {16, wide, 4, true},  {8, 1, 1},
-      {16, 2, 1},          {16, 1, 8}, {16, 2, 2},    {8, 1, 8},  {16, 1, 1, false, 1}, {1, 1, 1},
-      {1, 4, 1},           {4, 1, 1},  {1, 2, 4}};
+      {16, wide, 6, true}, {16, 1, 1}, {16, wide, 4}, {16, 4, 1}, {1, 1, 1},
+      {16, wide, 4, true}, {8, 1, 1},  {16, 1, 8},    {16, 2, 1}, {16, 1, 1, false, 1},
+      {16, 2, 2},          {8, 1, 8},  {1, 4, 1},     {4, 1, 1},  {1, 2, 4}};
   Experiments experiments;
   for (const source::Vectors& shape : shapes) {
     if (DimensionsOf(subject) == 1 && (shape.rows > 1 || shape.rank > 0)) continue;
@@ -151,9 +151,9 @@ Experiments VectorsOnCpu(const Subject& subject) {
                 fmt::format("{}x{}x{}{}{}", shape.lanes, shape.vectors, shape.rows,
                             shape.packs ? "_packed" : "", shape.rank > 0 ? "_across" : "")));
   }
-  experiments.insert(experiments.begin() + 2, Mapping(subject, source::VectorSums{16}));
+  experiments.insert(experiments.begin() + 3, Mapping(subject, source::VectorSums{16}));
   for (const source::WholeGroup& shape :
-       std::vector<source::WholeGroup>{{16, 1}, {1, 1}, {16, 4}, {8, 1}, {8, 4}, {16, 2}}) {
+       std::vector<source::WholeGroup>{{16, 1}, {16, 4}, {1, 1}, {8, 1}, {8, 4}, {16, 2}}) {
     experiments.push_back(Scheduled(subject, shape, fmt::format("{}x{}", shape.lanes, shape.rows)));
   }
   return experiments;

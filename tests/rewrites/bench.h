@@ -51,6 +51,8 @@ class Bench {
     return workload.procedure.program.texts.at("k.cl");
   }
 
+  const Device& device() const { return found_.facts; }
+
   // For a device of this type, which decides the variants.
   analysis::Experiments Variants(Rewrite rewrite, const Workload& workload, const std::string& kernel,
                                  DeviceType type) {
@@ -65,7 +67,8 @@ class Bench {
   Words Run(const Workload& workload, const std::string& kernel) {
     const Launch& launch = *analysis::LaunchesOf(workload, kernel).at(0);
     // Oclgrind cannot run all that its optimiser makes.
-    const char* options = found_.facts.is_simulator ? "-w -cl-opt-disable" : "-w";
+    const std::string options =
+        workload.procedure.program.options + (found_.facts.is_simulator ? " -w -cl-opt-disable" : " -w");
     if (!programs_.contains(TextOf(workload)))
       programs_[TextOf(workload)] = session_.Build({TextOf(workload), options});
     cl::Kernel object(programs_.at(TextOf(workload)), kernel.c_str());

@@ -146,13 +146,13 @@ INSTANTIATE_TEST_SUITE_P(
         Hazard{"literal_for_double", analysis::UseFloatLiterals, "@ x = i * 0.1; out[i] = as_uint((float)x);",
                "float", "double"},
         Hazard{"literal_for_integer", analysis::UseFloatLiterals, "@ x = in[i] * 0.1; out[i] = x;", "float",
-               "uint"},
-        Hazard{"constant_modified", analysis::FixArguments, "@ out[i] = in[i] / n;", "", "n += i;"}),
+               "uint"}),
     testing::PrintToStringParamName());
 
 INSTANTIATE_TEST_SUITE_P(
     Examples, RewritePitfall,
     testing::Values(
+        Hazard{"constant_modified", analysis::FixArguments, "@ out[i] = in[i] / n;", "", "n += i;"},
         Hazard{"sum_early_return", analysis::KeepSumsInRegisters, kUpdate, "", "if (in[k] == 7) return;"},
         Hazard{"sum_case_after_store", analysis::KeepSumsInRegisters,
                "switch (i & 1) { case 0:; out[i] = 0; @; for (int k = 0; k < n; k++) if (k) out[i] += 1; }",

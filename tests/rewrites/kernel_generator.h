@@ -151,6 +151,15 @@ class KernelGenerator {
     const std::string value = Value(2);
     const std::string variable = OneOf(variables_);
     const std::string other = Value(1);
+    if (Below(8) == 0) {
+      return Filled(
+          {"{{ uint loaded = AT({1}); uint next = loaded + i; {0} += next; }}\n",
+           "{{ int at = i + n - 7; if (at < 0) at = 0; else if (at > 40) at = 40; {0} += in[at]; }}\n",
+           "{{ Pair pair; pair.low = {1}; pair.high = pair.low + j; {0} -= pair.high; }}\n",
+           "for (int tap = -2; tap < n; tap++) if ((int)i + tap >= 0) {0} += in[min((int)i + tap, 9 * "
+           "n)];\n"},
+          variable, other);
+    }
     switch (Below(depth > 0 ? 13 : 8)) {
       case 0:
         return Declaration();

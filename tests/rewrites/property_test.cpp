@@ -1,5 +1,6 @@
 // For generated kernels and any launch that meets a rewrite's terms, the rewritten kernel leaves every buffer
 // as the original does. --gtest_random_seed=N draws other kernels.
+#include <array>
 #include <optional>
 #include <ostream>
 #include <random>
@@ -89,8 +90,9 @@ TEST_P(RewriteProperty, KeepsTheResultOfAnyLaunch) {
   int wanted = kKernels;
   int other_launches = 0;
   for (int draw = 0; draw < kMostDraws && wanted > 0; ++draw) {
-    const Workload original =
-        Bench::WorkloadOf(kPrelude + generator.Kernel("k", GetParam().kind), {"k"}, kSeen);
+    Workload original = Bench::WorkloadOf(kPrelude + generator.Kernel("k", GetParam().kind), {"k"}, kSeen);
+    const std::size_t versions = bench_.device().is_simulator ? 2 : 3;  // Oclgrind has no generic pointers
+    original.procedure.program.options = std::array{"", "-cl-std=CL1.1", "-cl-std=CL2.0"}.at(Below(versions));
     SCOPED_TRACE(Bench::TextOf(original).substr(kPrelude.size()));
     Workload rewritten = original;
     const std::optional<contract::Terms> terms = Apply(rewritten);

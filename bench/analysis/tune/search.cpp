@@ -96,7 +96,7 @@ bool Search::IsTried(const Change& change) const {
 
 std::vector<std::pair<double, Combination>> Search::SingleChanges() const {
   std::vector<std::pair<double, Combination>> changes;
-  for (const auto& [axis, values, weight] : leads_) {
+  for (const auto& [axis, values, weight, delay] : leads_) {
     double tries = 0;
     double gain = 1;
     for (const std::size_t value : values) {
@@ -116,7 +116,7 @@ std::vector<std::pair<double, Combination>> Search::SingleChanges() const {
       } else if (dismissed_.contains(change)) {
         changes.emplace_back(kTurnOfDismissed, combination);
       } else {
-        changes.emplace_back(tries++ / (weight * (1 + 2 * std::log2(gain))), combination);
+        changes.emplace_back(delay + tries++ / (weight * (1 + 2 * std::log2(gain))), combination);
       }
     }
   }

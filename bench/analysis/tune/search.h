@@ -20,6 +20,7 @@ struct Lead {
   std::size_t axis = 0;
   std::vector<std::size_t> values;
   double weight = 1;  // with twice the weight, twice as many values are tried in the same time
+  double delay = 0;   // of its first value, where 1 is the turn of the second
 };
 
 // Changes one axis of the best combination at a time, the most promising change first. When none is left, it

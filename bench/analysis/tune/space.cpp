@@ -30,7 +30,21 @@ std::string ChoiceOf(const Experiment& experiment) {
 }
 
 bool OpensOthers(const std::string& choice) {
-  return choice == "multiply_powers" || choice == "sums_in_registers" || choice == "restrict_pointers";
+  return choice == "multiply_powers" || choice == "sums_in_registers" || choice == "restrict_pointers" ||
+         choice == "binary_search";
+}
+
+// On a CPU nearly all of the gain comes from vectors, and from what they cannot do themselves. The rest waits
+// for a few of their shapes.
+double DelayOf(const Experiment& experiment, const Device& device) {
+  constexpr double kOfLesserGains = 0.3;
+  constexpr double kOfOpeners = 0.01;  // the mappings keep sums in registers themselves
+  const std::string choice = ChoiceOf(experiment);
+  const bool leads = choice == "multiply_powers" || choice == "binary_search" || choice == "whole_group" ||
+                     choice.ends_with("_atomics") ||
+                     (choice == "mapping" && !experiment.name.starts_with("groups_"));
+  if (leads) return 0;
+  return device.is_cpu() ? kOfLesserGains : OpensOthers(choice) ? kOfOpeners : 0;
 }
 
 Subject WithoutCounts(Subject subject) {
@@ -131,7 +145,8 @@ void Space::AddExperiments(const std::vector<Subject>& kernels, bool relaxes_acc
     if (std::ranges::count(axis->values, value.label, &TuningAxis::Value::label) > 0) continue;
     const auto index = static_cast<std::size_t>(axis - axes_.begin());
     const auto [lead, is_new] = lead_of.try_emplace({index, value.cause}, leads_.size());
-    if (is_new) leads_.push_back({.axis = index});
+    if (is_new)
+      leads_.push_back({.axis = index, .delay = DelayOf(*value.experiment, kernels.front().device)});
     leads_[lead->second].values.push_back(axis->values.size());
     axis->values.push_back(value);
   }

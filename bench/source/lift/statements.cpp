@@ -21,6 +21,11 @@ namespace {
 constexpr std::size_t kMostStatements = 5000;
 constexpr std::size_t kDeepestCall = 32;
 
+// Such a pointer takes the address space of its value.
+bool IsGeneric(clang::QualType type) {
+  return type->isPointerType() && type->getPointeeType().getAddressSpace() == clang::LangAS::opencl_generic;
+}
+
 int UnrollHintOf(const Unit& unit, const clang::AttributedStmt& statement) {
   for (const clang::Attr* attribute : statement.getAttrs()) {
     if (const auto* hint = dyn_cast<clang::OpenCLUnrollHintAttr>(attribute)) {
@@ -48,6 +53,7 @@ Lifter::Lifter(const Unit& unit, const clang::FunctionDecl& kernel, Inlining inl
 
 nest::Kernel Lifter::Run() && {
   kernel_.name = function_.getNameAsString();
+  kernel_.has_doubles = unit_.device().has_fp64 && unit_.context().getLangOpts().OpenCLVersion >= 120;
   kernel_.reserved = ReservedNames(unit_);
   if (const auto* size = function_.getAttr<clang::ReqdWorkGroupSizeAttr>()) {
     kernel_.required_local = {size->getXDim(), size->getYDim(), size->getZDim()};
@@ -123,6 +129,12 @@ void Lifter::Statement(const clang::Stmt& statement, Block& out) {
 void Lifter::Declaration(const clang::Decl& declaration, Block& out) {
   const auto* declared = dyn_cast<clang::VarDecl>(&declaration);
   if (declared == nullptr) return;  // types are written out where they are used
+  if (IsGeneric(declared->getType()) && declared->hasInit() &&
+      !IsModified(*declared,
+                  *llvm::cast<clang::FunctionDecl>(declared->getParentFunctionOrMethod())->getBody())) {
+    variables_[declared] = Declare(out, declared->getNameAsString(), Value(*declared->getInit(), out));
+    return;
+  }
   Type type = LiftType(unit_, declared->getType());
   type.alignment = declared->getMaxAlignment() / 8;
   const bool is_static = type.space != Space::kPrivate;
@@ -196,9 +208,8 @@ Expr Lifter::Inline(const clang::FunctionDecl& helper, const std::vector<Expr>& 
   for (std::size_t index = 0; index < arguments.size(); ++index) {
     const clang::ParmVarDecl& parameter = *helper.getParamDecl(static_cast<unsigned>(index));
     const clang::QualType wanted = parameter.getType();
-    const bool is_generic = wanted->isPointerType() &&
-                            wanted->getPointeeType().getAddressSpace() == clang::LangAS::opencl_generic;
-    const Expr argument = is_generic ? arguments[index] : Cast(LiftType(unit_, wanted), arguments[index]);
+    const Expr argument =
+        IsGeneric(wanted) ? arguments[index] : Cast(LiftType(unit_, wanted), arguments[index]);
     const auto is_fixed = [](const Expr& part) { return ConstantOf(part).has_value(); };
     const bool is_simple =
         is_fixed(argument) || argument.type().kind == Type::Kind::kOpaque ||

@@ -55,8 +55,9 @@ struct Function {
 struct Kernel {
   std::string name;
   std::vector<Expr> parameters;
-  Extent required_local;  // of three dimensions, or empty
-  Block statics;          // declarations of local and constant memory, and of samplers
+  Extent required_local;     // of three dimensions, or empty
+  bool has_doubles = false;  // it may use them without a pragma
+  Block statics;             // declarations of local and constant memory, and of samplers
   Block body;
   std::vector<Function> functions;
   std::set<std::string> reserved;  // the names that the rest of the program has taken

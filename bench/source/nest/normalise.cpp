@@ -81,6 +81,53 @@ class JumpRemover {
 
 // --- Declarations
 
+// The fields that lead from a variable to a part of it, as "corner_x". Empty for anything but a number or an
+// array in a struct.
+std::string PathOf(const Expr& part) {
+  if (!part.Is(Op::kMember) || !part[0].type().fields) return part.Is(Op::kVariable) ? part->text : "";
+  const std::string before = PathOf(part[0]);
+  return before.empty() ? "" : before + '_' + part->text;
+}
+
+// A struct that is only ever used field by field becomes a variable for each.
+Block WithStructsSplit(Block block) {
+  const auto is_field = [](const Expr& part) {
+    return part.Is(Op::kMember) && !part.type().fields && OwnerOf(part) && !PathOf(part).empty();
+  };
+  std::set<Expr> whole = AddressedIn(block);
+  Visit(Replace(block, [&](const Expr& part) { return is_field(part) ? Variable("", part.type()) : Expr(); }),
+        [&](const Stmt& one) {
+          if (one.Is(Kind::kLet) && !one.value) return;
+          for (const Expr& part : PartsOf(one))
+            Visit(part, [&](const Expr& inner) {
+              if (inner.Is(Op::kVariable)) whole.insert(inner);
+            });
+        });
+  const std::set<Expr> declared = DeclaredIn(block);
+  Substitution fields;
+  for (const Expr& field : FindParts(block, is_field)) {
+    if (declared.contains(OwnerOf(field)) && !whole.contains(OwnerOf(field)))
+      fields[field] = Variable(PathOf(field), field.type().Plain());
+  }
+  return Rewrite(Substitute(std::move(block), fields), [&](Stmt one) {
+    Block lets;
+    for (const auto& [field, variable] : one.Is(Kind::kLet) ? fields : Substitution()) {
+      if (OwnerOf(field) == one.target) lets.push_back(Let(variable));
+    }
+    return lets.empty() ? Block{std::move(one)} : lets;
+  });
+}
+
+// `if (x < 0) x = 0;` as `x = x < 0 ? 0 : x;`. Null for any other statement.
+Expr ValueAfter(const Stmt& one, const Expr& variable) {
+  if (one.Is(Kind::kAssign)) return one.target == variable && IsHarmless(one.value) ? one.value : Expr();
+  if (!one.Is(Kind::kIf) || !IsHarmless(one.condition) || one.body.size() != 1 || one.otherwise.size() > 1)
+    return {};
+  const Expr yes = ValueAfter(one.body[0], variable);
+  const Expr no = one.otherwise.empty() ? variable : ValueAfter(one.otherwise[0], variable);
+  return yes && no ? Select(one.condition, yes, no) : Expr();
+}
+
 // What some statements do first with the value that a variable has before them.
 enum class Fate { kKept, kRead, kOverwritten };
 
@@ -112,14 +159,31 @@ void Shadow(Block& block, const Expr& variable) {
   block.insert(block.begin(), Let(own));
 }
 
+bool IsOnlyStepped(std::span<const Stmt> statements, const Expr& variable) {
+  return std::ranges::all_of(statements, [&](const Stmt& one) {
+    return ValueAfter(one, variable) || !AnyStatement(one, [&](const Stmt& inner) {
+             return inner.Is(Kind::kAssign) && OwnerOf(inner.target) == variable;
+           });
+  });
+}
+
 // Splits the variable that is declared at `first` wherever its old value has no more use.
 void SplitLifetimes(Block& block, std::size_t first) {
   const Expr variable = block[first].target;
+  const bool has_value = static_cast<bool>(block[first].value);
   for (std::size_t at = first + 1; at < block.size(); ++at) {
     Stmt& one = block[at];
-    if (Overwrites(one, variable)) {
-      one.kind = Kind::kLet;
-      Append(block, Substitute(TakeFrom(block, at), {{variable, Variable(variable->text, variable.type())}}));
+    // An index that is worked out in steps gets a definition, which the analyses can see through.
+    Expr step = variable.type().is_integer() && has_value ? ValueAfter(one, variable) : Expr();
+    if (step && !IsOnlyStepped(std::span(block).subspan(at), variable)) step = {};
+    if (step || Overwrites(one, variable)) {
+      const Expr next = Variable(variable->text, variable.type());
+      one = {.kind = Kind::kLet,
+             .target = next,
+             .value = step ? step : one.value,
+             .comment = one.comment,
+             .line = one.line};
+      Append(block, Substitute(TakeFrom(block, at + 1), {{variable, next}}));
       return;
     }
     if (!one.condition || !Mentions(one, variable)) continue;
@@ -249,6 +313,7 @@ Block WithoutJumps(Block block, std::int64_t label) {
 }
 
 Block Normalised(Block block) {
+  block = WithStructsSplit(std::move(block));
   const std::set<Expr> addressed = AddressedIn(block);
   Localise(block, addressed);
   block = WithoutDeadCode(std::move(block));

@@ -165,9 +165,13 @@ class Distributor {
 
   Block Looped(Block inner, Axes axes, int unroll) const {
     std::map<Expr, int> uses = CountVariables(inner);
+    const std::set<Expr> declared = DeclaredIn(inner);
     for (auto let = recomputed_.rbegin(); let != recomputed_.rend(); ++let) {
-      if (!uses.contains(let->target) || DeclaredIn(inner).contains(let->target)) continue;
-      inner.insert(inner.begin(), Let(let->target, let->value));
+      if (!uses.contains(let->target) || declared.contains(let->target)) continue;
+      // No earlier, since it may name what these statements compute.
+      const auto user =
+          std::ranges::find_if(inner, [&](const Stmt& one) { return Mentions(one, let->target); });
+      inner.insert(user, Let(let->target, let->value));
       uses.merge(CountVariables({*let}));
     }
     if (loops_) inner = WithScalarsInLoops(std::move(inner));

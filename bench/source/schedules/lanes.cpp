@@ -149,11 +149,16 @@ Expr Lanes::Vector(const Expr& expression, const Mask& mask) {
 
 Expr Lanes::Operation(const Expr& operation, const Mask& mask) {
   const std::string& op = operation->text;
-  const Expr left = Vector(operation[0], mask);
+  // A product stays beside its sum, so that the compiler fuses them as it did.
+  const auto term = [&](const Expr& part) {
+    const bool is_product = (op == "+" || op == "-") && part.Is(Op::kBinary, "*") && part.type().is_float();
+    return is_product ? Operation(part, mask) : Vector(part, mask);
+  };
+  const Expr left = term(operation[0]);
   if (op == "&&") return Binary("&", left, Vector(operation[1], Within(mask, left)));
   if (op == "||") return Binary("|", left, Vector(operation[1], Within(mask, Unary("~", left))));
   if ((op == "/" || op == "%") && operation.type().is_integer()) return Division(operation, left, mask);
-  const Expr right = Vector(Cast(operation[0].type(), operation[1]), mask);
+  const Expr right = term(Cast(operation[0].type(), operation[1]));
   const Expr result = Binary(op, left, right);
   return IsComparison(operation) ? Cast(VectorOf(kBool), result) : result;
 }
@@ -211,7 +216,9 @@ Expr Lanes::HoldsInAll(const Expr& condition) {
                           !test->text.starts_with('!') && Unconverted(test[0]).type() == kInt &&
                           (test[0].type().kind == Type::Kind::kSigned ||
                            (test->text[0] == '<' && test[0].type().bytes > kInt.bytes));
-    const auto stride = is_order && !Varies(test[1]) ? StrideOf(test[0]) : std::nullopt;
+    const bool may_wrap =
+        AnyPart(definitions_.Resolve(test), [](const Expr& part) { return part.type() == kUint; });
+    const auto stride = is_order && !may_wrap && !Varies(test[1]) ? StrideOf(test[0]) : std::nullopt;
     if (!Varies(test)) {
       all = And(all, test);
     } else if (stride && std::abs(*stride) <= axis_.count && test[0].type().kind == Type::Kind::kSigned) {

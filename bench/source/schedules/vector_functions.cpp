@@ -202,7 +202,7 @@ Stmt Scatter(Scheduling& scheduling, const Elements& elements, const Expr& mask,
 
 Expr DivideLanes(Scheduling& scheduling, const Expr& dividends, const Expr& divisor) {
   const Type& type = dividends.type();
-  if (!scheduling.device().has_fp64 || type.bytes != kInt.bytes) return {};
+  if (!scheduling.kernel.has_doubles || type.bytes != kInt.bytes) return {};
   return CallOwn(Define(scheduling, kDivide, type.WithLanes(1), type.count), type, {dividends, divisor});
 }
 

@@ -27,7 +27,7 @@ struct Elements {
 Expr Gather(Scheduling& scheduling, const Elements& elements, const Expr& mask);
 Stmt Scatter(Scheduling& scheduling, const Elements& elements, const Expr& mask, const Expr& values);
 
-// Of 32-bit integers by one scalar, for which CPUs have no instruction. Null if the device has no doubles.
+// Of 32-bit integers by one scalar, for which CPUs have no instruction. Null without doubles.
 Expr DivideLanes(Scheduling& scheduling, const Expr& dividends, const Expr& divisor);
 
 Expr AllOn(Scheduling& scheduling, const Expr& mask);

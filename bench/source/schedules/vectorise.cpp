@@ -23,6 +23,15 @@ bool IsTrifle(const Block& block) {
          });
 }
 
+// `if (a && b)` as `if (a) if (b)`, where b loads. It then loads nothing once no lane is left.
+std::optional<Stmt> WithLoadsNested(const Stmt& branch) {
+  const std::vector<Expr> tests = Conjuncts(branch.condition);
+  const auto loads =
+      tests.size() > 1 ? std::find_if(tests.begin() + 1, tests.end(), ReadsMemory) : tests.end();
+  if (loads == tests.end() || !branch.otherwise.empty()) return std::nullopt;
+  return If(Conjunction({tests.begin(), loads}), {If(Conjunction({loads, tests.end()}), branch.body)});
+}
+
 class Vectoriser {
  public:
   Vectoriser(Scheduling& scheduling, const Block& body, const Axis& axis, const std::map<Expr, Axes>& seeds,
@@ -92,9 +101,12 @@ class Vectoriser {
       Block taken = Run(branch.body, mask, is_last);
       return out.push_back(If(branch.condition, std::move(taken), Run(branch.otherwise, mask, is_last)));
     }
-    const bool seldom_holds = std::ranges::any_of(Conjuncts(branch.condition), [&](const Expr& test) {
-      return test.Is(Op::kBinary, "==") && lanes_.Varies(test);
-    });
+    if (const std::optional<Stmt> nested = WithLoadsNested(branch))
+      return Branch(*nested, mask, is_last, out);
+    const bool seldom_holds = (ReadsMemory(branch.condition) && !Contains(branch.body, Kind::kLoop)) ||
+                              std::ranges::any_of(Conjuncts(branch.condition), [&](const Expr& test) {
+                                return test.Is(Op::kBinary, "==") && lanes_.Varies(test);
+                              });
     if (mask.bits || seldom_holds || IsTrifle(branch.body) ||
         !(is_last || Contains(branch.body, Kind::kLoop)))
       return Masked(branch, mask, out);

@@ -19,6 +19,7 @@ namespace clgauge::source::nest {
 namespace {
 
 constexpr std::int64_t kLongestUnrolledRow = 256;
+constexpr std::size_t kMostStatementsInVectors = 400;
 
 // No other thread sees a group's local memory.
 Block WithoutLocalAtomics(Stmt one) {
@@ -210,6 +211,10 @@ class GroupLoops {
 void MakeWholeGroup(Scheduling& scheduling, const WholeGroup& shape) {
   RequireIndependentWorkItems(scheduling.kernel);
   if (!CooperationIn(scheduling.kernel)) throw Decline("its groups do not work together");
+  std::size_t statements = 0;
+  Visit(scheduling.kernel.body, [&](const Stmt&) { ++statements; });
+  if (shape.lanes > 1 && statements > kMostStatementsInVectors)
+    throw Decline("it would take too long to compile as vectors");
   PromoteElements(scheduling);
   const std::array<std::int64_t, 3> local = scheduling.RequireLocalSize();
   if (shape.lanes > 1 && local[1] * local[2] == 1) {
