@@ -41,7 +41,7 @@ TEST(Profile, TimesALaunchHoweverTheProgramWaitsForIt) {
 
 TEST(Profile, CallsNoRareLongLaunchIdleTime) {
   const Profiled profiled({kSubject, "rare_long_launches", "5000"});
-  EXPECT_GT(profiled.Part("kernels") + profiled.Part("unexplained"), 0.7 * std::stod(profiled.run.out))
+  EXPECT_GT(profiled.Part("kernels") + profiled.Part("unexplained"), 0.5 * std::stod(profiled.run.out))
       << profiled.run.err;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <new>
 #include <tuple>
 
 namespace clgauge::layer {
@@ -128,8 +129,12 @@ OwnedMemory Duplicate(const Region& region, Chain& chain) {
 }
 
 void ReadInto(std::string& contents, cl_mem copy, const MemoryRecord& shape, Chain& chain) {
+  try {
+    if (chain.is_sound()) contents.resize(shape.bytes);
+  } catch (const std::bad_alloc&) {
+    chain.Require(false);
+  }
   chain.Add([&](auto... events) {
-    contents.resize(shape.bytes);
     return shape.width == 0
                ? driver.clEnqueueReadBuffer(chain.queue(), copy, CL_FALSE, 0, shape.bytes, contents.data(),
                                             events...)

@@ -30,7 +30,7 @@ std::string_view WithoutTrailing(std::string_view text, std::string_view charact
 bool IsDirective(std::string_view before) {
   if (before.ends_with("__has_")) return true;
   before = WithoutTrailing(before, " \t\\\r\n");
-  if (!before.ends_with('#')) return false;
+  if (!before.ends_with('#')) return before.ends_with("*/");  // a comment may hide the sign
   before = WithoutTrailing(before.substr(0, before.size() - 1), kBlanks);
   return before.empty() || before.ends_with('\n') || before.ends_with('\r') || before.ends_with("*/") ||
          before == "\xef\xbb\xbf";

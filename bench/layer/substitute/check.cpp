@@ -1,6 +1,7 @@
 #include "layer/substitute/check.h"
 
 #include <bit>
+#include <exception>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -97,7 +98,7 @@ CheckRecord EmptyRecord(const contract::Contract& contract, const Footprint& foo
 }
 
 // Returns whether clgauge will know all that it must.
-bool LeaveDifferences(CheckRecord& record) {
+bool LeaveDifferences(CheckRecord& record) try {
   for (CheckRecord::Result& result : record.results) {
     if (result.repeated == result.original) result.repeated = {};
     if (result.tuned == result.original) result.tuned = {};
@@ -106,6 +107,8 @@ bool LeaveDifferences(CheckRecord& record) {
                 [](const CheckRecord::Result& one) { return one.repeated.empty() && one.tuned.empty(); });
   return record.results.empty() ||
          WriteNewFile(Asked().use_folder + '/' + kCheckPrefix + "XXXXXX", Encode(record));
+} catch (const std::exception&) {
+  return false;  // there is no memory for it
 }
 
 }  // namespace
