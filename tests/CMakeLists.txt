@@ -66,8 +66,9 @@ elseif(NOT CLGAUGE_SANITIZE)
     list(APPEND simulated oclgrind.${family})
   endforeach()
   if(TARGET rewrites_tests)
-    add_test(NAME oclgrind.rewrites COMMAND ${OCLGRIND} --data-races $<TARGET_FILE:rewrites_tests> --gtest_filter=Generated/*)
-    list(APPEND simulated oclgrind.rewrites)
+    add_test(NAME oclgrind.rewrites COMMAND ${OCLGRIND} --data-races $<TARGET_FILE:rewrites_tests> --gtest_filter=Generated/Rewrite*)
+    add_test(NAME oclgrind.spellings COMMAND ${OCLGRIND} --data-races $<TARGET_FILE:rewrites_tests> --gtest_filter=Generated/Spelling*)
+    list(APPEND simulated oclgrind.rewrites oclgrind.spellings)
   endif()
   set_tests_properties(${simulated} PROPERTIES
     ENVIRONMENT CLGAUGE_DEVICE=oclgrind TIMEOUT 600

@@ -159,6 +159,40 @@ Experiments VectorsOnCpu(const Subject& subject) {
   return experiments;
 }
 
+// The largest tiles first, but after them those that would leave a part of the device idle.
+Experiments TilesOfLoop(const Subject& subject) {
+  std::vector<source::TileLoop> shapes{
+      {8, 8, 16, 8, 8, true},   {8, 16, 16, 8, 8, true}, {8, 8, 16, 16, 16, true}, {4, 4, 16, 16, 16, true},
+      {8, 16, 16, 16, 8, true}, {8, 8, 16, 16, 8},       {4, 4, 16, 16, 16},       {4, 8, 16, 8, 8},
+      {2, 2, 16, 16, 16},       {4, 1, 128, 1, 128},     {1, 1, 128, 1, 128},      {2, 1, 128, 1, 128},
+      {1, 1, 64, 1, 256}};
+  const std::size_t items = Volume(LaunchesOf(subject.workload, subject.kernel).at(0)->global);
+  std::ranges::stable_partition(shapes, [&](const source::TileLoop& shape) {
+    const auto tile = static_cast<std::size_t>(shape.columns * shape.rows * shape.width * shape.height);
+    return 10 * items >= 9 * tile * Multiprocessors(subject.device);
+  });
+  Experiments experiments;
+  for (const source::TileLoop& shape : shapes) {
+    experiments.push_back(
+        Mapping(subject, shape,
+                fmt::format("{}x{}_in_{}x{}_by_{}{}", shape.columns, shape.rows, shape.width, shape.height,
+                            shape.depth, shape.is_wide ? "_wide" : "")));
+  }
+  return experiments;
+}
+
+Experiments TilesWithHalo(const Subject& subject) {
+  static const std::vector<source::Halo> shapes{{4, 4, 16, 8}, {4, 8, 32, 4},  {4, 2, 32, 8},
+                                                {1, 8, 64, 4}, {4, 1, 128, 1}, {8, 1, 128, 1}};
+  Experiments experiments;
+  for (const source::Halo& shape : shapes) {
+    if (shape.rows == 1 && DimensionsOf(subject) > 1) continue;
+    experiments.push_back(Mapping(
+        subject, shape, fmt::format("{}x{}_in_{}x{}", shape.columns, shape.rows, shape.width, shape.height)));
+  }
+  return experiments;
+}
+
 }  // namespace
 
 Experiments RestrictPointers(const Subject& subject) { return {ExperimentOf(subject, "restrict_pointers")}; }
@@ -174,6 +208,14 @@ Experiments MovePrivateArrays(const Subject& subject) {
   return {Scheduled(subject, source::MovePrivateArrays())};
 }
 Experiments GatherAtomics(const Subject& subject) { return {Scheduled(subject, source::GatherAtomics())}; }
+Experiments CombineAtomics(const Subject& subject) {
+  Experiments experiments;
+  for (const std::int64_t turns : {16, 1, 128})
+    experiments.push_back(Scheduled(subject, source::CombineAtomics{turns}, std::to_string(turns)));
+  return experiments;
+}
+Experiments ReduceInGroups(const Subject& subject) { return {Scheduled(subject, source::ReduceInGroup())}; }
+Experiments UnstrideLoop(const Subject& subject) { return {Scheduled(subject, source::Unstride())}; }
 Experiments SearchByHalves(const Subject& subject) { return {Scheduled(subject, source::BinarySearch())}; }
 Experiments DivideByMultiplying(const Subject& subject) {
   return {Scheduled(subject, source::Reciprocals())};
@@ -227,6 +269,23 @@ Experiments CoarsenWorkItems(const Subject& subject) {
     if (tile[1] == 1 || DimensionsOf(subject) > 1) {
       experiments.push_back(Mapping(subject, source::Coarsen{tile}, fmt::format("{}", fmt::join(tile, "x"))));
     }
+  }
+  return experiments;
+}
+
+Experiments WorkInTiles(const Subject& subject) {
+  if (subject.device.is_cpu()) return {};
+  Experiments experiments = TilesOfLoop(subject);
+  std::ranges::move(TilesWithHalo(subject), std::back_inserter(experiments));
+  for (const source::Widen& shape :
+       std::vector<source::Widen>{{16, 1}, {4, 1}, {4, 2}, {8, 1}, {2, 1}, {4, 4}}) {
+    if (shape.rows == 1 || DimensionsOf(subject) > 1)
+      experiments.push_back(Mapping(subject, shape, fmt::format("{}x{}", shape.lanes, shape.rows)));
+  }
+  for (const source::MergeGroups& shape : std::vector<source::MergeGroups>{
+           {4, 4}, {8, 8}, {8, 1}, {2, 2}, {16, 1}, {1, 4}, {4, 1}, {2, 1}, {1, 8}}) {
+    if (shape.rows == 1 || DimensionsOf(subject) > 1)
+      experiments.push_back(Mapping(subject, shape, fmt::format("{}x{}", shape.columns, shape.rows)));
   }
   return experiments;
 }

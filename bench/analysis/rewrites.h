@@ -14,6 +14,9 @@ Experiments UseFloatLiterals(const Subject& subject);
 Experiments PadLocalArrays(const Subject& subject);
 Experiments MovePrivateArrays(const Subject& subject);
 Experiments GatherAtomics(const Subject& subject);
+Experiments CombineAtomics(const Subject& subject);
+Experiments ReduceInGroups(const Subject& subject);
+Experiments UnstrideLoop(const Subject& subject);
 Experiments ShareSums(const Subject& subject);
 Experiments UnrollLoops(const Subject& subject);
 Experiments SearchByHalves(const Subject& subject);
@@ -26,6 +29,9 @@ Experiments FixArguments(const Subject& subject);
 // Each work-item does the work of several, which go through the kernel's loops together. On a CPU these are
 // the lanes of its vectors, and a group that works together becomes one work-item.
 Experiments CoarsenWorkItems(const Subject& subject);
+
+// For a GPU: tiles in local memory, wide accesses, or groups that do the work of several.
+Experiments WorkInTiles(const Subject& subject);
 
 // With the global size rounded up where need be.
 Experiments ChooseLocalSizes(const Subject& subject);

@@ -43,6 +43,57 @@ struct Coarsen {
   CLGAUGE_SERIALIZABLE(tile)
 };
 
+// A group of `width` x `height` work-items, each with `columns` x `rows` results.
+struct TileLoop {
+  static constexpr const char* kName = "tile_loop";
+  std::int64_t columns = 1;  // a power of two
+  std::int64_t rows = 1;     // likewise
+  std::int64_t width = 1;
+  std::int64_t height = 1;
+  std::int64_t depth = 1;  // the passes for which one copy lasts
+  bool is_wide = false;    // moves vectors, and so needs aligned rows
+  CLGAUGE_SERIALIZABLE(columns, rows, width, height, depth, is_wide)
+};
+
+struct Halo {
+  static constexpr const char* kName = "tile_with_halo";
+  std::int64_t columns = 1;  // as in TileLoop
+  std::int64_t rows = 1;
+  std::int64_t width = 1;
+  std::int64_t height = 1;
+  CLGAUGE_SERIALIZABLE(columns, rows, width, height)
+};
+
+struct Widen {
+  static constexpr const char* kName = "widen";
+  std::int64_t lanes = 4;
+  std::int64_t rows = 1;
+  CLGAUGE_SERIALIZABLE(lanes, rows)
+};
+
+struct MergeGroups {
+  static constexpr const char* kName = "merge_groups";
+  std::int64_t columns = 1;  // of groups, in dimension 0
+  std::int64_t rows = 1;
+  CLGAUGE_SERIALIZABLE(columns, rows)
+};
+
+struct Unstride {
+  static constexpr const char* kName = "unstride";
+  CLGAUGE_NO_PARAMETERS
+};
+
+struct ReduceInGroup {
+  static constexpr const char* kName = "reduce_in_group";
+  CLGAUGE_NO_PARAMETERS
+};
+
+struct CombineAtomics {
+  static constexpr const char* kName = "combine_atomics";
+  std::int64_t turns = 1;  // of the original's work-items, that each new one takes
+  CLGAUGE_SERIALIZABLE(turns)
+};
+
 struct ShareSums {
   static constexpr const char* kName = "share_sums";
   std::size_t sharers = 1;     // of each sum; a power of two

@@ -80,6 +80,13 @@ TEST_P(RewritePitfall, KeepsTheResult) {
   EXPECT_EQ(bench.Run(rewritten, "k"), bench.Run(original, "k")) << Bench::TextOf(rewritten);
 }
 
+analysis::Experiments SmallTiles(const analysis::Subject& subject) {
+  analysis::Experiments variants = analysis::WorkInTiles(subject);
+  std::erase_if(variants,
+                [](const analysis::Experiment& one) { return !one.name.starts_with("tile_loop_2x2"); });
+  return variants;
+}
+
 const std::string kUpdate = "for (int k = 0; k < n; k++) { out[i] += in[k]; @ }";
 const std::string kSum = "uint sum = 0; for (int k = 0; k < 99; k++) { sum += in[k]; @ } out[i] = sum;";
 const std::string kBeforeSum = "@ uint sum = 0; for (int k = 0; k < 99; k++) sum += in[k]; out[i] = sum;";
@@ -108,6 +115,17 @@ INSTANTIATE_TEST_SUITE_P(
                "n & 1"},
         Hazard{"swap_warp_synchronous", analysis::SwapDimensions,
                "@ local uint t[32]; t[get_local_id(0)] = 1; out[i] = t[0];", "", "volatile"},
+        Hazard{"tile_of_written_buffer", SmallTiles,
+               "uint s = 0; for (int k = 0; k < 40; k++) s += in[get_global_id(1) + k] * @[get_global_id(0) "
+               "+ k * 99]; out[i] = s;",
+               "mine", "out"},
+        Hazard{"tile_divides_by_what_it_reads", SmallTiles,
+               "uint s = 0; for (int k = 0; k < 40; k++) s += in[get_global_id(1) + k] @ in[get_global_id(0) "
+               "+ k]; out[i] = s;",
+               "*", "/"},
+        Hazard{"combine_used_result", analysis::CombineAtomics, "@ atomic_inc(bins);", "", "out[i] ="},
+        Hazard{"combine_mixed_atomics", analysis::CombineAtomics, "atomic_inc(bins); @(bins, i);",
+               "atomic_add", "atomic_max"},
         Hazard{"coarsen_lock", analysis::CoarsenWorkItems,
                "uint old = bins[0]; while (atomic_cmpxchg(bins, @, old + 1) != old) old = bins[0];", "old",
                "0"},

@@ -14,6 +14,7 @@
 #include "description/through_contract.h"
 #include "tests/rewrites/bench.h"
 #include "tests/rewrites/kernel_generator.h"
+#include "tests/rewrites/spellings.h"
 
 namespace clgauge::test {
 namespace {
@@ -31,6 +32,8 @@ struct Stack {
   DeviceType device = DeviceType::kGpu;
   std::vector<Rewrite> rewrites;  // the last must apply
   std::string variant;            // what the last one's name must contain
+  spellings::Bodies bodies;       // in place of generated kernels
+  Launch seen = kSeen;
 };
 
 void PrintTo(const Stack& stack, std::ostream* out) { *out << stack.name; }
@@ -129,6 +132,7 @@ INSTANTIATE_TEST_SUITE_P(
         {"share_sums", Kind::kSum, kGpu, {ShareSums}},
         {"coarsen", Kind::kAnything, kGpu, {CoarsenWorkItems}, "coarsen"},
         {"coarsen_products", Kind::kProduct, kGpu, {CoarsenWorkItems}, "coarsen"},
+        {"merge_groups", Kind::kTile, kGpu, {WorkInTiles}, "merge_groups_2x1"},
         {"local_size", Kind::kAnything, kGpu, {ChooseLocalSizes}},
         {"constants_and_unroll", Kind::kAnything, kGpu, {FixArguments, UnrollLoops}},
         {"reciprocals", Kind::kAnything, kGpu, {DivideByMultiplying}},
@@ -144,6 +148,61 @@ INSTANTIATE_TEST_SUITE_P(
          kGpu,
          {MultiplyPowers, FixArguments, KeepSumsInRegisters, RestrictPointers, SwapDimensions,
           CoarsenWorkItems, ChooseLocalSizes, MovePrivateArrays, GatherAtomics}}}),
+    testing::PrintToStringParamName());
+
+// For the schedules that want a kernel of a certain kind.
+class SpellingProperty : public RewriteProperty {
+ protected:
+  Launch OtherOf(const Launch& seen) {
+    if (seen.global.size() > 1) return OtherLaunch(seen);
+    Launch launch = seen;
+    launch.global = {seen.local[0] * (1 + Below(7))};
+    if (Below(2) == 0) launch.offset = {Below(9)};
+    launch.arguments[3] = Int(1 + Below(9));
+    return launch;
+  }
+
+  void ExpectTaken(const std::string& body) {
+    constexpr int kMostVariants = 12;
+    const std::string text =
+        fmt::format("{}kernel void k({}) {{\n  int i = get_global_id(0), j = get_global_id(1);\n  {}\n}}\n",
+                    kPrelude, kParameters, body);
+    const Workload original = Bench::WorkloadOf(text, {"k"}, GetParam().seen);
+    Workload rewritten;
+    std::optional<contract::Terms> terms;
+    for (int tries = 0; !terms && tries < kMostVariants; ++tries) terms = Apply(rewritten = original);
+    if (!terms) FAIL() << "declined: " << body;
+    SCOPED_TRACE(body + "\nbecame\n" + Bench::TextOf(rewritten).substr(kPrelude.size()));
+    const Launch seen = *analysis::LaunchesOf(original).front();
+    EXPECT_TRUE(ExpectSame(original, rewritten, *terms, seen));
+    int met = 0;
+    for (int tries = 0; met < kLaunches && tries < kMostDraws; ++tries)
+      met += static_cast<int>(ExpectSame(original, rewritten, *terms, OtherOf(seen)));
+    EXPECT_EQ(met, kLaunches) << "its terms admit hardly another launch";
+  }
+};
+
+TEST_P(SpellingProperty, IsTakenAndKeepsTheResultOfAnyLaunch) {
+  for (const std::string& body : GetParam().bodies) ExpectTaken(body);
+}
+
+const Launch kRow{.global = {240}, .local = {48}};
+constexpr Kind kAny = Kind::kAnything;
+
+INSTANTIATE_TEST_SUITE_P(
+    Generated, SpellingProperty,
+    testing::ValuesIn(std::vector<Stack>{
+        {"tile_loop", kAny, kGpu, {WorkInTiles}, "tile_loop_2x2", spellings::kProducts},
+        {"tile_loop_wide", kAny, kGpu, {WorkInTiles}, "4x4_in_16x16_by_16_wide", {spellings::kProducts[0]}},
+        {"tile_loop_flat", kAny, kGpu, {WorkInTiles}, "tile_loop_2x2", spellings::kFlatProducts, kRow},
+        {"tile_loop_table", kAny, kGpu, {WorkInTiles}, "tile_loop_2x1", spellings::kTables, kRow},
+        {"halo", kAny, kGpu, {WorkInTiles}, "halo_4x2", spellings::kStencils},
+        {"halo_in_row", kAny, kGpu, {WorkInTiles}, "halo_4x1", spellings::kFilters, kRow},
+        {"widen", kAny, kGpu, {WorkInTiles}, "widen_4x2", spellings::kAdjacent},
+        {"merge_groups", Kind::kTile, kGpu, {WorkInTiles}, "merge_groups_2x2", spellings::kGroups},
+        {"combine_atomics", kAny, kGpu, {CombineAtomics}, "atomics_16", spellings::kAtomics},
+        {"reduce_in_group", kAny, kGpu, {ReduceInGroups}, "", spellings::kGroupSums, kRow},
+        {"unstride", kAny, kGpu, {UnstrideLoop}, "", spellings::kStrides, kRow}}),
     testing::PrintToStringParamName());
 
 }  // namespace

@@ -61,7 +61,7 @@ Change Spread(const Subject& subject, std::map<std::string, std::string> paramet
 }
 
 Experiments Propose(const Subject& subject) {
-  if (subject.counts == nullptr) return GatherAtomics(subject);
+  if (subject.counts == nullptr) return Joined({CombineAtomics(subject), GatherAtomics(subject)});
   const std::vector<const AccessCounts*> atomics = Atomics(subject);
   if (atomics.empty()) return {};
   if (atomics.front()->site.space == source::Space::kLocal) {
@@ -72,7 +72,7 @@ Experiments Propose(const Subject& subject) {
                           .kernel = subject.kernel,
                           .effect = Effect::kGivesBound,
                           .apply = std::bind_front(Spread, subject, Choosing(subject, {atomics.front()}))};
-  return Joined({GatherAtomics(subject), {spread}});
+  return Joined({CombineAtomics(subject), GatherAtomics(subject), {spread}});
 }
 
 std::string Addresses(double count) {

@@ -9,6 +9,7 @@
 #include "analysis/diagnose/diagnosis.h"
 #include "analysis/experiments/launches.h"
 #include "analysis/rewrites.h"
+#include "support/joined.h"
 #include "support/text.h"
 
 namespace clgauge::analysis::causes::too_few_work_items {
@@ -50,11 +51,14 @@ void PutInWords(const std::string& shortage, const Device& device, Finding& find
 }
 
 Experiments Propose(const Subject& subject) {
-  return Shortage(subject.workload, subject.kernel, subject.device) ? ShareSums(subject) : Experiments();
+  const bool is_short = Shortage(subject.workload, subject.kernel, subject.device).has_value();
+  return Joined({UnstrideLoop(subject), is_short ? ShareSums(subject) : Experiments()});
 }
 
 void Explain(const Subject& subject, const Trial& /*proof*/, Finding& finding) {
-  PutInWords(*Shortage(subject.workload, subject.kernel, subject.device), subject.device, finding);
+  PutInWords(Shortage(subject.workload, subject.kernel, subject.device)
+                 .value_or("only a few work-items for its loop"),
+             subject.device, finding);
 }
 
 std::vector<Finding> Observe(const Workload& workload, const Diagnosis& diagnosis) {

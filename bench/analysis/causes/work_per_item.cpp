@@ -1,13 +1,15 @@
 #include "analysis/causes/all.h"
 #include "analysis/causes/signs.h"
 #include "analysis/rewrites.h"
+#include "support/joined.h"
 
 namespace clgauge::analysis::causes::work_per_item {
 namespace {
 
 // Where a CPU loops, the same experiments prove not_vectorised.
 Experiments Propose(const Subject& subject) {
-  return LoopsOnCpu(subject) ? Experiments() : CoarsenWorkItems(subject);
+  return Joined({ReduceInGroups(subject), WorkInTiles(subject),
+                 LoopsOnCpu(subject) ? Experiments() : CoarsenWorkItems(subject)});
 }
 
 void Explain(const Subject& /*subject*/, const Trial& /*proof*/, Finding& finding) {

@@ -22,8 +22,9 @@ constexpr double kWeightOfKnobs = 4;  // the user expects something of them
 // work-item.
 constexpr auto kOrder = std::to_array<std::string_view>(
     {"multiply_powers", "float_literals", "constant_arguments", "sums_in_registers", "restrict_pointers",
-     "binary_search", "pad_local_arrays", "swap_dimensions", "divide_by_multiplying", "narrow_indices",
-     "unroll_loops", "mapping", "local_size", "move_private_arrays", "gather_atomics", "whole_group"});
+     "binary_search", "unstride", "reduce_in_group", "pad_local_arrays", "swap_dimensions",
+     "divide_by_multiplying", "narrow_indices", "unroll_loops", "mapping", "local_size",
+     "move_private_arrays", "combine_atomics", "gather_atomics", "whole_group"});
 
 std::string ChoiceOf(const Experiment& experiment) {
   return experiment.choice.empty() ? experiment.name : experiment.choice;

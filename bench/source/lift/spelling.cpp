@@ -29,9 +29,22 @@ Space SpaceOf(clang::QualType type) {
   return spaces.at(type.getAddressSpace());
 }
 
+// A function's own union of numbers, which only carries bits from one type to another, is written out for
+// each of its variables.
+std::optional<std::string> WrittenOut(const Unit& unit, const clang::RecordDecl& record) {
+  if (!record.isUnion() || record.hasNameForLinkage() || record.hasAttrs()) return std::nullopt;
+  std::string text = "union { ";
+  for (const clang::FieldDecl* field : record.fields()) {
+    if (!field->getType()->isArithmeticType() || field->isBitField()) return std::nullopt;
+    text += nest::Declaration(LiftType(unit, field->getType()), field->getNameAsString()) + "; ";
+  }
+  return text + '}';
+}
+
 Type RecordType(const Unit& unit, clang::QualType type, const clang::RecordDecl& record) {
-  const std::optional<std::string> name = TypeName(type);
-  if (!name || record.getParentFunctionOrMethod() != nullptr) throw Decline("it has a struct of its own");
+  const std::optional<std::string> name =
+      record.getParentFunctionOrMethod() == nullptr ? TypeName(type) : WrittenOut(unit, record);
+  if (!name) throw Decline("it has a struct of its own");
   Type lifted{
       .kind = Type::Kind::kRecord, .bytes = static_cast<std::int64_t>(unit.BytesOf(type)), .name = *name};
   std::vector<nest::Field> fields;

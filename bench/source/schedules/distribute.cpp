@@ -65,6 +65,7 @@ class Distributor {
       } else {
         pending.push_back(one);
         shared = axes;
+        if (jams_ && ChangesMemory(one)) Flush(pending, shared, out);
       }
     }
     Flush(pending, shared, out);
