@@ -161,7 +161,7 @@ Expr Lifter::Prefix(const clang::UnaryOperator& operation, Block& out) {
 Expr Lifter::Assignment(const clang::BinaryOperator& operation, Block& out) {
   Expr value = Value(*operation.getRHS(), out);
   Block effects;
-  const Expr place = Value(*operation.getLHS(), effects);
+  Expr place = Value(*operation.getLHS(), effects);
   if (!effects.empty() && Disturbs(effects, value)) value = Declare(out, "assigned", value);
   Append(out, std::move(effects));
   if (operation.isCompoundAssignmentOp())
@@ -274,6 +274,28 @@ Expr Lifter::Called(const clang::CallExpr& call, Block& out) {
   return {};
 }
 
+Expr Lifter::Aggregate(const clang::Expr& expression, Block& out) {
+  if (const auto* literal = dyn_cast<clang::CompoundLiteralExpr>(&expression);
+      literal != nullptr && !literal->getType()->isArrayType()) {
+    return Value(*literal->getInitializer(), out);
+  }
+  if (const auto* list = dyn_cast<clang::InitListExpr>(&expression);
+      list != nullptr && !list->getType()->isUnionType()) {
+    std::vector<Expr> parts = Values({list->getInits(), list->getNumInits()}, out);
+    const Type type = TypeOf(expression);
+    if (type.is_scalar() && parts.size() == 1) return parts[0];
+    std::int64_t lanes = 0;
+    for (const Expr& part : parts) lanes += part.type().count;
+    for (; type.is_vector() && lanes < type.count; ++lanes) parts.push_back(Zero(type.WithLanes(1)));
+    return List(type, std::move(parts));
+  }
+  if (isa<clang::ImplicitValueInitExpr>(expression)) {
+    const Type type = TypeOf(expression);
+    return type.is_number() || type.is_pointer() ? Zero(type) : List(type, {});
+  }
+  throw Decline("line {} has an expression that is not standard OpenCL C", unit_.LineOf(expression).number);
+}
+
 Expr Lifter::Value(const clang::Expr& expression, Block& out) {
   if (Expr constant = Constant(expression)) return constant;
   if (const auto* inner = dyn_cast<clang::ParenExpr>(&expression)) return Value(*inner->getSubExpr(), out);
@@ -296,25 +318,7 @@ Expr Lifter::Value(const clang::Expr& expression, Block& out) {
     const Type type = TypeOf(expression).Plain();
     return Call("as_" + nest::Declaration(type), type, {Value(*bits->getSrcExpr(), out)});
   }
-  if (const auto* literal = dyn_cast<clang::CompoundLiteralExpr>(&expression);
-      literal != nullptr && !literal->getType()->isArrayType()) {
-    return Value(*literal->getInitializer(), out);
-  }
-  if (const auto* list = dyn_cast<clang::InitListExpr>(&expression);
-      list != nullptr && !list->getType()->isUnionType()) {
-    std::vector<Expr> parts = Values({list->getInits(), list->getNumInits()}, out);
-    const Type type = TypeOf(expression);
-    if (type.is_scalar() && parts.size() == 1) return parts[0];
-    std::int64_t lanes = 0;
-    for (const Expr& part : parts) lanes += part.type().count;
-    for (; type.is_vector() && lanes < type.count; ++lanes) parts.push_back(Zero(type.WithLanes(1)));
-    return List(type, std::move(parts));
-  }
-  if (isa<clang::ImplicitValueInitExpr>(expression)) {
-    const Type type = TypeOf(expression);
-    return type.is_number() || type.is_pointer() ? Zero(type) : List(type, {});
-  }
-  throw Decline("line {} has an expression that is not standard OpenCL C", unit_.LineOf(expression).number);
+  return Aggregate(expression, out);
 }
 
 }  // namespace clgauge::source

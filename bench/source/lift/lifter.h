@@ -36,6 +36,7 @@ class Lifter {
   // statements.cpp
   Block Lifted(const clang::Stmt* statement);
   void Statement(const clang::Stmt& statement, Block& out);
+  void Exit(const clang::Stmt& statement, Block& out);  // declines if it is no return, continue or break
   void Declaration(const clang::Decl& declaration, Block& out);
   void Loop(const clang::Expr* condition, const clang::Stmt& body, const clang::Expr* step, bool tests_first,
             Block& out);
@@ -55,7 +56,8 @@ class Lifter {
   Expr Assignment(const clang::BinaryOperator& operation, Block& out);
   Expr Choice(const Expr& condition, const nest::Type& type, const std::function<Expr(bool, Block&)>& arm,
               Block& out);
-  Expr Part(const clang::Expr& expression, Block& out);  // null if it is no element, field or lane
+  Expr Part(const clang::Expr& expression, Block& out);       // null if it is no element, field or lane
+  Expr Aggregate(const clang::Expr& expression, Block& out);  // declines if it is no list
   Expr Called(const clang::CallExpr& call, Block& out);
   nest::Type TypeOf(const clang::Expr& expression) const;
 

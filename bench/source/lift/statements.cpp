@@ -113,7 +113,13 @@ void Lifter::Statement(const clang::Stmt& statement, Block& out) {
     if (!out.empty() && out.back().Is(Kind::kLoop)) out.back().unroll = UnrollHintOf(unit_, *hinted);
   } else if (const auto* choice = dyn_cast<clang::SwitchStmt>(&statement)) {
     Switch(*choice, out);
-  } else if (const auto* exit = dyn_cast<clang::ReturnStmt>(&statement)) {
+  } else {
+    Exit(statement, out);
+  }
+}
+
+void Lifter::Exit(const clang::Stmt& statement, Block& out) {
+  if (const auto* exit = dyn_cast<clang::ReturnStmt>(&statement)) {
     const Expr value = exit->getRetValue() == nullptr ? Expr() : Value(*exit->getRetValue(), out);
     if (exits_.result && value) out.push_back(Assign(exits_.result, value));
     out.push_back(Jump(exits_.of_return));
@@ -221,7 +227,7 @@ Expr Lifter::Inline(const clang::FunctionDecl& helper, const std::vector<Expr>& 
                                  : Declare(out, parameter.getNameAsString(), argument);
   }
   const Type type = LiftType(unit_, helper.getReturnType()).Plain();
-  const Expr result = type == kVoid ? Expr() : Variable(helper.getNameAsString() + "_result", type);
+  Expr result = type == kVoid ? Expr() : Variable(helper.getNameAsString() + "_result", type);
   if (result) out.push_back(Let(result));
   const Exits outer =
       std::exchange(exits_, {.result = result, .of_return = ++labels_, .calls = exits_.calls + 1});

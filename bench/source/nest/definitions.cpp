@@ -27,7 +27,11 @@ Definitions::Definitions(const Block& block) : changed_(AssignedIn(block)) {
     if (const Expr whole = Resolve(let.value); SizeOf(whole) <= kLargestResolved)
       resolved_[let.target] = whole;
   });
-  // A root is set by the first value, and lost for good by another one.
+  FindRoots(block, addressed);
+}
+
+// A root is set by the first value, and lost for good by another one.
+void Definitions::FindRoots(const Block& block, const std::set<Expr>& addressed) {
   for (Substitution before; before != roots_ || before.empty();) {
     before = roots_;
     Visit(block, [&](const Stmt& one) {

@@ -27,6 +27,7 @@ class Definitions {
   Expr RootOf(const Expr& place) const;
 
  private:
+  void FindRoots(const Block& block, const std::set<Expr>& addressed);
   Expr RootOfPointer(const Expr& pointer) const;
 
   std::set<Expr> changed_;

@@ -76,7 +76,7 @@ std::strong_ordering Expr::operator<=>(const Expr& other) const {
                       std::string_view(node.op == Op::kInteger ? "" : node.text.c_str()), node.type.kind,
                       node.type.bytes, node.type.count, node.type.element ? node.type.element->Size() : 0);
   };
-  if (const auto order = key(*node_) <=> key(*other); order != 0) return order;
+  if (const auto order = key(*node_) <=> key(*other); std::is_neq(order)) return order;
   return node_->operands <=> other->operands;
 }
 

@@ -51,7 +51,7 @@ class Expr {
   bool Is(Op op, std::string_view text) const;
 
   std::strong_ordering operator<=>(const Expr& other) const;
-  bool operator==(const Expr& other) const { return (*this <=> other) == 0; }
+  bool operator==(const Expr& other) const { return std::is_eq(*this <=> other); }
 
  private:
   static Expr Int(std::int64_t value);

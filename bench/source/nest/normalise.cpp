@@ -89,23 +89,25 @@ std::string PathOf(const Expr& part) {
   return before.empty() ? "" : before + '_' + part->text;
 }
 
+bool IsField(const Expr& part) {
+  return part.Is(Op::kMember) && !part.type().fields && OwnerOf(part) && !PathOf(part).empty();
+}
+
+std::set<Expr> UsedAsWholes(const Block& block) {
+  const Block rest = Rewrite(
+      Replace(block, [](const Expr& part) { return IsField(part) ? Variable("", part.type()) : Expr(); }),
+      [](Stmt one) { return one.Is(Kind::kLet) && !one.value ? Block() : Block{std::move(one)}; });
+  std::set<Expr> wholes = FindParts(rest, [](const Expr& part) { return part.Is(Op::kVariable); });
+  wholes.merge(AddressedIn(block));
+  return wholes;
+}
+
 // A struct that is only ever used field by field becomes a variable for each.
 Block WithStructsSplit(Block block) {
-  const auto is_field = [](const Expr& part) {
-    return part.Is(Op::kMember) && !part.type().fields && OwnerOf(part) && !PathOf(part).empty();
-  };
-  std::set<Expr> whole = AddressedIn(block);
-  Visit(Replace(block, [&](const Expr& part) { return is_field(part) ? Variable("", part.type()) : Expr(); }),
-        [&](const Stmt& one) {
-          if (one.Is(Kind::kLet) && !one.value) return;
-          for (const Expr& part : PartsOf(one))
-            Visit(part, [&](const Expr& inner) {
-              if (inner.Is(Op::kVariable)) whole.insert(inner);
-            });
-        });
+  const std::set<Expr> whole = UsedAsWholes(block);
   const std::set<Expr> declared = DeclaredIn(block);
   Substitution fields;
-  for (const Expr& field : FindParts(block, is_field)) {
+  for (const Expr& field : FindParts(block, IsField)) {
     if (declared.contains(OwnerOf(field)) && !whole.contains(OwnerOf(field)))
       fields[field] = Variable(PathOf(field), field.type().Plain());
   }
@@ -269,6 +271,16 @@ Block Pruned(Stmt statement, const std::set<Expr>& unread) {
 
 // --- Constants
 
+Expr FoldedCall(const Expr& part) {
+  if (!part.Is(Op::kCall) || part.type().kind != Type::Kind::kSigned ||
+      !std::ranges::all_of(part->operands, [](const Expr& one) { return ConstantOf(one).has_value(); }))
+    return part;
+  const auto at = [&](std::size_t operand) { return *ConstantOf(part[operand]); };
+  if (part->text == "clamp") return Integer(std::min(std::max(at(0), at(1)), at(2)), part.type());
+  if (part->text == "min") return Integer(std::min(at(0), at(1)), part.type());
+  return part->text == "max" ? Integer(std::max(at(0), at(1)), part.type()) : part;
+}
+
 Expr FoldedOnce(const Expr& part) {
   const auto is_named = [](const Expr& one) { return one.Is(Op::kInteger) && !one->text.empty(); };
   if (part.Is(Op::kSelect) && ConstantOf(part[0])) return part[ConstantOf(part[0]) != 0 ? 1 : 2];
@@ -286,13 +298,7 @@ Expr FoldedOnce(const Expr& part) {
   if (part.Is(Op::kBinary, "+")) return part[0] + part[1];
   if (part.Is(Op::kBinary, "-")) return part[0] - part[1];
   if (part.Is(Op::kBinary, "*")) return part[0] * part[1];
-  if (!part.Is(Op::kCall) || part.type().kind != Type::Kind::kSigned ||
-      !std::ranges::all_of(part->operands, [](const Expr& one) { return ConstantOf(one).has_value(); }))
-    return part;
-  const auto at = [&](std::size_t operand) { return *ConstantOf(part[operand]); };
-  if (part->text == "clamp") return Integer(std::min(std::max(at(0), at(1)), at(2)), part.type());
-  if (part->text == "min") return Integer(std::min(at(0), at(1)), part.type());
-  return part->text == "max" ? Integer(std::max(at(0), at(1)), part.type()) : part;
+  return FoldedCall(part);
 }
 
 Expr WithConstantsFolded(const Expr& root) {

@@ -77,11 +77,12 @@ std::optional<Polynomial> Polynomial::Stride(const Expr& atom) const {
 
 Expr Polynomial::ToExpr(const Type& type) const {
   Expr sum = Zero(type);
-  for (auto term = terms_.rbegin(); term != terms_.rend(); ++term) {
+  const std::vector<std::pair<Monomial, std::int64_t>> constant_last(terms_.rbegin(), terms_.rend());
+  for (const auto& [monomial, coefficient] : constant_last) {
     Expr product = Integer(1, type);
-    for (const Expr& atom : term->first) product = product * Cast(type, atom);
-    const Expr factor = Integer(term->second, type);
-    sum = term->second < 0 ? sum - product * (0 - factor) : sum + product * factor;
+    for (const Expr& atom : monomial) product = product * Cast(type, atom);
+    const Expr factor = Integer(coefficient, type);
+    sum = coefficient < 0 ? sum - product * (0 - factor) : sum + product * factor;
   }
   return sum;
 }

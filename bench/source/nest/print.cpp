@@ -46,8 +46,9 @@ Printed IntegerText(const Node& node) {
 // Without the conversion that an assignment would make.
 const Expr& Assigned(const Expr& value) {
   if (!value.Is(Op::kCast) || !value[0].type().is_scalar() || !value.type().is_number()) return value;
-  return value.type().is_vector() && value[0].Is(Op::kCast) && value[0][0].Is(Op::kInteger) ? value[0][0]
-                                                                                            : value[0];
+  const bool spreads_int = value.type().is_vector() && value[0].Is(Op::kCast) &&
+                           value[0][0].Is(Op::kInteger) && value[0][0].type() == kInt;
+  return spreads_int ? value[0][0] : value[0];
 }
 
 // Without the conversions that the operator would make.
@@ -108,9 +109,9 @@ class Printer {
     for (std::size_t at = 2; line.size() > width && at < width; ++at) {
       depth += static_cast<int>(line[at] == '(' || line[at] == '[') - (line[at] == ')' || line[at] == ']');
       const bool follows_operator = std::string_view("+-*/&|?:").find(line[at - 1]) != std::string::npos;
-      if (line[at] != ' ' || !(line[at - 1] == ',' ||
-                               (follows_operator && (line[at - 2] == ' ' || line[at - 2] == line[at - 1]))))
-        continue;
+      const bool ends_word =
+          line[at - 1] == ',' || (follows_operator && (line[at - 2] == ' ' || line[at - 2] == line[at - 1]));
+      if (line[at] != ' ' || !ends_word) continue;
       if (at >= width / 2 && depth <= least) std::tie(best, least) = std::pair(at, depth);
     }
     return best;
@@ -140,8 +141,9 @@ class Printer {
   }
 
   std::string Condition(const Expr& condition, int level = 0) const {
-    return Text(condition.Is(Op::kCast) && condition[0].type().is_integer() ? condition[0] : condition,
-                level);
+    const bool tests_integer =
+        condition.Is(Op::kCast) && condition.type().is_bool() && condition[0].type().is_integer();
+    return Text(tests_integer ? condition[0] : condition, level);
   }
 
   Printed PrintBinary(const Expr& expression) const {
@@ -304,11 +306,12 @@ PrintedKernel Print(const Kernel& kernel) {
   Printer printer(kernel);
   PrintedKernel printed;
   // A schedule may have added a function for an attempt that it gave up.
-  for (auto function = kernel.functions.rbegin(); function != kernel.functions.rend(); ++function) {
+  for (std::size_t at = kernel.functions.size(); at-- > 0;) {
+    const Function& function = kernel.functions[at];
     const bool is_called =
-        AnyPart(kernel.body, [&](const Expr& part) { return part.Is(Op::kCall, function->name); });
-    if (!is_called && printed.functions.find(function->name + '(') == std::string::npos) continue;
-    printed.functions.insert(0, fmt::format("// {}\n{}\n\n", function->comment, function->text));
+        AnyPart(kernel.body, [&](const Expr& part) { return part.Is(Op::kCall, function.name); });
+    if (!is_called && printed.functions.find(function.name + '(') == std::string::npos) continue;
+    printed.functions.insert(0, fmt::format("// {}\n{}\n\n", function.comment, function.text));
   }
   std::vector<std::string> parameters;
   parameters.reserve(kernel.parameters.size());

@@ -167,13 +167,14 @@ class Distributor {
   Block Looped(Block inner, Axes axes, int unroll) const {
     std::map<Expr, int> uses = CountVariables(inner);
     const std::set<Expr> declared = DeclaredIn(inner);
-    for (auto let = recomputed_.rbegin(); let != recomputed_.rend(); ++let) {
-      if (!uses.contains(let->target) || declared.contains(let->target)) continue;
+    for (std::size_t at = recomputed_.size(); at-- > 0;) {
+      const Stmt& let = recomputed_[at];
+      if (!uses.contains(let.target) || declared.contains(let.target)) continue;
       // No earlier, since it may name what these statements compute.
       const auto user =
-          std::ranges::find_if(inner, [&](const Stmt& one) { return Mentions(one, let->target); });
-      inner.insert(user, Let(let->target, let->value));
-      uses.merge(CountVariables({*let}));
+          std::ranges::find_if(inner, [&](const Stmt& one) { return Mentions(one, let.target); });
+      inner.insert(user, Let(let.target, let.value));
+      uses.merge(CountVariables({let}));
     }
     if (loops_) inner = WithScalarsInLoops(std::move(inner));
     inner = Substitute(std::move(inner), elements_);

@@ -96,7 +96,7 @@ class Splitter {
     return [this](const Expr& part) -> Expr {
       if (parts_.contains(part)) return parts_.at(part);
       if (part->operands.empty() || !part[0].type().is_vector() || dependence_.Of(part) == 0) return {};
-      if (part.Is(Op::kMember) && part.type().is_scalar() && !(IsPlace(part) && !IsSwizzle(part[0]))) {
+      if (part.Is(Op::kMember) && part.type().is_scalar() && (!IsPlace(part) || IsSwizzle(part[0]))) {
         return Leaves(part[0]).at(static_cast<std::size_t>(part->number / part.type().bytes));
       }
       if (!part.Is(Op::kCall) || !part.type().is_scalar()) return {};
