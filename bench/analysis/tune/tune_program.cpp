@@ -27,7 +27,6 @@ constexpr double kShareOfTwins = 0.08;  // of the budget, to build them and to c
 constexpr double kLeastSearchShare =
     0.5;                               // where the runs alone would outlast the budget, that is the search's
 constexpr double kShortestSearch = 4;  // seconds
-constexpr double kLeastGainInProgram = 1.02;
 
 CapturedUse UseOf(const profile::CapturedKernel& kernel) {
   CapturedUse use;
@@ -238,7 +237,7 @@ class ProgramTuner {
       const double speedup =
           MedianGain(pairs, [&](const PairOfRuns& pair) { return pair.OfKernel(name); }).Ratio();
       const profile::KernelTotal total = TotalOf(pairs.back().tuned, name);
-      if (speedup >= kLeastGainInProgram && total.tuned > 0) {
+      if (speedup >= kSmallestGain && total.tuned > 0) {
         kernel.speedup = speedup;
         kernel.launches = total.launches;
         kernel.launches_tuned = total.tuned;
