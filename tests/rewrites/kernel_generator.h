@@ -14,6 +14,7 @@ inline const std::string kPrelude = R"(#define AT(index) in[(index) % 4096]
 #define OWN out[j * 64 + i]
 #define SEVEN 3 + 4
 #define ROWS 4
+#define FROM_GROUP(d) get_global_offset(d) + get_group_id(d) * get_local_size(d) + get_local_id(d)
 typedef struct { uint low, high; } Pair;
 uint scramble(uint value) { return value * 2654435761u >> 3; }
 void bump(uint* value) { *value += 3; }
@@ -48,8 +49,7 @@ class KernelGenerator {
     text += OneOf({"  int i = get_global_id(0);\n  int j = get_global_id(1);\n",
                    "  const uint i = (uint)get_global_id(0), j = get_global_id(1);\n",
                    "  size_t i = get_global_id(0), j = get_global_id(1);\n",
-                   "  int i = get_global_offset(0) + get_group_id(0) * get_local_size(0) + get_local_id(0), "
-                   "j = get_global_id(1);\n",
+                   "  int i = FROM_GROUP(0), j = get_global_id(1);\n",
                    "  int i, j;\n  i = own_column();\n  j = get_global_id(1);\n"});
     text += "  int k;\n  uint table[4] = {0};\n";
     if (kind == Kind::kTile) {
@@ -170,8 +170,7 @@ class KernelGenerator {
       case 2:
         return Filled(
             {"{{ Pair pair = {{{1}, {2}}}, copy = pair; copy.low += pair.high; {0} ^= copy.low; }}\n",
-             "{{ uint4 four = (uint4)({1}, {2}, 1, i); four.xy = four.yx * 3; {0} += (four + four.wzyx).y; "
-             "}}\n",
+             "{{ uint4 q = (uint4)({1}, {2}, 1, i); q.xy = q.yx * 3; {0} += (q + q.wzyx).y; }}\n",
              "{{ global uint* row = in + ({1} & 255); row++; {0} += row[2] + *row; }}\n",
              "#if ROWS > 5\n{0} = 1;\n#else\n{0} -= {1};\n#endif\n",
              "{{ bool odd = {1} & 1; if (!odd) {0} += {2}; }}\n"},
