@@ -141,10 +141,9 @@ TilePlace LaunchTiles(Scheduling& scheduling, const Grid& grid, std::int64_t col
   LaunchAs(scheduling, items, {size});
   scheduling.kernel.required_local = {size, 1, 1};
   // The remainder tells the compiler the range.
-  const TilePlace place{
-      Declare(head, "me", Cast(kInt, Cast(kUint, WorkItem("get_local_id", 0)) % group_size)),
-      Declare(head, "tile_x", Id("get_group_id", 0)) * columns,
-      Declare(head, "tile_y", Id("get_group_id", 1)) * rows};
+  TilePlace place{Declare(head, "me", Cast(kInt, Cast(kUint, WorkItem("get_local_id", 0)) % group_size)),
+                  Declare(head, "tile_x", Id("get_group_id", 0)) * columns,
+                  Declare(head, "tile_y", Id("get_group_id", 1)) * rows};
   head.push_back(Let(grid.z(), Id("get_group_id", 2)));
   return place;
 }
@@ -271,7 +270,7 @@ std::vector<Counter> KnownCountersIn(const Block& block, const Definitions& defi
 Expr AddLocalArray(Scheduling& scheduling, const std::string& name, const Type& element,
                    const std::vector<std::int64_t>& counts) {
   Type type = element.Plain().In(Space::kLocal);
-  for (auto count = counts.rbegin(); count != counts.rend(); ++count) type = ArrayOf(type, *count);
+  for (std::size_t at = counts.size(); at-- > 0;) type = ArrayOf(type, counts[at]);
   type.alignment =
       std::max({kWideBytes, element.alignment, type.Innermost().is_vector() ? type.Innermost().Size() : 0});
   if (type.Size() + type.alignment > FreeLocalBytes(scheduling))
