@@ -49,15 +49,19 @@ TEST_P(GoldenSource, IsPrintedAsBefore) {
 const Launch kGemm{.global = {512, 512},
                    .local = {16, 16},
                    .arguments = {"in", "reals", "out", Float(1), Float(2), Int(512)}};
+const Launch kConvolve{
+    .global = {48, 48}, .local = {16, 16}, .arguments = {"in", "reals", "out", Int(48), Int(4)}};
 const Launch kMatvec{.global = {512}, .local = {64}, .arguments = {"in", "reals", "out", Int(512)}};
 
 INSTANTIATE_TEST_SUITE_P(
     Examples, GoldenSource,
-    testing::Values(Golden{"gemm", kGemm, DeviceType::kCpu, analysis::CoarsenWorkItems,
-                           "vectors_16x1x6_packed"},
-                    Golden{"gemm", kGemm, DeviceType::kGpu, analysis::CoarsenWorkItems, "coarsen_4x4"},
-                    Golden{"matvec", kMatvec, DeviceType::kCpu, analysis::CoarsenWorkItems, "vector_sums"},
-                    Golden{"matvec", kMatvec, DeviceType::kGpu, analysis::ShareSums, "share_sums_32x4"}),
+    testing::Values(
+        Golden{"gemm", kGemm, DeviceType::kCpu, analysis::CoarsenWorkItems, "vectors_16x1x6_packed"},
+        Golden{"gemm", kGemm, DeviceType::kGpu, analysis::CoarsenWorkItems, "coarsen_4x4"},
+        Golden{"gemm", kGemm, DeviceType::kGpu, analysis::WorkInTiles, "tile_loop_8x8_in_16x8_by_8_wide"},
+        Golden{"convolve", kConvolve, DeviceType::kGpu, analysis::WorkInTiles, "tile_with_halo_4x4_in_16x8"},
+        Golden{"matvec", kMatvec, DeviceType::kCpu, analysis::CoarsenWorkItems, "vector_sums"},
+        Golden{"matvec", kMatvec, DeviceType::kGpu, analysis::ShareSums, "share_sums_32x4"}),
     testing::PrintToStringParamName());
 
 }  // namespace
