@@ -144,7 +144,9 @@ class PairedRuns {
   void FailOpenRows(const std::string& failure) {
     Warn("NEW: " + failure);
     for (const std::string& row : std::exchange(open_, {})) {
-      sides_[kNew].rows[row] = {.outcome = results::Outcome::kFailed, .message = Split(failure, '\n')[0]};
+      RowTimes& times = sides_[kNew].rows[row] = RowTimes();
+      times.outcome = results::Outcome::kFailed;
+      times.message = Split(failure, '\n')[0];
     }
   }
 

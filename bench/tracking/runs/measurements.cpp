@@ -108,10 +108,13 @@ RowTimes ReduceTimes(const RowsByProcess& processes) {
   }
   times.waiting = WaitingOf(processes);
   times.ran_last_time = times.outcome == Outcome::kTimed;
-  if (!times.ran_last_time)
-    times = {
-        .benchmark = first.name, .outcome = times.outcome, .ran_last_time = false, .message = times.message};
-  return times;
+  if (times.ran_last_time) return times;
+  RowTimes untimed;
+  untimed.benchmark = first.name;
+  untimed.outcome = times.outcome;
+  untimed.ran_last_time = false;
+  untimed.message = times.message;
+  return untimed;
 }
 
 // Google Benchmark's files do not mark which counters are rates.
