@@ -11,6 +11,21 @@ namespace clgauge::analysis {
 
 using contract::Permission;
 
+namespace {
+
+// Whether it takes odd sizes and any arguments. Buffers are nearly always aligned.
+bool TakesAnySize(const Candidate* candidate) {
+  const auto needs_multiple = [](const contract::Condition& condition) {
+    const auto* divides = std::get_if<contract::Divides>(&condition);
+    return divides != nullptr && divides->dividend.kind != contract::Expression::Kind::kAddress;
+  };
+  return std::ranges::none_of(candidate->changes, [&](const AppliedChange& change) {
+    return FixesValue(change.terms) || std::ranges::any_of(change.terms.conditions, needs_multiple);
+  });
+}
+
+}  // namespace
+
 Permission PermissionOf(const Space& space, const Candidate& candidate, const AppliedChange& change) {
   const Experiment& experiment =
       space.axes()[change.axis].values[candidate.combination[change.axis]].experiment.value();
@@ -24,6 +39,8 @@ ValueOrError<Confirmed> Confirmation::Run(const Candidate& candidate, double ori
   std::vector<Version> versions;
   versions.reserve(tiers.size());
   for (const Candidate* tier : tiers) versions.push_back(VersionOf(*tier));
+  // All tiers are built with the first one's options.
+  for (Version& version : versions) version.terms[""] = versions.front().terms.at("");
   Confirmed confirmed;
   confirmed.contracts = ContractsOf(front_end, worker.device(), plain, versions);
   Workload tuned = plain;
@@ -64,15 +81,24 @@ const Candidate& Confirmation::Keeping(const Candidate& candidate,
   return space.Make(combination);
 }
 
-// One that is for fixed values gets a general one below it, if that gains too.
+// Below one that is for fixed values comes the same without them, and below one that needs multiples, the
+// best rival that needs none. Each must gain too.
 std::vector<const Candidate*> Confirmation::TiersOf(const Candidate& candidate, double original_seconds) {
-  const Candidate& general =
-      Keeping(candidate, [](const AppliedChange& change) { return !FixesValue(change.terms); });
-  if (general.combination == candidate.combination || general.changes.empty()) return {&candidate};
-  const ValueOrError<Gain> measured = timer.Compare(original, original_seconds, general.workload, 1);
-  const auto* gain = std::get_if<Gain>(&measured);
-  if (gain == nullptr || gain->Ratio() < kSmallestGain) return {&candidate};
-  return {&candidate, &general};
+  std::vector<const Candidate*> tiers{&candidate};
+  const auto add = [&](const Candidate& lower) {
+    if (lower.changes.empty() || lower.combination == tiers.back()->combination) return;
+    const ValueOrError<Gain> measured = timer.Compare(original, original_seconds, lower.workload, 1);
+    const auto* gain = std::get_if<Gain>(&measured);
+    if (gain != nullptr && gain->Ratio() >= kSmallestGain) tiers.push_back(&lower);
+  };
+  const auto without_values = [&](const Candidate* one) {
+    return &Keeping(*one, [](const AppliedChange& change) { return !FixesValue(change.terms); });
+  };
+  add(*without_values(&candidate));
+  if (TakesAnySize(tiers.back())) return tiers;
+  const auto rival = std::ranges::find_if(rivals, TakesAnySize, without_values);
+  if (rival != rivals.end()) add(*without_values(*rival));
+  return tiers;
 }
 
 Version Confirmation::VersionOf(const Candidate& candidate) const {

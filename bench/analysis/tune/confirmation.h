@@ -27,7 +27,8 @@ struct Confirmation {
   const Budget& budget;
   const Workload& original;
   contract::Permission granted;
-  std::vector<Workload> resized;  // at the candidate's knobs
+  std::vector<Workload> resized;         // at the candidate's knobs
+  std::vector<const Candidate*> rivals;  // the others that ran with those knobs, the fastest first
 
   // An error rules the candidate out. The times are those that the search has seen.
   ValueOrError<Confirmed> Run(const Candidate& candidate, double original_seconds, double seconds);

@@ -59,7 +59,8 @@ Contract ContractOf(source::FrontEnd& front_end, const Device& device, const Wor
     const bool is_changed =
         version.terms.contains(kernel) || (!contract.added_options.empty() && contract.tiers.empty());
     if (!is_changed || (!contract.tiers.empty() && contract.tiers.front().terms == terms)) continue;
-    const std::string name = FreeName(kernel + (contract.tiers.empty() ? "_tuned" : "_tuned_fixed"), host);
+    const std::string name =
+        FreeName(kernel + (contract.tiers.empty() ? "_tuned" : "_tuned_special"), host + copies);
     copies +=
         OrUnsupported(front_end.Beside(ProgramOf(*version.workload, kernel), kernel, name, host + copies));
     contract.tiers.insert(contract.tiers.begin(), {name, terms});

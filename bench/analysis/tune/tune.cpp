@@ -388,6 +388,22 @@ class Tuner {
     return workloads;
   }
 
+  std::vector<const Candidate*> Rivals() const {
+    std::vector<Step> steps = tried_;
+    std::ranges::stable_sort(steps, {}, &Step::seconds);
+    std::vector<const Candidate*> rivals;
+    for (const Step& step : steps) {
+      const auto has_failed = [&](const Tuning::Failure& failure) {
+        return failure.values == step.candidate->combination;
+      };
+      const bool has_same_knobs =
+          space_.Plain(step.candidate->combination) == space_.Plain(Best().combination);
+      if (has_same_knobs && std::ranges::none_of(tuning_.failures, has_failed))
+        rivals.push_back(step.candidate);
+    }
+    return rivals;
+  }
+
   // One that fails gives way to the best before it.
   void Confirm() {
     for (; Best().combination != steps_.front().candidate->combination; steps_.pop_back(), worth_.clear()) {
@@ -397,6 +413,9 @@ class Tuner {
                                 budget_, tuning_.original, settings_.granted};
       if (!Best().changes.empty() && !settings_.captured)
         confirmation.resized = ResolveResized(PointAt(space_.KnobsOf(Best().combination)));
+      // A tier that gives up precision is held against the winner's imprecise changes, which a rival may
+      // lack.
+      if (settings_.granted != contract::Permission::kPrecision) confirmation.rivals = Rivals();
       ValueOrError<Confirmed> outcome = confirmation.Run(Best(), steps_.front().seconds, BestSeconds());
       if (const auto* error = std::get_if<RowError>(&outcome)) {
         tuning_.failures.push_back({Best().combination, *error});
