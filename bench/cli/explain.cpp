@@ -3,6 +3,7 @@
 
 #include "cli/subcommands.h"
 #include "families/families.h"
+#include "output/diagnosis/explanation.h"
 #include "support/text.h"
 
 namespace clgauge::cli {
@@ -105,17 +106,25 @@ std::string Overview(bool as_markdown) {
   Definitions questions;
   for (const Family& family : families::All()) questions.emplace_back(family.name, family.question);
   return Wrap("Each family answers one question. `clgauge explain FAMILY` tells how to read it.") + '\n' +
-         AsList(questions);
+         AsList(questions) + '\n' +
+         Wrap("`clgauge explain ID` tells what a finding of diagnose or profile means: " +
+              Join(output::FindingIds(), ", ") + '.');
 }
 
 std::string Explanation(const std::string& name, bool as_markdown) {
   if (name.empty()) return Overview(as_markdown);
+  // A few names are of both a finding and its family.
+  const std::vector<output::Section> finding = output::ExplainFinding(name);
+  const std::string text =
+      finding.empty() ? "" : output::TextOf(finding, as_markdown ? Format::kMarkdown : Format::kTable);
   std::vector<std::string> names;
   for (const Family& family : families::All()) {
-    if (family.name == name) return as_markdown ? AsMarkdown(family) : AsText(family);
+    if (family.name == name) return as_markdown ? AsMarkdown(family) : AsText(family) + text;
     names.push_back(family.name);
   }
-  throw UsageError("there is no family '{}'. There are: {}", name, Join(names, ", "));
+  if (!text.empty()) return text;
+  throw UsageError("there is no family or finding '{}'. The families are: {}. The findings are: {}", name,
+                   Join(names, ", "), Join(output::FindingIds(), ", "));
 }
 
 }  // namespace
@@ -127,8 +136,8 @@ Subcommand Explain() {
   };
   const auto request = std::make_shared<Request>();
   return {.name = "explain",
-          .summary = "Tells what a family asks, and how to read its rows",
-          .options = {{"FAMILY", "Without one, list them all", &request->family},
+          .summary = "Tells how to read a family's rows, or what a finding means",
+          .options = {{"NAME", "A family, or a finding's id; without one, list them all", &request->family},
                       {"--markdown", "Write it as a page of the manual", &request->as_markdown}},
           .run = [request] {
             Print(Explanation(request->family, request->as_markdown));

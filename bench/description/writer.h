@@ -61,4 +61,11 @@ struct CapturedLaunch {
 DescriptionFolder DescribeCaptured(const std::string& name, const CapturedLaunch& captured,
                                    DeviceContext* context);
 
+// Whether DescribeCaptured() wrote it.
+bool IsCaptured(const Description& description);
+
+// What such a description says has varied in the program: names of parameters, and words as "the global
+// size".
+std::vector<std::string> VariedIn(const Description& description);
+
 }  // namespace clgauge

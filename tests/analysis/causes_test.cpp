@@ -1,6 +1,7 @@
 // Whether a cause costs time depends on the device and its load. That it is suspected, on which line, and
 // that its ablation takes it away, does not: the counts show all three.
 #include <algorithm>
+#include <functional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -8,6 +9,7 @@
 #include <gmock/gmock.h>
 
 #include "analysis/causes/cause.h"
+#include "analysis/diagnose/limits.h"
 #include "analysis/experiments/launches.h"
 #include "analysis/experiments/trials.h"
 #include "analysis/rewrites.h"
@@ -33,6 +35,25 @@ struct Planted {
 Worker& SharedWorker() {
   static Worker worker({.device = "cpu"}, test::ProgramPath());
   return worker;
+}
+
+std::vector<AccessCounts> AllAccesses(const Counts& counts) {
+  std::vector<AccessCounts> all;
+  for (const KernelCounts& kernel : counts.kernels) {
+    for (const LineCounts& line : kernel.lines)
+      all.insert(all.end(), line.accesses.begin(), line.accesses.end());
+  }
+  return all;
+}
+
+double AccessesIn(const Counts& counts) {
+  double accesses = 0;
+  for (const AccessCounts& access : AllAccesses(counts)) accesses += access.executions;
+  return accesses;
+}
+
+AccessCounts BusiestAccess(const Counts& counts) {
+  return std::ranges::max(AllAccesses(counts), {}, &AccessCounts::executions);
 }
 
 class PlantedCause : public testing::TestWithParam<Planted> {
@@ -66,7 +87,7 @@ TEST_P(PlantedCause, IsSuspectedOnItsLineAndTakenAway) {
   const Experiment& last = experiments.back();  // the ablation, if the cause has one
   Finding finding{.bound = 1000};
   cause.explain(subject, {.experiment = last}, finding);
-  const source::Line place = finding.place.value();
+  const source::Line place = finding.place ? *finding.place : last.apply(workload).place.value();
   EXPECT_THAT(Split(workload.procedure.program.texts.at(place.file), '\n').at(place.number - 1),
               HasSubstr(GetParam().code));
   if (last.effect != Effect::kGivesBound) return;
@@ -85,13 +106,47 @@ TEST_P(PlantedCause, IsSuspectedOnItsLineAndTakenAway) {
     }
   }
   // Atomics and private arrays are suspected wherever they stand.
-  if (cause.id == "atomic_contention") {
+  if (cause.id == "serial_section" || cause.id == "unfused") {
+    EXPECT_LT(AccessesIn(after), 0.75 * AccessesIn(counts));
+  } else if (cause.id == "slow_operation") {
+    EXPECT_THAT(cause.experiments(SubjectOf(ablated, after)),
+                Not(testing::Contains(testing::Field(&Experiment::name, last.name))));
+  } else if (cause.id == "reloads") {
+    EXPECT_EQ(BusiestAccess(after).pattern.value().loop_stride, 0);
+  } else if (cause.id == "atomic_contention") {
     EXPECT_LT(collisions, 1.5);
   } else if (cause.id == "private_array") {
     EXPECT_EQ(private_addresses, 1);
   } else {
     EXPECT_THAT(cause.experiments(SubjectOf(ablated, after)), IsEmpty());
   }
+}
+
+TEST(Floors, AreMeasuredForEachPartThatAKernelUses) {
+  const Pattern whole_warp{.lanes = 32, .used_bytes = 128};
+  const KernelCounts counts{.buffers = {{"in", {.read_bytes = 1 << 20}}},
+                            .lines = {{.accesses = {{{.space = source::Space::kGlobal}, 1e6, whole_warp},
+                                                    {{.space = source::Space::kLocal}, 1e6, whole_warp}}}}};
+  Device gpu = SharedWorker().device();
+  gpu.type = DeviceType::kGpu;
+  const Floors floors =
+      MeasureFloors(std::bind_front(&Worker::Sample, &SharedWorker()), gpu, {.memory = 1e9}, counts, 1, true);
+  EXPECT_GT(floors.cache, 0);
+  EXPECT_GT(floors.local_memory, 0);
+  EXPECT_GT(floors.launch, 0);
+}
+
+TEST(TooFewWorkItems, AreTimedAgainstCopiesOfTheLaunch) {
+  const Workload workload{
+      .procedure = {.program = test::ProgramOf("kernel void k() {}"), .steps = {Launch{"k", {512}, {64}}}}};
+  const Device gpu{.type = DeviceType::kGpu, .compute_units = 64};
+  source::FrontEnd front_end = test::FrontEndFor();
+  const Counts counts;
+  const Cause& cause = *std::ranges::find(Causes(), "too_few_work_items", &Cause::id);
+  const Change change = cause.experiments({workload, gpu, "k", front_end, &counts}).back().apply(workload);
+  EXPECT_GT(change.work, 1);
+  EXPECT_EQ(Volume(LaunchesOf(change.workload).front()->global), 512 * change.work);
+  EXPECT_FALSE(change.workload.keeps_result);
 }
 
 INSTANTIATE_TEST_SUITE_P(Kernels, PlantedCause,
@@ -110,6 +165,11 @@ INSTANTIATE_TEST_SUITE_P(Kernels, PlantedCause,
                              {"by_kind", "n=1024", "divergence", "* factor"},
                              {"cubes", "n=128", "slow_operation", "CUBE(x) +"},
                              {"logistic", "n=128", "not_vectorised", "2.5f * value", DeviceType::kCpu},
+                             {"group_maxima", "n=1024", "barriers", "barrier"},
+                             {"group_counts", "n=1024", "serial_section", "for (int other"},
+                             {"running_means", "n=1024", "reloads", "samples[i + k]"},
+                             {"two_steps", "n=1024", "unfused", "squares[i] ="},
+                             {"buckets", "n=1024", "slow_operation", "% sizes"},
                              {"suite_access", "n=16384", "uncoalesced", "out[i] = 2 * in[i] + 1"},
                              {"suite_layout", "n=1024", "uncoalesced", "particles[i].mass"},
                              {"suite_aliasing", "n=256", "global_accumulator", "out[i] +="},

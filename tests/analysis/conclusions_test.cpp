@@ -75,6 +75,37 @@ TEST_F(Conclusions, ACureIsTheFigureOnlyIfItSavesNearlyAllThatTheBoundDoes) {
   EXPECT_EQ(diagnosis.findings[0].bound, 20);
 }
 
+TEST_F(Conclusions, OnlyPairedRunsRuleACauseOut) {
+  using Reason = Dismissal::Reason;
+  AddGain("aliasing", Effect::kKeepsResult, 1);
+  const auto reason = [&](Verdict verdict, const Gain& gain) {
+    diagnosis.trials.front().verdict = verdict;
+    diagnosis.trials.front().gain = gain;
+    diagnosis.dismissals.clear();
+    Ids();
+    return std::ranges::find(diagnosis.dismissals, diagnosis.trials.front().cause, &Dismissal::cause)->reason;
+  };
+  EXPECT_EQ(reason(Verdict::kTriedOnce, {1, 1}), Reason::kNotSettled);
+  EXPECT_EQ(reason(Verdict::kWithinNoise, {1.66, 1, 0.9, 3}), Reason::kNotSettled);
+  EXPECT_EQ(reason(Verdict::kWithinNoise, {1, 1, 0.95, 1.05}), Reason::kNoGain);
+  diagnosis.trials.push_back({.cause = diagnosis.trials.front().cause, .verdict = Verdict::kNoTime});
+  EXPECT_EQ(reason(Verdict::kWithinNoise, {1, 1, 0.95, 1.05}), Reason::kNotSettled);
+}
+
+TEST(Causes, EachHasAnIdOfItsOwn) {
+  for (const Cause& cause : Causes())
+    EXPECT_EQ(std::ranges::count(Causes(), cause.id, &Cause::id), 1) << cause.id;
+}
+
+TEST(Limits, TheHighestFloorLimitsAKernelThatIsNearIt) {
+  const Floors floors{.memory = 1, .cache = 3, .arithmetic = 2};
+  EXPECT_EQ(NearestOf(floors, 4).nearest, Limit::Kind::kCache);
+  EXPECT_TRUE(NearestOf(floors, 4).binds());
+  EXPECT_FALSE(NearestOf(floors, 30).binds());
+  EXPECT_DOUBLE_EQ(NearestOf(floors, 30).MostGain(), 10);
+  EXPECT_DOUBLE_EQ(NearestOf(floors, 2).MostGain(), 1);
+}
+
 TEST_F(Conclusions, ASmallLaunchIsNoFaultAtTheCeiling) {
   LaunchWith(64 * 95, 64);
   diagnosis.load = Load{.f32_flops = 9e8};

@@ -23,14 +23,16 @@ class Diagnose : public testing::Test {
     workspace.Write("k.toml", fmt::format("source = 'k.cl'\nbuffers.data = {{ count = 64, fill = 1 }}\nrun = "
                                           "{{ kernel = 'k', global = 64 }}\n{}",
                                           more));
-    options.insert(options.begin(), {"diagnose", "k.toml", "--budget", "0.01"});
+    options.insert(options.begin(), {"diagnose", "k.toml", "--budget", budget});
     return workspace.Run(options);
   }
 
   test::Workspace workspace;
+  std::string budget = "0.01";  // enough to time and to count
 };
 
 TEST_F(Diagnose, CountsTheWorkAndBatchesAnUpdateInPlace) {
+  budget = "600";
   const Completed run = Run("kernel void k(global float* data) { data[get_global_id(0)] += 1; }",
                             {"--format", "json"}, "check = { buffer = 'data', expect = 2 }");
   ASSERT_EQ(run.exit.status, 0) << run.err;
@@ -55,6 +57,7 @@ TEST_F(Diagnose, AnEndlessKernelTimesOut) {
 }
 
 TEST_F(Diagnose, SourceThatClangCannotReadCostsOnlyTheCounts) {
+  budget = "600";
   const Completed run =
       Run("#ifndef POCL_DEVICE_ADDRESS_BITS\n#error not for this compiler\n#endif\nkernel void k(global "
           "float* data) { "
@@ -63,6 +66,55 @@ TEST_F(Diagnose, SourceThatClangCannotReadCostsOnlyTheCounts) {
   ASSERT_EQ(run.exit.status, 0) << run.err;
   EXPECT_THAT(run.out,
               AllOf(HasSubstr("not for this compiler"), HasSubstr(R"("change": "-cl-fast-relaxed-math")")));
+}
+
+TEST_F(Diagnose, CountsTheBranchThatTheDriverBuilds) {
+  // Whichever way the driver goes, Clang must: the other way is out of bounds.
+  for (const char* macro : {"__OPENCL_VERSION__", "__OPENCL_C_VERSION__"}) {
+    const auto source = [&](const char* relation) {
+      return fmt::format(
+          "kernel void k(global float* data) {{\n#if {} {} 200\ndata[get_global_id(0)] = 2;\n#endif\n}}",
+          macro, relation);
+    };
+    for (const char* relation : {"<", ">="}) {
+      const Completed run =
+          Run(source(relation), {"--format", "json"}, "check = { buffer = 'data', expect = 1 }");
+      if (run.exit.ok()) {
+        EXPECT_THAT(run.out, HasSubstr(R"("bytes": 0)")) << macro << relation;
+      }
+    }
+  }
+}
+
+TEST_F(Diagnose, WarnsAsACompilerDoesAndDropsWhatTheKernelPrints) {
+  workspace.Write(
+      "gpu/k.cl",
+      "kernel void k(global float* data) {\n  printf(\"hello\");\n  data[get_global_id(0) + 1] = 2;\n}");
+  workspace.Write("gpu/k.toml",
+                  "source = 'k.cl'\nbuffers.data = { count = 64 }\nrun = { kernel = 'k', global = 64 }");
+  const Completed run = workspace.Run({"diagnose", "gpu/k.toml", "--budget", "0.01", "--format", "gcc"});
+  EXPECT_THAT(run.out, AllOf(testing::StartsWith("gpu/k.cl:3: error: "), HasSubstr("[out_of_bounds]\n")));
+  EXPECT_THAT(run.out + run.err, Not(HasSubstr("hello")));
+}
+
+TEST_F(Diagnose, ACapturedLaunchKeepsWhatVariedAndGetsNoGuesses) {
+  budget = "600";
+  const Completed run =
+      Run("kernel void k(global int* data, int n) { data[get_global_id(0)] = get_global_id(0) / n; }",
+          {"--format", "json", "--no-ceilings"},
+          "params.n = 7\n# A launch that was captured from a program.\n"
+          "# In the program, these varied: n and the global size.\n");
+  ASSERT_EQ(run.exit.status, 0) << run.err;
+  EXPECT_THAT(run.out, AllOf(HasSubstr("what varies in the program"), Not(HasSubstr("make n constant")),
+                             Not(HasSubstr("cold_use"))));
+}
+
+TEST_F(Diagnose, EachFindingCanBeExplained) {
+  for (const char* id : {"barriers", "aliasing", "small_transfers"}) {
+    const Completed run = workspace.Run({"explain", id});
+    EXPECT_EQ(run.exit.status, 0) << id;
+    EXPECT_THAT(run.out, HasSubstr("says this of")) << id;
+  }
 }
 
 TEST_F(Diagnose, ThePageReplacesNoInput) {

@@ -81,8 +81,9 @@ const Cause kThird;
 TEST(Trials, ConfirmTheBestOfEachCauseAndPassOverTheRest) {
   const Simulation simulation{
       12, {{&kOne, 6}, {&kOne, 4}, {&kOne, -1}, {&kOther, 0}, {&kOther, 2}, {&kThird, 11.9}}};
-  EXPECT_THAT(simulation.Verdicts(), ElementsAre(Verdict::kTriedOnce, Verdict::kFaster, Verdict::kRejected,
-                                                 Verdict::kNotTried, Verdict::kFaster, Verdict::kTriedOnce));
+  EXPECT_THAT(simulation.Verdicts(),
+              ElementsAre(Verdict::kTriedOnce, Verdict::kFaster, Verdict::kRejected, Verdict::kNotTried,
+                          Verdict::kFaster, Verdict::kWithinNoise));
   EXPECT_NEAR(simulation.Run()[1].gain->Ratio(), 3, 0.1);
   EXPECT_NEAR(simulation.Run()[4].gain->Ratio(), 6, 0.2);
 }
@@ -101,12 +102,14 @@ TEST(Trials, NoiseSeldomBecomesAGain) {
   EXPECT_LE(false_alarms, 3);
 }
 
-TEST(Trials, WithNoTimeLeftEachCauseStillGetsOneTry) {
-  const Simulation hurried{.as_written = 8,
-                           .experiments = {{&kOne, 0}, {&kOne, 4}, {&kOne, 1}, {&kOther, 2}},
-                           .budget_seconds = -1};
-  EXPECT_THAT(hurried.Verdicts(),
-              ElementsAre(Verdict::kNotTried, Verdict::kFaster, Verdict::kNotTried, Verdict::kFaster));
+TEST(Trials, WithNoTimeLeftNothingIsTried) {
+  const Simulation hurried{.as_written = 8, .experiments = {{&kOne, 4}, {&kOther, 2}}, .budget_seconds = -1};
+  EXPECT_THAT(hurried.Verdicts(), ElementsAre(Verdict::kNoTime, Verdict::kNoTime));
+}
+
+TEST(Trials, WithLittleTimeOnlyTheBestIsConfirmed) {
+  const Simulation hurried{.as_written = 8, .experiments = {{&kOne, 4}, {&kOther, 1}}, .budget_seconds = 20};
+  EXPECT_THAT(hurried.Verdicts(), ElementsAre(Verdict::kTriedOnce, Verdict::kFaster));
 }
 
 }  // namespace

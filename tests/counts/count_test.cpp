@@ -13,7 +13,7 @@ using analysis::Counts;
 using testing::HasSubstr;
 
 Counts CountInWorker(const std::string& kernels, const std::string& description,
-                     const std::string& other = "") {
+                     const std::string& other = "", std::size_t every = 1) {
   const ScratchDirectory folder;
   ReplaceFile(folder.path() / "k.cl", kernels);
   ReplaceFile(folder.path() / "other.cl", other);
@@ -22,7 +22,46 @@ Counts CountInWorker(const std::string& kernels, const std::string& description,
   source::FrontEnd front_end = FrontEndFor(worker.device());
   const auto workload =
       std::get<Workload>(worker.Resolve(ReadDescription(folder.path() / "k.toml"), {}, "opencl"));
-  return analysis::Count(worker, front_end, workload);
+  return analysis::Count(worker, front_end, workload, every);
+}
+
+TEST(Count, ScalesSomeGroupsToTheWholeAndStillChecksTheLast) {
+  const Counts counts = CountInWorker(
+      "kernel void k(global const float* x, global float* y) { y[get_global_id(0)] = 2 * x[get_global_id(0) "
+      "+ 1]; }",
+      "buffers = { x = { count = 6400, fill = 1 }, y = { count = 6400 } }\nrun = { kernel = 'k', global = "
+      "6400, local = 64 }",
+      "", 7);
+  EXPECT_NEAR(counts.kernels.at(0).TotalArithmetic().flops(), 6400, 1e-6);
+  EXPECT_NEAR(counts.kernels.at(0).buffers.at("y").written_bytes, 4 * 6400, 1e-6);
+  EXPECT_EQ(counts.out_of_bounds.size(), 1);
+  EXPECT_EQ(counts.omissions.size(), 1);
+}
+
+TEST(Count, TakesATreeUnderACondition) {
+  const Counts counts =
+      CountInWorker(R"(
+    float8 widest(float8 own, volatile local float8* all) {
+      int me = get_local_id(0);
+      all[me] = own;
+      barrier(CLK_LOCAL_MEM_FENCE);
+      for (int reach = get_local_size(0) / 2; reach > 0; reach /= 2) {
+        if (me < reach) all[me] = all[me] + all[me + reach];
+        barrier(CLK_LOCAL_MEM_FENCE);
+      }
+      return all[0];
+    }
+    kernel void k(global const float* x, global float* out, int n, local float8* all) {
+      if (get_group_id(0) < n) {
+        float8 sum = widest(x[get_global_id(0)], all);
+        if (get_local_id(0) == 0) { if (sum.s6 > 0) out[get_group_id(0)] = sum.s0; else out[get_group_id(0)] = 0; }
+      }
+    })",
+                    "buffers = { x = { count = 80, fill = 1 }, out = { count = 10 } }\n"
+                    "run = { kernel = 'k', global = 80, local = 8, args = { n = 10, all = 8 } }");
+  EXPECT_EQ(counts.kernels.at(0).work_items, 80);
+  EXPECT_EQ(counts.kernels.at(0).TotalArithmetic().flops(), 10 * 7 * 8);
+  EXPECT_EQ(counts.kernels.at(0).buffers.at("out").written_bytes, 40);
 }
 
 TEST(Count, FollowsALoopThatEndsOnAValueOverBuffersThatOverlap) {

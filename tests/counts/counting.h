@@ -47,7 +47,7 @@ inline analysis::Counts CountsOf(const std::string& kernels, const std::string& 
     EXPECT_TRUE(added.left_out.empty()) << added.left_out[0].text;
   }
   Device gpu = Context().device();
-  gpu.type = DeviceType::kGpu;  // for its segments of 32 bytes
+  gpu.segment_bytes = 32;
   const analysis::CountedRun run(plain, instrumented, gpu);
   Workload checked = run.workload();
   checked.keeps_result = !plain.problem.checks.empty();

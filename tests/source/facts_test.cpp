@@ -23,6 +23,30 @@ std::string Uses(const KernelFacts& kernel) {
   return uses;
 }
 
+TEST(Facts, ComeFromWhatTheDriverSees) {
+  const auto name = [](const Device& device, const std::string& text) {
+    return Granted(FrontEndFor(device).Kernels(ProgramOf(text))).at(0).name;
+  };
+  const auto choice = [](const std::string& condition) {
+    return "#if " + condition + "\nkernel void yes() {}\n#else\nkernel void no() {}\n#endif\n";
+  };
+  const Device modern{.features = "__opencl_c_atomic_order_seq_cst __opencl_c_atomic_scope_device",
+                      .interface_version = 300,
+                      .default_language = 300};
+  for (const char* condition : {"__OPENCL_VERSION__ == 300", "__OPENCL_C_VERSION__ == 300",
+                                "defined __opencl_c_atomic_scope_device"}) {
+    EXPECT_EQ(name(modern, choice(condition)), "yes") << condition;
+    EXPECT_EQ(name({}, choice(condition)), "no") << condition;
+  }
+  EXPECT_EQ(name(modern, "kernel void k(global atomic_int* n) { atomic_fetch_add(n, 1); }"), "k");
+  EXPECT_EQ(name({.extensions = "cl_intel_subgroups"},
+                 "kernel void k(global float* x) { *x = intel_sub_group_shuffle(*x, 0); }"),
+            "k");
+  EXPECT_EQ(name({.extensions = "cl_amd_media_ops"},
+                 "kernel void k(global uint* x) { *x = amd_bitalign(*x, *x, 1u); }"),
+            "k");
+}
+
 TEST(Facts, FollowPointersThroughMacrosHelpersAndVariables) {
   EXPECT_EQ(Uses(FactsOf(R"(
     #define PUT(p, x) *(p) = x

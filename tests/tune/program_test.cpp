@@ -83,6 +83,16 @@ TEST_F(TuneProgram, WritesAFolderThatIsRightForOtherInputsAndHasNothingPrivate) 
   EXPECT_THAT(used.err, Not(HasSubstr("no tuned kernel")));
 }
 
+TEST_F(TuneProgram, DiagnoseTakesTheSameRoadAndLeavesTheSourceToOpen) {
+  const Completed run =
+      Run({"diagnose", "--budget", "0.1", "--no-ceilings", "--format", "json", "--", "./app", "8192", "4"});
+  ASSERT_EQ(run.exit.status, 0) << run.err;
+  EXPECT_THAT(run.out, AllOf(HasSubstr(R"("name": "heavy")"), HasSubstr(R"("not_diagnosed": null)"),
+                             HasSubstr(R"("executions")"), Not(HasSubstr("cold_use"))));
+  EXPECT_FALSE(std::filesystem::is_empty(folder_.path() / "cache/clgauge/sources"));
+  EXPECT_EQ(Run({"diagnose", "--", "./app"}).exit.status, 1);
+}
+
 TEST_F(TuneProgram, ShowsTheOutputOfAProgramThatFailsAndWritesNothing) {
   const Completed run = Run({"tune", "--", "./app"});
   EXPECT_EQ(run.exit.status, 1);

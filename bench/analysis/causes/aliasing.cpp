@@ -37,6 +37,8 @@ void Explain(const Subject& subject, const Trial& /*proof*/, Finding& finding) {
 Cause Describe() {
   return {.id = "aliasing",
           .title = "Pointers that may overlap",
+          .symptom = "its pointers may overlap, so its accesses stay in order",
+          .cure = "Declare the pointers restrict, if their buffers never overlap.",
           .family = "aliasing",
           .experiments = Propose,
           .explain = Explain};

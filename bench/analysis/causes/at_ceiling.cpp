@@ -22,7 +22,12 @@ std::vector<Finding> Observe(const Workload& /*workload*/, const Diagnosis& diag
 }  // namespace
 
 Cause Describe() {
-  return {.id = "at_ceiling", .title = "At the device's ceiling", .family = "stream", .observe = Observe};
+  return {.id = "at_ceiling",
+          .title = "At the device's ceiling",
+          .symptom = "it runs about as fast as the device's memory or arithmetic allows",
+          .cure = "Only fewer bytes or fewer operations can make it much faster.",
+          .family = "stream",
+          .observe = Observe};
 }
 
 }  // namespace clgauge::analysis::causes::at_ceiling

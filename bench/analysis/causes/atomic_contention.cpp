@@ -40,7 +40,7 @@ Change Spread(const Subject& subject, std::map<std::string, std::string> paramet
   parameters.insert({{"by", is_cpu ? "group" : "item"},
                      {"places", std::to_string(places)},
                      {"stride", std::to_string(is_cpu ? kLargestStride + kLineBytes : 1)}});
-  auto [spread, values] =
+  auto [spread, values, place] =
       Ablate(subject.source, workload,
              {.name = "spread_atomics", .kernel = subject.kernel, .parameters = parameters});
 
@@ -111,6 +111,8 @@ void Explain(const Subject& subject, const Trial& /*proof*/, Finding& finding) {
 Cause Describe() {
   return {.id = "atomic_contention",
           .title = "Atomics that contend",
+          .symptom = "its atomics take turns at a few addresses",
+          .cure = "Combine the values within each work-group first, and let each group make one atomic.",
           .family = "atomics",
           .experiments = Propose,
           .explain = Explain};

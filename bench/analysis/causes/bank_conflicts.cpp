@@ -47,6 +47,8 @@ void Explain(const Subject& subject, const Trial& /*proof*/, Finding& finding) {
 Cause Describe() {
   return {.id = "bank_conflicts",
           .title = "Bank conflicts in local memory",
+          .symptom = "its work-items take turns at one bank of local memory",
+          .cure = "Pad the array, so that neighbouring work-items are an odd number of words apart.",
           .family = "banks",
           .experiments = Propose,
           .explain = Explain};

@@ -15,6 +15,8 @@ struct Trial;
 struct Cause {
   std::string_view id;        // as "uncoalesced"
   std::string_view title;     // as "Scattered accesses to global memory"
+  std::string_view symptom;   // a clause for a headline, as "its accesses to global memory are scattered"
+  std::string_view cure;      // for `clgauge explain`
   std::string_view family;    // the built-in one that shows it
   bool is_in_kernel = true;   // or else in what a program does around it
   bool is_fault = false;      // it makes the kernel wrong, and not slow
@@ -22,6 +24,8 @@ struct Cause {
 
   // What would prove it in this kernel, the best guess first. None if the counts or the device rule it out.
   Experiments (*experiments)(const Subject&) = [](const Subject&) { return Experiments(); };
+  // Several of those at once. Only `diagnose` tries these, since `tune` stacks experiments by itself.
+  Experiments (*combinations)(const Subject&) = [](const Subject&) { return Experiments(); };
   // Completes the finding that this trial has proved: its line, and its words.
   void (*explain)(const Subject&, const Trial& proof, Finding&) = nullptr;
   // For a cause that shows without an experiment. The diagnosis has the findings of the causes before it.

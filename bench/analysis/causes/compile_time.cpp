@@ -38,6 +38,8 @@ std::vector<Finding> Observe(const Workload& /*workload*/, const Diagnosis& diag
 Cause Describe() {
   return {.id = "compile_time",
           .title = "The build",
+          .symptom = "building it takes longer than running it",
+          .cure = "Keep the program's binary between runs.",
           .family = "compile",
           .is_in_kernel = false,
           .observe = Observe};

@@ -54,6 +54,8 @@ void Explain(const Subject& subject, const Trial& /*proof*/, Finding& finding) {
 Cause Describe() {
   return {.id = "divergence",
           .title = "Work-items that wait for each other",
+          .symptom = "neighbouring work-items take different paths, and wait for each other",
+          .cure = "Sort or group the work, so that neighbours take the same branches and as many passes.",
           .family = "divergence",
           .experiments = Propose,
           .explain = Explain};

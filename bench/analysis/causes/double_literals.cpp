@@ -51,6 +51,8 @@ void Explain(const Subject& subject, const Trial& /*proof*/, Finding& finding) {
 Cause Describe() {
   return {.id = "double_literals",
           .title = "Literals that are doubles",
+          .symptom = "literals such as 0.5 make it compute in double precision",
+          .cure = "Write 0.5f.",
           .family = "flops",
           .least_figure = kSmallestGain,
           .experiments = Propose,

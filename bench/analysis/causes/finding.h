@@ -28,7 +28,7 @@ struct Finding {
   // How many times as fast the workload is after a change that keeps the result. Nothing if the best such
   // change leaves much of the bound.
   std::optional<double> speedup;
-  std::optional<double> bound;  // and after one that takes the cause away, and breaks the result
+  std::optional<double> bound;  // and after one that takes the cause away and breaks the result: an estimate
   std::optional<Cure> cure;
   std::string seen;     // what the counts and the times show
   std::string advice;   // what to do about it
@@ -40,14 +40,15 @@ struct Finding {
 // Why a cause that experiments can prove is no finding.
 struct Dismissal {
   enum class Reason {
-    kNoSign,    // in the counts or the source, or it does not occur on this kind of device
-    kNoGain,    // taking it away gained too little
-    kUntested,  // none of its experiments could run
+    kNoSign,      // in the counts or the source, or it does not occur on this kind of device
+    kNoGain,      // paired runs exclude a gain that matters
+    kUntested,    // none of its experiments could run
+    kNotSettled,  // they were too few or too noisy
   };
 
   const Cause* cause = nullptr;
   Reason reason = Reason::kNoSign;
-  double best_ratio = 0;  // for kNoGain
+  double best_ratio = 0;  // 0 if none ran
 };
 
 }  // namespace clgauge::analysis

@@ -35,6 +35,8 @@ void Explain(const Subject& subject, const Trial& /*proof*/, Finding& finding) {
 Cause Describe() {
   return {.id = "global_accumulator",
           .title = "A sum kept in global memory",
+          .symptom = "a loop keeps its sum in global memory",
+          .cure = "Keep the sum in a variable, and store it once after the loop.",
           .family = "aliasing",
           .experiments = Propose,
           .explain = Explain};

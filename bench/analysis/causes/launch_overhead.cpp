@@ -30,6 +30,8 @@ std::vector<Finding> Observe(const Workload& /*workload*/, const Diagnosis& diag
 Cause Describe() {
   return {.id = "launch_overhead",
           .title = "Launches that cost more than their work",
+          .symptom = "launching it takes longer than running it",
+          .cure = "Give each launch more work, and enqueue many before you wait.",
           .family = "launch",
           .is_in_kernel = false,
           .observe = Observe};

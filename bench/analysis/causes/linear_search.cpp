@@ -25,7 +25,8 @@ void Explain(const Subject& /*subject*/, const Trial& /*proof*/, Finding& findin
 Cause Describe() {
   return {.id = "linear_search",
           .title = "A linear search of a sorted table",
-          .family = "atomics",
+          .symptom = "it searches a sorted table from the start",
+          .cure = "Search by halves.",
           .experiments = Propose,
           .explain = Explain};
 }

@@ -24,6 +24,8 @@ void Explain(const Subject& /*subject*/, const Trial& /*proof*/, Finding& findin
 Cause Describe() {
   return {.id = "loop_overhead",
           .title = "A loop that is not unrolled",
+          .symptom = "a loop is not unrolled",
+          .cure = "Put #pragma unroll before the loop.",
           .family = "matmul",
           .experiments = Propose,
           .explain = Explain};

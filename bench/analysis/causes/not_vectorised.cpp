@@ -28,7 +28,9 @@ void Explain(const Subject& subject, const Trial& /*proof*/, Finding& finding) {
 
 Cause Describe() {
   return {.id = "not_vectorised",
-          .title = "One work-item at a time",
+          .title = "A loop that is not vectorised",
+          .symptom = "a loop leaves the CPU's vector units unused",
+          .cure = "Give each work-item several neighbouring elements, in a vector type such as float16.",
           .family = "flops",
           .experiments = Propose,
           .explain = Explain};

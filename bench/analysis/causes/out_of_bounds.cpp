@@ -35,7 +35,12 @@ std::vector<Finding> Observe(const Workload& /*workload*/, const Diagnosis& diag
 }  // namespace
 
 Cause Describe() {
-  return {.id = "out_of_bounds", .title = "An access out of bounds", .is_fault = true, .observe = Observe};
+  return {.id = "out_of_bounds",
+          .title = "An access out of bounds",
+          .symptom = "an access leaves its buffer or array",
+          .cure = "Check the index, the size of the buffer, and that work-items beyond the data do nothing.",
+          .is_fault = true,
+          .observe = Observe};
 }
 
 }  // namespace clgauge::analysis::causes::out_of_bounds

@@ -52,6 +52,8 @@ void Explain(const Subject& subject, const Trial& /*proof*/, Finding& finding) {
 Cause Describe() {
   return {.id = "private_array",
           .title = "A private array outside the registers",
+          .symptom = "a private array lives in global memory, since its index varies",
+          .cure = "Move the array to local memory, or unroll its loops until every index is a constant.",
           .family = "arrays",
           .experiments = Propose,
           .explain = Explain};

@@ -19,12 +19,15 @@ void Explain(const Subject& /*subject*/, const Trial& /*proof*/, Finding& findin
 }  // namespace
 
 Cause Describe() {
-  return {.id = "relaxed_math",
-          .title = "Strict floating-point rules",
-          .family = "math",
-          .least_figure = kSmallestGain,
-          .experiments = Propose,
-          .explain = Explain};
+  return {
+      .id = "relaxed_math",
+      .title = "Strict floating-point rules",
+      .symptom = "strict floating-point rules hold the compiler back",
+      .cure = "Build with -cl-fast-relaxed-math, if you can do without NaNs, infinities and the last bits.",
+      .family = "math",
+      .least_figure = kSmallestGain,
+      .experiments = Propose,
+      .explain = Explain};
 }
 
 }  // namespace clgauge::analysis::causes::relaxed_math

@@ -2,9 +2,14 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <utility>
 
+#include "analysis/experiments/ablate.h"
+#include "analysis/experiments/launches.h"
+#include "analysis/rewrites.h"
 #include "source/ablation.h"
+#include "source/schedules.h"
 
 namespace clgauge::analysis {
 
@@ -90,6 +95,38 @@ std::map<std::string, std::string> Choosing(const Subject& subject,
     parameters[source::SiteKey(access->site.line, access->site.text)] = std::to_string(each);
   }
   return parameters;
+}
+
+std::map<std::string, std::string> WithBufferSizes(const Subject& subject,
+                                                   std::map<std::string, std::string> parameters) {
+  const source::KernelFacts facts = FactsOf(subject.source, subject.workload, subject.kernel);
+  for (std::size_t index = 0; index < facts.parameters.size(); ++index) {
+    std::size_t least = std::numeric_limits<std::size_t>::max();
+    for (const Launch* launch : LaunchesOf(subject.workload, subject.kernel))
+      least = std::min(least, BytesOf(subject.workload, launch->arguments.at(index)));
+    parameters["bytes of " + facts.parameters[index].name] = std::to_string(least);
+  }
+  return parameters;
+}
+
+double BarriersOn(const LineCounts& line) {
+  double barriers = 0;
+  for (const auto& [name, calls] : line.built_ins) barriers += name.ends_with("barrier") ? calls : 0;
+  return barriers;
+}
+
+double BarriersOf(const Subject& subject) {
+  double barriers = 0;
+  for (const LineCounts& line : CountsOf(subject).lines)
+    barriers += BarriersOn(line) / CountsOf(subject).work_items;
+  return barriers;
+}
+
+Experiments CuresOfGroups(const Subject& subject) {
+  Experiments experiments = CoarsenWorkItems(subject);
+  if (subject.device.is_cpu())
+    std::erase_if(experiments, [](const Experiment& one) { return one.choice != source::WholeGroup::kName; });
+  return experiments;
 }
 
 }  // namespace clgauge::analysis

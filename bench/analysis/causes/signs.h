@@ -52,4 +52,14 @@ std::optional<source::Line> BusiestLine(const Subject& subject);
 std::map<std::string, std::string> Choosing(const Subject& subject,
                                             const std::vector<const AccessCounts*>& accesses);
 
+// Adds "bytes of NAME" for each of the kernel's parameters: the least size of its buffer in any launch.
+std::map<std::string, std::string> WithBufferSizes(const Subject& subject,
+                                                   std::map<std::string, std::string> parameters);
+
+double BarriersOn(const LineCounts& line);  // of all work-items
+double BarriersOf(const Subject& subject);  // of one
+
+// The schedules that change how a group works together.
+Experiments CuresOfGroups(const Subject& subject);
+
 }  // namespace clgauge::analysis

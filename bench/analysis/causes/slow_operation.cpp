@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -10,6 +11,7 @@
 #include "analysis/experiments/trials.h"
 #include "analysis/rewrites.h"
 #include "source/ablation.h"
+#include "source/schedules.h"
 #include "support/joined.h"
 #include "support/text.h"
 
@@ -80,20 +82,46 @@ void ExplainFunctions(const Subject& subject, const Trial& proof, Finding& findi
       "forms where their accuracy is enough.";
 }
 
-// --- Arguments that could be constants
+// --- Integers
 
 double Divisions(const LineCounts& line) { return line.arithmetic.divisions; }
-
-Experiments ProposeForArguments(const Subject& subject) {
-  const bool may_gain =
-      subject.counts == nullptr || PassesOf(subject) >= 2 || HeaviestLine(subject, Divisions) != nullptr;
-  if (!may_gain) return {};
-  // A CPU's vectors have a division of their own, and its scalars are 64 bits wide.
-  if (subject.device.is_cpu()) return FixArguments(subject);
-  return Joined({FixArguments(subject), DivideByMultiplying(subject), NarrowIndices(subject)});
+double IntegerDivisions(const LineCounts& line) {
+  return std::min(line.arithmetic.divisions, line.arithmetic.integer);
 }
 
-void ExplainArguments(const Subject& subject, const Trial& /*proof*/, Finding& finding) {
+bool MayGainByConstants(const Subject& subject) {
+  return subject.counts == nullptr || PassesOf(subject) >= 2 || HeaviestLine(subject, Divisions) != nullptr;
+}
+
+Experiments ProposeForIntegers(const Subject& subject) {
+  // A CPU's vectors have a division of their own, and its scalars are 64 bits wide.
+  const bool is_cpu = subject.device.is_cpu();
+  const bool divides = HeaviestLine(subject, IntegerDivisions) != nullptr;
+  return Joined(
+      {MayGainByConstants(subject) ? FixArguments(subject) : Experiments(),
+       !is_cpu && (divides || subject.counts == nullptr) ? DivideByMultiplying(subject) : Experiments(),
+       is_cpu ? Experiments() : NarrowIndices(subject),
+       divides ? Experiments{Ablation(subject, "without_divisions", "rough quotients of integers", {})}
+               : Experiments()});
+}
+
+// A loop with a known end can be unrolled without a remainder.
+Experiments ConstantsAndUnrolling(const Subject& subject) {
+  constexpr double kWorthUnrolling = 16;
+  if (PassesOf(subject) <= kWorthUnrolling) return {};
+  const auto apply = [fix = FixArguments(subject).front(),
+                      unroll = UnrollLoops(subject).front()](const Workload& workload) {
+    const Change fixed = fix.apply(workload);
+    Change change = unroll.apply(fixed.workload);
+    change.summary = fmt::format("{}, and {}", fixed.summary, change.summary);
+    change.terms = contract::Compose(fixed.terms, change.terms);
+    change.place = fixed.place;
+    return change;
+  };
+  return {{.name = "constant_arguments_unrolled", .kernel = subject.kernel, .apply = apply}};
+}
+
+void ExplainArguments(const Subject& subject, Finding& finding) {
   // A division that is rare beside the kernel's other steps is not what the constant has cured.
   constexpr double kDivisionInSteps = 20;
   const LineCounts* divides = HeaviestLine(subject, Divisions);
@@ -107,26 +135,71 @@ void ExplainArguments(const Subject& subject, const Trial& /*proof*/, Finding& f
         "The compiler does not know the value of an argument, so it cannot unroll the loop or fold the "
         "indices that depend on it.";
   }
+  finding.family = "convolution";
   finding.advice = "Pass the value when you build the program, and build one for each value that you use.";
   finding.example = "clBuildProgram(program, 1, &device, \"-DWIDTH=1024\", NULL, NULL);";
 }
 
-}  // namespace
-
-Cause DescribeFunctions() {
-  return {.id = "slow_operation",
-          .title = "Costly functions",
-          .family = "math",
-          .experiments = ProposeForFunctions,
-          .explain = ExplainFunctions};
+void ExplainDivisions(const Subject& subject, Finding& finding) {
+  if (const LineCounts* worst = HeaviestLine(subject, IntegerDivisions)) finding.place = worst->line;
+  finding.seen =
+      "A division of integers by a value that the compiler does not know takes dozens of instructions.";
+  finding.advice =
+      "Make the divisor a constant or a power of two; or compute its reciprocal once, and multiply by that.";
+  finding.example = "uint quotient = mul_hi(x, multiplier) >> shift;  // both computed once for each divisor";
 }
 
-Cause DescribeArguments() {
+// --- Images
+
+double ImageReads(const LineCounts& line) {
+  double reads = 0;
+  for (const auto& [name, count] : line.built_ins) reads += name.starts_with("read_image") ? count : 0;
+  return reads;
+}
+
+// On a GPU, taking the reads away would only show that memory takes time.
+Experiments ProposeForImages(const Subject& subject) {
+  if (!subject.device.is_cpu() || HeaviestLine(subject, ImageReads) == nullptr) return {};
+  return {Ablation(subject, "without_image_reads", "no reads of images", {})};
+}
+
+Experiments Propose(const Subject& subject) {
+  return Joined({ProposeForImages(subject), ProposeForFunctions(subject), ProposeForIntegers(subject)});
+}
+
+void Explain(const Subject& subject, const Trial& proof, Finding& finding) {
+  const std::string& name = proof.experiment.name;
+  if (name.starts_with(source::Specialise::kName)) {
+    ExplainArguments(subject, finding);
+  } else if (name == source::Reciprocals::kName || name == "without_divisions") {
+    ExplainDivisions(subject, finding);
+  } else if (name == source::NarrowIndices::kName) {
+    finding.seen = "This index is computed in 64 bits, which a GPU does in several steps and two registers.";
+    finding.advice = "Keep ids and indices in an int, where the buffer has fewer than 2^31 elements.";
+  } else if (name == "without_image_reads") {
+    finding.place = HeaviestLine(subject, ImageReads)->line;
+    finding.seen =
+        "A CPU has no texture units, so each read of an image is a call that decodes the format and the "
+        "sampler.";
+    finding.advice = "On a CPU, keep the pixels in a buffer.";
+  } else {
+    ExplainFunctions(subject, proof, finding);
+  }
+}
+
+}  // namespace
+
+Cause Describe() {
   return {.id = "slow_operation",
-          .title = "Arguments that could be constants",
-          .family = "convolution",
-          .experiments = ProposeForArguments,
-          .explain = ExplainArguments};
+          .title = "Costly operations",
+          .symptom = "it spends its time on costly operations",
+          .cure =
+              "Look for accurate functions such as pow, divisions, 64-bit indices, arguments that could be "
+              "constants and, on a CPU, reads of images. Move them out of loops, or use a cheaper form.",
+          .family = "math",
+          .experiments = Propose,
+          .combinations = ConstantsAndUnrolling,
+          .explain = Explain};
 }
 
 }  // namespace clgauge::analysis::causes::slow_operation

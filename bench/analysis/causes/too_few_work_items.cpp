@@ -1,12 +1,15 @@
 #include <algorithm>
 #include <cstddef>
+#include <functional>
 #include <optional>
 #include <string>
 
 #include <fmt/format.h>
 
 #include "analysis/causes/all.h"
+#include "analysis/causes/signs.h"
 #include "analysis/diagnose/diagnosis.h"
+#include "analysis/experiments/ablate.h"
 #include "analysis/experiments/launches.h"
 #include "analysis/rewrites.h"
 #include "support/joined.h"
@@ -50,9 +53,52 @@ void PutInWords(const std::string& shortage, const Device& device, Finding& find
                   needs.items, needs.groups);
 }
 
+// A device with idle parts does the same launch many times at once in little more time than one. The copies
+// lie along a new dimension, which the kernel does not ask about.
+Change SideBySide(const std::string& kernel, const Device& device, const Workload& workload) {
+  constexpr std::size_t kMostCopies = 32;
+  const std::size_t fills = device.is_cpu() ? 2 : 8;  // times what the device needs at least
+  const Needs needs = NeedsOf(device);
+  Change change{.workload = workload};
+  if (LaunchesOf(workload, kernel).size() != workload.procedure.steps.size())
+    throw Unsupported("other steps come between its launches");
+  const Launch& first = *LaunchesOf(workload, kernel).front();
+  const std::size_t items = Volume(first.global);
+  const std::size_t groups = first.local.empty() ? items : DivideUp(items, Volume(first.local));
+  const std::size_t copies = std::clamp<std::size_t>(
+      std::max(DivideUp(fills * needs.items, items), DivideUp(fills * needs.groups, groups)), 2, kMostCopies);
+  for (Launch* launch : LaunchesOf(change.workload, kernel)) {
+    launch->global.resize(3, 1);
+    if (launch->global[2] > 1) throw Unsupported("its launch has no dimension to spare");
+    launch->global[2] = copies;
+    if (!launch->local.empty()) launch->local.resize(3, 1);
+    if (!launch->offset.empty()) launch->offset.resize(3, 0);
+  }
+  change.workload.keeps_result = false;
+  change.summary = fmt::format("{} copies of the launch side by side", copies);
+  change.work = static_cast<double>(copies);
+  return change;
+}
+
+// Copies would take the same places of a queue or a list, and run past its end.
+bool CanRunTwice(const Subject& subject) {
+  const auto atomics = [](const AccessCounts& access, const Pattern&) {
+    return access.site.use == source::Use::kAtomic && access.site.space == source::Space::kGlobal ? 1. : 0.;
+  };
+  return subject.counts != nullptr && Heaviest(subject, atomics).empty() &&
+         FactsOf(subject.source, subject.workload, subject.kernel).dimensions < 3;
+}
+
 Experiments Propose(const Subject& subject) {
-  const bool is_short = Shortage(subject.workload, subject.kernel, subject.device).has_value();
-  return Joined({UnstrideLoop(subject), is_short ? ShareSums(subject) : Experiments()});
+  if (!Shortage(subject.workload, subject.kernel, subject.device)) return UnstrideLoop(subject);
+  Experiments experiments = Joined({UnstrideLoop(subject), ShareSums(subject)});
+  if (CanRunTwice(subject)) {
+    experiments.push_back({.name = "side_by_side",
+                           .kernel = subject.kernel,
+                           .effect = Effect::kGivesBound,
+                           .apply = std::bind_front(SideBySide, subject.kernel, subject.device)});
+  }
+  return experiments;
 }
 
 void Explain(const Subject& subject, const Trial& /*proof*/, Finding& finding) {
@@ -75,6 +121,8 @@ std::vector<Finding> Observe(const Workload& workload, const Diagnosis& diagnosi
 Cause Describe() {
   return {.id = "too_few_work_items",
           .title = "Too few work-items",
+          .symptom = "its launch is too small to fill the device",
+          .cure = "Share the work among more work-items and more groups.",
           .family = "occupancy",
           .experiments = Propose,
           .explain = Explain,

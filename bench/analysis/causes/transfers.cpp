@@ -22,6 +22,8 @@ std::vector<Finding> Observe(const Workload& /*workload*/, const Diagnosis& diag
 Cause Describe() {
   return {.id = "transfers",
           .title = "Transfers",
+          .symptom = "moving its data takes longer than running it",
+          .cure = "Keep the data on the device between kernels.",
           .family = "transfer",
           .is_in_kernel = false,
           .observe = Observe};

@@ -9,7 +9,6 @@
 #include "analysis/causes/all.h"
 #include "analysis/causes/signs.h"
 #include "analysis/experiments/ablate.h"
-#include "analysis/experiments/launches.h"
 #include "analysis/rewrites.h"
 #include "support/joined.h"
 #include "support/units.h"
@@ -44,20 +43,6 @@ std::vector<const AccessCounts*> Wasteful(const Subject& subject) {
   });
 }
 
-// The size of the buffer behind each of the kernel's parameters: the least in any launch.
-std::map<std::string, std::size_t> BufferSizes(const Subject& subject) {
-  const source::KernelFacts facts = FactsOf(subject.source, subject.workload, subject.kernel);
-  std::map<std::string, std::size_t> sizes;
-  for (const Launch* launch : LaunchesOf(subject.workload, subject.kernel)) {
-    for (std::size_t index = 0; index < launch->arguments.size(); ++index) {
-      const std::size_t bytes = BytesOf(subject.workload, launch->arguments[index]);
-      std::size_t& least = sizes.try_emplace(facts.parameters.at(index).name, bytes).first->second;
-      least = std::min(least, bytes);
-    }
-  }
-  return sizes;
-}
-
 // A group that shares a work-item's long sum reads its terms side by side.
 Experiments Rewrites(const Subject& subject) {
   return Joined({SwapDimensions(subject), subject.device.is_cpu() ? Experiments() : ShareSums(subject)});
@@ -67,10 +52,8 @@ Experiments Propose(const Subject& subject) {
   if (subject.counts == nullptr) return Rewrites(subject);
   const std::vector<const AccessCounts*> wasteful = Wasteful(subject);
   if (wasteful.empty()) return {};
-  std::map<std::string, std::string> parameters = Choosing(subject, wasteful);
+  std::map<std::string, std::string> parameters = WithBufferSizes(subject, Choosing(subject, wasteful));
   parameters["order"] = subject.device.is_cpu() ? "in_runs" : "interleaved";
-  for (const auto& [name, bytes] : BufferSizes(subject))
-    parameters["bytes of " + name] = std::to_string(bytes);
   return Joined({Rewrites(subject), {Ablation(subject, "coalesce", "consecutive addresses", parameters)}});
 }
 
@@ -136,11 +119,14 @@ void Explain(const Subject& subject, const Trial& /*proof*/, Finding& finding) {
 }  // namespace
 
 Cause Describe() {
-  return {.id = "uncoalesced",
-          .title = "Scattered accesses to global memory",
-          .family = "access",
-          .experiments = Propose,
-          .explain = Explain};
+  return {
+      .id = "uncoalesced",
+      .title = "Scattered accesses to global memory",
+      .symptom = "its accesses to global memory are scattered",
+      .cure = "Order the data or the work-items so that neighbouring accesses go to neighbouring addresses.",
+      .family = "access",
+      .experiments = Propose,
+      .explain = Explain};
 }
 
 }  // namespace clgauge::analysis::causes::uncoalesced

@@ -14,6 +14,8 @@ void Explain(const Subject& /*subject*/, const Trial& /*proof*/, Finding& findin
 Cause Describe() {
   return {.id = "work_group_size",
           .title = "The size of the work-groups",
+          .symptom = "the size of its work-groups suits this device badly",
+          .cure = "Launch it with the local size that diagnose has measured.",
           .family = "occupancy",
           .least_figure = kSmallestGain,
           .experiments = ChooseLocalSizes,

@@ -24,6 +24,8 @@ void Explain(const Subject& /*subject*/, const Trial& /*proof*/, Finding& findin
 Cause Describe() {
   return {.id = "work_per_item",
           .title = "Too little work for each work-item",
+          .symptom = "each work-item has too little to do",
+          .cure = "Give each work-item several elements.",
           .family = "stream",
           .experiments = Propose,
           .explain = Explain};

@@ -26,7 +26,7 @@ std::string RegisterLimit(const Program& program, const std::string& kernel, con
 
 // Leaves out those kernels that Clang or the device's compiler does not take.
 InstrumentedKernels InstrumentAll(Worker& worker, source::FrontEnd& front_end, const Procedure& procedure,
-                                  std::vector<Omission>& omissions) {
+                                  std::size_t every, std::vector<Omission>& omissions) {
   InstrumentedKernels kernels;
   std::set<InstrumentedKernels::key_type> seen;
   for (const WorkloadStep& step : procedure.steps) {
@@ -41,6 +41,7 @@ InstrumentedKernels InstrumentAll(Worker& worker, source::FrontEnd& front_end, c
     }
     auto& kernel = std::get<source::Instrumented>(answer);
     kernel.program.options += RegisterLimit(kernel.program, launch->kernel, procedure, worker.device());
+    if (every > 1) kernel.program.options += fmt::format(" -DCLG_EVERY={}", every);
     const ValueOrError<BuiltProgram> built = worker.Build(kernel.program);
     if (const auto* error = std::get_if<RowError>(&built)) {
       omissions.push_back(
@@ -54,19 +55,59 @@ InstrumentedKernels InstrumentAll(Worker& worker, source::FrontEnd& front_end, c
   return kernels;
 }
 
+ValueOrError<Counts> RunCounted(Worker& worker, const Workload& workload,
+                                const InstrumentedKernels& kernels) {
+  const CountedRun run(workload, kernels, worker.device());
+  const ValueOrError<BufferContents> buffers = worker.Execute(run.workload(), run.BuffersToRead());
+  if (const auto* error = std::get_if<RowError>(&buffers)) return *error;
+  return run.Read(std::get<BufferContents>(buffers));
+}
+
+void ScaleToWhole(const Workload& workload, const Launch& launch, KernelCounts& counts) {
+  const double factor = static_cast<double>(Volume(launch.global)) / counts.work_items;
+  counts.work_items *= factor;
+  for (auto& [name, traffic] : counts.buffers) {
+    const auto bytes = static_cast<double>(FindBuffer(workload.problem.buffers, name)->bytes());
+    traffic = {std::min(bytes, factor * traffic.read_bytes), std::min(bytes, factor * traffic.written_bytes)};
+  }
+  for (LineCounts& line : counts.lines) {
+    line.executions *= factor;
+    line.arithmetic.Add(source::Arithmetic(line.arithmetic), factor - 1);
+    for (auto& [name, calls] : line.built_ins) calls *= factor;
+    for (AccessCounts& access : line.accesses) access.executions *= factor;
+  }
+}
+
 }  // namespace
 
-Counts Count(Worker& worker, source::FrontEnd& front_end, const Workload& workload) {
+Counts Count(Worker& worker, source::FrontEnd& front_end, const Workload& workload, std::size_t every) {
+  // A later launch would miss the results of the groups that are left out.
+  const std::vector<WorkloadStep>& steps = workload.procedure.steps;
+  const Launch* only = steps.size() == 1 ? std::get_if<Launch>(steps.data()) : nullptr;
+  if (only == nullptr) every = 1;
   std::vector<Omission> omissions;
-  InstrumentedKernels kernels = InstrumentAll(worker, front_end, workload.procedure, omissions);
+  InstrumentedKernels kernels = InstrumentAll(worker, front_end, workload.procedure, every, omissions);
   if (kernels.empty()) return {.omissions = std::move(omissions)};
-  const CountedRun run(workload, std::move(kernels), worker.device());
-  const ValueOrError<BufferContents> buffers = worker.Execute(run.workload(), run.BuffersToRead());
-  if (const auto* error = std::get_if<RowError>(&buffers)) {
+  ValueOrError<Counts> counted = RunCounted(worker, workload, kernels);
+  // PoCL's optimiser can break the copy of a kernel with barriers under a condition. The counts are the
+  // source's, so they are the same without it.
+  if (const auto* error = std::get_if<RowError>(&counted);
+      error != nullptr && error->kind == RowError::Kind::kCrash) {
+    for (auto& [name, kernel] : kernels) kernel.program.options += " -cl-opt-disable";
+    counted = RunCounted(worker, workload, kernels);
+  }
+  if (const auto* error = std::get_if<RowError>(&counted)) {
     omissions.push_back({.reason = "the instrumented run failed: " + error->message});
     return {.omissions = std::move(omissions)};
   }
-  Counts counts = run.Read(std::get<BufferContents>(buffers));
+  Counts counts = std::get<Counts>(std::move(counted));
+  if (every > 1 && only != nullptr && !counts.kernels.empty()) {
+    ScaleToWhole(workload, *only, counts.kernels.front());
+    omissions.push_back(
+        {.kernel = only->kernel,
+         .reason = fmt::format("only one work-group in {} was counted and checked for its bounds (--budget)",
+                               every)});
+  }
   counts.omissions = std::move(omissions);
   return counts;
 }

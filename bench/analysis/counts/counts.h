@@ -103,7 +103,8 @@ struct Counts {
   const KernelCounts* Find(const std::string& kernel) const;  // null if it has no counts
 };
 
-// Runs the workload once, without its checks.
-Counts Count(Worker& worker, source::FrontEnd& front_end, const Workload& workload);
+// Runs the workload once, without its checks. If it is a single launch, only one work-group in `every` runs,
+// and the counts are scaled to the whole.
+Counts Count(Worker& worker, source::FrontEnd& front_end, const Workload& workload, std::size_t every = 1);
 
 }  // namespace clgauge::analysis

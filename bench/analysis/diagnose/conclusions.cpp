@@ -68,21 +68,33 @@ std::optional<Finding> Proven(const Cause& cause, const Subject& subject, bool i
   Finding finding{.kernel = proof->experiment.kernel, .place = proof->change->place};
   if (cure != nullptr) finding.cure = CureOf(subject, *cure);
   if (proof == cure) finding.speedup = cure->gain->Ratio();
-  // A bound that a cure beats has bounded something else.
+  // An estimate says nothing beside a cure that beats it.
   if (bound != nullptr && bound->gain->Ratio() > finding.speedup.value_or(0))
     finding.bound = bound->gain->Ratio();
   cause.explain(subject, *proof, finding);
   return finding.Figure() >= cause.least_figure ? std::optional(finding) : std::nullopt;
 }
 
+// One try excludes nothing, unless it was far slower and a paired one of the same cause agrees.
 Dismissal DismissalOf(const Cause& cause, bool has_counts, const std::vector<Trial>& trials) {
   using Reason = Dismissal::Reason;
+  constexpr double kFarSlower = 0.5;
+  constexpr double kSlightGain = 1.2;
   Dismissal dismissal{&cause, has_counts ? Reason::kNoSign : Reason::kUntested};
+  bool is_excluded = false;
+  bool is_open = false;
   for (const Trial& trial : trials) {
     if (trial.cause != &cause) continue;
-    dismissal.best_ratio = std::max(dismissal.best_ratio, trial.gain ? trial.gain->Ratio() : 0);
-    dismissal.reason = dismissal.best_ratio > 0 ? Reason::kNoGain : Reason::kUntested;
+    dismissal.reason = Reason::kUntested;
+    is_open = is_open || trial.verdict == Verdict::kNoTime;
+    if (!trial.gain) continue;
+    dismissal.best_ratio = std::max(dismissal.best_ratio, trial.gain->Ratio());
+    const bool excludes = trial.gain->most < kSlightGain;
+    is_excluded = is_excluded || excludes;
+    is_open = is_open || (!excludes && trial.gain->Ratio() > kFarSlower);
   }
+  if (is_open || dismissal.best_ratio > 0)
+    dismissal.reason = is_excluded && !is_open ? Reason::kNoGain : Reason::kNotSettled;
   return dismissal;
 }
 

@@ -4,12 +4,14 @@
 #include <functional>
 #include <iterator>
 #include <map>
+#include <span>
 #include <utility>
 #include <variant>
 
 #include "analysis/causes/cause.h"
 #include "analysis/diagnose/conclusions.h"
 #include "analysis/experiments/watchdog_guard.h"
+#include "support/joined.h"
 #include "support/stopwatch.h"
 
 namespace clgauge::analysis {
@@ -17,16 +19,15 @@ namespace {
 
 constexpr double kSmallestShare = 0.1;  // of the time, for a kernel to get experiments
 constexpr std::size_t kFirstRepetitions = 3;
-// Of the budget, what may have gone when the last experiment is tried. The rest confirms and measures cold
-// starts.
-constexpr double kScreeningShare = 0.5;
+constexpr double kSlowdownOfCounting = 40;
+constexpr std::size_t kSparsestCount = 31;  // one work-group in so many
+constexpr double kShortestTimeout = 5;      // seconds; a build can take so long
 
-Load LoadOf(const KernelCounts& counts) {
-  const source::Arithmetic arithmetic = counts.TotalArithmetic();
-  Load load{.f32_flops = arithmetic.f16 + arithmetic.f32, .f64_flops = arithmetic.f64};
-  for (const auto& [name, traffic] : counts.buffers) load.Add({traffic.read_bytes, traffic.written_bytes});
-  return load;
-}
+// Shares of the budget.
+constexpr double kLongFirstRun = 0.03;
+constexpr double kForCounting = 0.15;
+constexpr double kMostForCounting = 0.5;
+constexpr double kForOverheads = 0.15;
 
 std::optional<Load> DeclaredLoad(const Work& work) {
   if (work.bytes == 0 && work.flops == 0) return std::nullopt;
@@ -66,13 +67,11 @@ Roofs MeasureRoofs(Worker& worker, const Load& load) {
 // The experiments of every cause on one kernel, but for those on all kernels that are planned already.
 void PlanTrials(const Subject& subject, std::vector<Trial>& trials) {
   for (const Cause& cause : Causes()) {
-    std::map<Effect, std::size_t> ranks;
-    for (const Experiment& experiment : cause.experiments(subject)) {
+    for (const Experiment& experiment : Joined({cause.experiments(subject), cause.combinations(subject)})) {
       const auto is_same = [&](const Trial& planned) {
         return planned.experiment.name == experiment.name && planned.experiment.kernel == experiment.kernel;
       };
-      if (std::ranges::none_of(trials, is_same))
-        trials.push_back({&cause, experiment, ranks[experiment.effect]++});
+      if (std::ranges::none_of(trials, is_same)) trials.push_back({&cause, experiment});
     }
   }
 }
@@ -80,7 +79,7 @@ void PlanTrials(const Subject& subject, std::vector<Trial>& trials) {
 std::vector<Subject> SubjectsOf(const Workload& workload, source::FrontEnd& front_end,
                                 const Diagnosis& diagnosis) {
   std::vector<Subject> subjects;
-  for (const auto& [time, load, resources] : diagnosis.kernels) {
+  for (const auto& [time, load, resources, limit] : diagnosis.kernels) {
     if (!subjects.empty() && time.seconds < kSmallestShare * diagnosis.seconds) break;
     subjects.push_back(
         {workload, diagnosis.device, time.kernel, front_end, load ? &diagnosis.counts : nullptr});
@@ -88,11 +87,27 @@ std::vector<Subject> SubjectsOf(const Workload& workload, source::FrontEnd& fron
   return subjects;
 }
 
-std::map<std::string, std::string> TextsOf(const Procedure& procedure) {
-  std::map<std::string, std::string> texts = procedure.program.texts;
-  for (const auto& [name, program] : procedure.other_programs)
-    texts.insert(program.texts.begin(), program.texts.end());
-  return texts;
+void AddFiles(const Program& program, Diagnosis& diagnosis) {
+  diagnosis.texts.insert(program.texts.begin(), program.texts.end());
+  for (const auto& [name, path] : program.paths) diagnosis.paths.emplace(name, PathToOpen(path));
+}
+
+// Odd, so that the groups that run do not lie in a few columns.
+std::size_t StrideOfCounting(const Measurement& measured, double budget_seconds) {
+  if (measured.error) return 1;
+  const double stride = kSlowdownOfCounting * measured.Typical().seconds / (kForCounting * budget_seconds);
+  return static_cast<std::size_t>(std::min<double>(stride, kSparsestCount)) | 1U;
+}
+
+void AddLimits(const Sampler& sample, std::size_t kernels, Diagnosis& diagnosis) {
+  for (KernelReport& kernel : std::span(diagnosis.kernels).first(kernels)) {
+    const KernelCounts* counts = diagnosis.counts.Find(kernel.time.kernel);
+    if (counts == nullptr) continue;
+    const Limit limit = NearestOf(MeasureFloors(sample, diagnosis.device, diagnosis.roofs, *counts,
+                                                kernel.time.launches, diagnosis.fits_in_cache),
+                                  kernel.time.seconds);
+    if (limit.share > 0) kernel.limit = limit;
+  }
 }
 
 // An access out of bounds can explain a crash or a wrong result, and counting holds it back.
@@ -104,20 +119,37 @@ bool IsWorthCounting(const std::optional<RowError>& error) {
 
 }  // namespace
 
+std::string PathToOpen(const std::filesystem::path& file) {
+  const std::filesystem::path relative = std::filesystem::proximate(file);
+  return *relative.begin() == ".." ? std::filesystem::weakly_canonical(file) : relative;
+}
+
 Diagnosis Diagnose(Worker& worker, source::FrontEnd& front_end, Workload workload,
                    const DiagnoseSettings& settings) {
   const Stopwatch watch;
+  const double budget = settings.budget_seconds;
+  const auto left = [&] { return budget - watch.Seconds(); };
+  const auto wait_at_most = [&](double seconds) {
+    worker.SetTimeout(std::min(settings.timeout_seconds, std::max(kShortestTimeout, seconds)));
+  };
   Diagnosis diagnosis{.device = worker.device(),
                       .verified = !workload.problem.checks.empty(),
-                      .texts = TextsOf(workload.procedure)};
+                      .is_captured = settings.is_captured};
+  AddFiles(workload.procedure.program, diagnosis);
+  for (const auto& [name, program] : workload.procedure.other_programs) AddFiles(program, diagnosis);
   if (!diagnosis.verified && !workload.problem.original) workload.problem.original = workload.procedure;
 
   settings.progress("timing it as written");
-  const Measurement measured = worker.Sample({workload}, {.count = kFirstRepetitions}).front();
+  worker.SetTimeout(settings.timeout_seconds);
+  const Sampler sample = std::bind_front(&Worker::Sample, &worker);
+  const Measurement measured =
+      MeasureKernels(sample, workload,
+                     {.count = kFirstRepetitions, .give_up_seconds = std::max(0.1, kLongFirstRun * budget)});
   diagnosis.error = measured.error;
   if (IsWorthCounting(measured.error)) {
     settings.progress("counting");
-    diagnosis.counts = Count(worker, front_end, workload);
+    if (!measured.error) wait_at_most(kMostForCounting * budget);
+    diagnosis.counts = Count(worker, front_end, workload, StrideOfCounting(measured, budget));
   }
   if (measured.error) {
     Conclude(workload, {}, diagnosis);
@@ -126,27 +158,33 @@ Diagnosis Diagnose(Worker& worker, source::FrontEnd& front_end, Workload workloa
   diagnosis.warnings = measured.remarks.warnings;
   diagnosis.seconds = measured.Typical().seconds;
   AddKernels(worker, workload, measured, diagnosis);
-  if (diagnosis.load && settings.measures_ceilings) {
+  const std::vector<Subject> subjects = SubjectsOf(workload, front_end, diagnosis);
+  if (diagnosis.load && settings.measures_ceilings && left() > 0) {
     settings.progress("measuring the device's ceilings");
     diagnosis.roofs = MeasureRoofs(worker, *diagnosis.load);
+    AddLimits(sample, subjects.size(), diagnosis);
   }
 
-  const std::vector<Subject> subjects = SubjectsOf(workload, front_end, diagnosis);
   for (const Subject& subject : subjects) PlanTrials(subject, diagnosis.trials);
-  const Sampler sample = std::bind_front(&Worker::Sample, &worker);
   WatchdogGuard guard(diagnosis.device, sample, front_end, workload, measured);
-  const TrialSettings trial_settings{
-      .sample = sample,
-      .apply =
-          [&](const Experiment& experiment) {
-            Change change = experiment.apply(workload);
-            guard.RequireShort(change.workload);
-            return change;
-          },
-      .progress = settings.progress,
-      .budget_seconds = kScreeningShare * settings.budget_seconds - watch.Seconds()};
+  TrialSettings trial_settings{.sample =
+                                   [&](const std::vector<Workload>& workloads, const Rounds& rounds) {
+                                     wait_at_most(std::max(left() / 2, 4 * measured.Typical().wall_seconds));
+                                     return sample(workloads, rounds);
+                                   },
+                               .apply =
+                                   [&](const Experiment& experiment) {
+                                     Change change = settings.apply(experiment, workload);
+                                     guard.RequireShort(change.workload);
+                                     return change;
+                                   },
+                               .progress = settings.progress,
+                               .budget_seconds = (settings.is_captured ? 1 : 1 - kForOverheads) * left()};
   RunTrials(workload, measured, trial_settings, diagnosis.trials);
+  trial_settings.budget_seconds = left();
   diagnosis.overheads = MeasureOverheads(workload, measured, trial_settings, diagnosis.trials);
+  if (!settings.is_captured)
+    MeasureWholeUses(workload, measured, trial_settings, diagnosis.overheads, diagnosis.trials);
 
   Conclude(workload, subjects, diagnosis);
   std::ranges::move(worker.TakeWarnings(), std::back_inserter(diagnosis.warnings));

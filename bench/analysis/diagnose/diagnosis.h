@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "analysis/causes/finding.h"
+#include "analysis/diagnose/limits.h"
 #include "analysis/diagnose/overheads.h"
 #include "analysis/diagnose/resources.h"
 #include "analysis/diagnose/roofline.h"
@@ -22,12 +23,14 @@ struct KernelReport {
   KernelTime time;
   std::optional<Load> load;  // nothing if it has no counts
   Resources resources;
+  std::optional<Limit> limit;  // of a kernel that has counts and got experiments
 };
 
 // All that `diagnose` learns of a workload.
 struct Diagnosis {
   Device device;
   bool verified = false;  // by checks of its own; else experiments are held against the result as written
+  bool is_captured = false;
   // Of the workload as written. With one, there are no times, and findings only of accesses out of bounds.
   std::optional<RowError> error;
   double seconds = 0;
@@ -43,7 +46,10 @@ struct Diagnosis {
   std::vector<Finding> findings;  // accesses out of bounds first, then the largest figure
   std::vector<Dismissal> dismissals;
   std::map<std::string, std::string> texts;  // the user's files
+  std::map<std::string, std::string> paths;  // of those, from the current folder
   std::vector<std::string> warnings;
+
+  std::string PathOf(const std::string& file) const { return paths.contains(file) ? paths.at(file) : file; }
 
   Shares shares() const { return load && !error ? SharesOf(*load, seconds, roofs) : Shares(); }
 

@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 
 #include "analysis/experiments/launches.h"
+#include "support/stopwatch.h"
 
 namespace clgauge::analysis {
 namespace {
@@ -77,20 +78,33 @@ Overheads MeasureOverheads(const Workload& as_written, const Measurement& measur
     const Trial& batch = trials.emplace_back(TryBatch(as_written, settings.sample));
     if (batch.verdict == Verdict::kFaster) found.batch_gain = batch.gain->Ratio();
   }
+  return found;
+}
 
+void MeasureWholeUses(const Workload& as_written, const Measurement& measured, const TrialSettings& settings,
+                      Overheads& found, std::vector<Trial>& trials) {
+  const Stopwatch watch;
+  const double seconds = measured.Typical().seconds;
   const auto use = [&](const std::string& name, const std::string& summary, Origin origin,
-                       const std::optional<WholeUse>& against) {
-    return TryWholeUse({.experiment = {.name = name}, .change = Change{as_written, summary}}, origin, against,
-                       settings, trials);
+                       const std::optional<WholeUse>& against) -> std::optional<WholeUse> {
+    // A use from a cache needs an earlier process to fill that.
+    const double needed = against ? 2 * found.first_use->seconds : 2 * seconds;
+    if (watch.Seconds() + needed <= settings.budget_seconds) {
+      return TryWholeUse({.experiment = {.name = name}, .change = Change{as_written, summary}}, origin,
+                         against, settings, trials);
+    }
+    trials.push_back({.experiment = {.name = name},
+                      .verdict = Verdict::kNoTime,
+                      .message = "the time ran out (--budget)"});
+    return std::nullopt;
   };
   found.first_use = use("cold_use", "one cold use", Origin::kSource, {});
-  if (!found.first_use || found.first_use->build_seconds <= seconds) return found;
+  if (!found.first_use || found.first_use->build_seconds <= seconds) return;
   found.second_use = use("second_use", "the build, in a second run", Origin::kDriverCache, found.first_use);
   if (!found.second_use && trials.back().verdict == Verdict::kNotTried) found.second_use = found.first_use;
-  if (!found.second_use || found.second_use->build_seconds <= seconds) return found;
+  if (!found.second_use || found.second_use->build_seconds <= seconds) return;
   found.cached_use =
       use("cached_use", "the build, from a cached binary", Origin::kBinaryCache, found.second_use);
-  return found;
 }
 
 }  // namespace clgauge::analysis

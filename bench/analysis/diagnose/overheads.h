@@ -28,8 +28,11 @@ struct Overheads {
   std::optional<WholeUse> cached_use;  // from a binary that the program has kept
 };
 
-// Adds what it tries to `trials`.
+// These add what they try to `trials`. The first measures the launches, and the second the builds and
+// transfers, as far as the budget goes.
 Overheads MeasureOverheads(const Workload& as_written, const Measurement& measured,
                            const TrialSettings& settings, std::vector<Trial>& trials);
+void MeasureWholeUses(const Workload& as_written, const Measurement& measured, const TrialSettings& settings,
+                      Overheads& found, std::vector<Trial>& trials);
 
 }  // namespace clgauge::analysis

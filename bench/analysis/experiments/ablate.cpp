@@ -51,7 +51,7 @@ Ablated Ablate(source::FrontEnd& front_end, const Workload& workload, const sour
   if (std::ranges::any_of(ablated.procedure.steps, waits)) {
     throw Unsupported("the number of launches depends on the result");
   }
-  return {ablated, rewritten.values};
+  return {ablated, rewritten.values, rewritten.line};
 }
 
 Workload SomeGroups(source::FrontEnd& front_end, const Workload& workload, const std::string& kernel,
@@ -68,8 +68,17 @@ Experiment Ablation(const Subject& subject, const std::string& name, const std::
           .kernel = subject.kernel,
           .effect = Effect::kGivesBound,
           .apply = [&front_end = subject.source, request, summary](const Workload& workload) {
-            return Change{.workload = Ablate(front_end, workload, request).workload, .summary = summary};
+            Ablated ablated = Ablate(front_end, workload, request);
+            return Change{
+                .workload = std::move(ablated.workload), .summary = summary, .place = ablated.place};
           }};
+}
+
+bool Applies(const Experiment& experiment, const Subject& subject) try {
+  experiment.apply(subject.workload);
+  return true;
+} catch (const Unsupported&) {
+  return false;
 }
 
 }  // namespace clgauge::analysis

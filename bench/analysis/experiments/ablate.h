@@ -32,6 +32,7 @@ Workload Expanded(source::FrontEnd& front_end, Workload workload, const std::str
 struct Ablated {
   Workload workload;                          // which no longer keeps the result
   std::map<std::string, std::string> values;  // as in source::Rewritten
+  std::optional<source::Line> place;
 };
 
 Ablated Ablate(source::FrontEnd& front_end, const Workload& workload, const source::RewriteRequest& request);
@@ -43,5 +44,8 @@ Workload SomeGroups(source::FrontEnd& front_end, const Workload& workload, const
 // An ablation of the subject's kernel that needs no change to its launches.
 Experiment Ablation(const Subject& subject, const std::string& name, const std::string& summary,
                     const std::map<std::string, std::string>& parameters);
+
+// Whether the experiment can be made of the subject. It costs a parse, and no build.
+bool Applies(const Experiment& experiment, const Subject& subject);
 
 }  // namespace clgauge::analysis

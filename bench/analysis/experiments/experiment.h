@@ -31,7 +31,7 @@ struct Subject {
 enum class Effect {
   kKeepsResult,
   kGivesUpAccuracy,  // it must still pass the checks, but other inputs may not
-  kGivesBound,       // takes the cause away and breaks the result: its gain is what the cause costs at most
+  kGivesBound,       // takes the cause away and breaks the result: its gain estimates what the cause costs
 };
 
 // What an experiment made of a workload.

@@ -13,9 +13,10 @@ Gain PairedGain(const std::vector<double>& before, const std::vector<double>& af
   constexpr double kWorstNoise = 2;  // what a busy machine can make of one run
   if (before.size() != after.size() || before.size() < 2) return {Median(before), Median(after)};
   if (before.size() < stats::kFewestPairs)
-    return {Median(before), Median(after), std::ranges::min(before) / std::ranges::max(after) / kWorstNoise};
+    return {Median(before), Median(after), std::ranges::min(before) / std::ranges::max(after) / kWorstNoise,
+            std::ranges::max(before) / std::ranges::min(after) * kWorstNoise};
   const stats::Estimate estimate = stats::EstimatePaired(before, after, kFalseGainRate);
-  return {estimate.old_seconds, estimate.new_seconds, 1 / estimate.High()};
+  return {estimate.old_seconds, estimate.new_seconds, 1 / estimate.High(), 1 / estimate.Low()};
 }
 
 std::vector<double> TimesOf(const Measurement& measurement, double Repetition::*clock) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <limits>
 #include <vector>
 
 #include "model/measurement.h"
@@ -15,6 +16,7 @@ struct Gain {
   double after_seconds = 0;
   // The true ratio is above this with 99% confidence. From few pairs it is half of the worst; from one, 0.
   double least = 0;
+  double most = std::numeric_limits<double>::infinity();  // and below this, likewise
 
   double Ratio() const { return before_seconds / after_seconds; }
   bool IsCertain() const { return least > kSmallestGain; }

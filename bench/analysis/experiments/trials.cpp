@@ -1,8 +1,11 @@
 #include "analysis/experiments/trials.h"
 
 #include <algorithm>
+#include <deque>
 #include <map>
+#include <set>
 #include <tuple>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -23,14 +26,42 @@ constexpr std::size_t kMostTries = 4;
 // A longer wait is for other programs on the device, and must not hide a gain.
 constexpr double kLongestLaunchOverhead = 50e-6;
 
-// The experiments among which only the best matters.
-using Kind = std::tuple<const Cause*, std::string, Effect>;
-Kind KindOf(const Trial& trial) { return {trial.cause, trial.experiment.kernel, trial.experiment.effect}; }
+constexpr double kLeastForPairs = 0.2;  // of the budget
+constexpr double kMostForPairs = 0.5;
+constexpr double kShortRepetition = 0.005;  // seconds
 
-struct Tally {
-  std::size_t tries = 0;
+// The experiments of one cause among which only the best matters.
+using Kind = std::tuple<const Cause*, std::string, Effect, std::string>;
+Kind KindOf(const Trial& trial) {
+  const Experiment& experiment = trial.experiment;
+  return {trial.cause, experiment.kernel, experiment.effect,
+          experiment.choice.empty() ? experiment.name : experiment.choice};
+}
+
+struct Alternatives {
+  std::deque<Trial*> waiting;  // the best guess first
   double best_ratio = 0;
 };
+
+std::vector<Alternatives> AlternativesIn(std::vector<Trial>& trials) {
+  std::vector<Alternatives> all;
+  std::map<Kind, std::size_t> places;
+  for (Trial& trial : trials) {
+    const auto [place, is_new] = places.try_emplace(KindOf(trial), all.size());
+    if (is_new) all.emplace_back();
+    all[place->second].waiting.push_back(&trial);
+  }
+  return all;
+}
+
+// As if it had done the work once.
+Measurement PerUse(Measurement measurement, const Trial& trial) {
+  for (Repetition& one : measurement.repetitions) {
+    one.seconds /= trial.change->work;
+    one.wall_seconds /= trial.change->work;
+  }
+  return measurement;
+}
 
 void Fail(const RowError& error, Trial& trial) {
   trial.verdict = error.is_skip() ? Verdict::kNotTried : Verdict::kRejected;
@@ -46,39 +77,50 @@ bool Apply(const TrialSettings& settings, Trial& trial) try {
   return false;
 }
 
-void Screen(const Measurement& measured, const TrialSettings& settings, std::vector<Trial>& trials) {
-  std::vector<Trial*> queue;
-  queue.reserve(trials.size());
-  for (Trial& trial : trials) queue.push_back(&trial);
-  std::ranges::stable_sort(queue, {}, &Trial::rank);
-
-  const Stopwatch watch;
-  const Repetition& typical = measured.Typical();
-  std::map<Kind, Tally> tallies;
-  for (std::size_t index = 0; index < queue.size(); ++index) {
-    Trial& trial = *queue[index];
-    Tally& tally = tallies[KindOf(trial)];
-    if (tally.tries >= (tally.best_ratio > kClose ? kMostTries : kFewestTries)) {
-      trial.message = "left to `clgauge tune`";
-      continue;
-    }
-    if (tally.tries > 0 && watch.Seconds() > settings.budget_seconds) {
-      trial.message = "the time ran out (--budget)";
-      continue;
-    }
-    settings.progress(fmt::format("experiment {} of {}: {}", index + 1, queue.size(), trial.experiment.name));
+// Tries the first of them that applies.
+void TryNext(const Repetition& typical, const TrialSettings& settings, Alternatives& alternatives) {
+  while (!alternatives.waiting.empty()) {
+    Trial& trial = *alternatives.waiting.front();
+    alternatives.waiting.pop_front();
+    settings.progress("trying " + trial.experiment.name);
     if (!Apply(settings, trial)) continue;
     const Measurement once =
         settings.sample({trial.change->workload}, {.give_up_seconds = kHopeless * typical.wall_seconds})
             .front();
-    ++tally.tries;
-    if (once.error) {
-      Fail(*once.error, trial);
-      continue;
-    }
+    if (once.error) return Fail(*once.error, trial);
     trial.verdict = Verdict::kTriedOnce;
-    trial.gain = Gain{typical.seconds, once.Typical().seconds};
-    tally.best_ratio = std::max(tally.best_ratio, trial.gain->Ratio());
+    trial.gain = Gain{typical.seconds, once.Typical().seconds / trial.change->work};
+    alternatives.best_ratio = std::max(alternatives.best_ratio, trial.gain->Ratio());
+    return;
+  }
+}
+
+void LeaveOut(Alternatives& alternatives, Verdict verdict, const std::string& message) {
+  for (Trial* trial : std::exchange(alternatives.waiting, {})) {
+    trial->verdict = verdict;
+    trial->message = message;
+  }
+}
+
+// In each round, every kind gets one more try. After the first, those that gained most go first.
+void Screen(const Repetition& typical, const TrialSettings& settings, double seconds,
+            std::vector<Trial>& trials) {
+  const Stopwatch watch;
+  std::vector<Alternatives> all = AlternativesIn(trials);
+  double last_try_seconds = 0;
+  for (std::size_t round = 0; round <= kMostTries; ++round) {
+    for (Alternatives& alternatives : all) {
+      const double start = watch.Seconds();
+      if (round >= (alternatives.best_ratio > kClose ? kMostTries : kFewestTries)) {
+        LeaveOut(alternatives, Verdict::kNotTried, "left to `clgauge tune`");
+      } else if (start + last_try_seconds / 2 > seconds) {
+        LeaveOut(alternatives, Verdict::kNoTime, "the time ran out (--budget)");
+      } else if (!alternatives.waiting.empty()) {
+        TryNext(typical, settings, alternatives);
+        last_try_seconds = watch.Seconds() - start;
+      }
+    }
+    std::ranges::stable_sort(all, std::greater(), &Alternatives::best_ratio);
   }
 }
 
@@ -100,23 +142,71 @@ std::vector<Trial*> Promising(std::vector<Trial>& trials) {
   return promising;
 }
 
+// Those of the causes that have shown no gain, unless they were far slower.
+std::vector<Trial*> Doubtful(std::vector<Trial>& trials) {
+  std::set<const Cause*> proven;
+  for (const Trial& trial : trials) {
+    if (trial.verdict == Verdict::kFaster) proven.insert(trial.cause);
+  }
+  std::vector<Trial*> doubtful;
+  for (Trial& trial : trials) {
+    if (trial.verdict == Verdict::kTriedOnce && !proven.contains(trial.cause) &&
+        trial.gain->Ratio() * kHopeless > 1)
+      doubtful.push_back(&trial);
+  }
+  return doubtful;
+}
+
+struct Pairing {
+  double seconds = 0;             // for all of it
+  double repetition_seconds = 0;  // at least
+  std::size_t least_trials = 0;   // however short the time is
+};
+
+// Measures as many of the trials, from the first on, as there is time for.
+void RunPairs(const Workload& as_written, const Repetition& typical, const TrialSettings& settings,
+              const std::vector<Trial*>& trials, const Pairing& pairing) {
+  constexpr double kRunsToVerify = 2;
+  constexpr double kFewest = stats::kFewestPairs;
+  const double overhead = typical.wall_seconds - typical.seconds;
+  double round_seconds = std::max(pairing.repetition_seconds, typical.wall_seconds);
+  std::vector<Workload> workloads{as_written};
+  for (const Trial* trial : trials) {
+    const double own =
+        std::max(pairing.repetition_seconds, trial->gain->after_seconds * trial->change->work + overhead);
+    if (workloads.size() > pairing.least_trials &&
+        (kFewest + kRunsToVerify) * (round_seconds + own) > pairing.seconds)
+      break;
+    round_seconds += own;
+    workloads.push_back(trial->change->workload);
+  }
+  if (workloads.size() == 1) return;
+  settings.progress(fmt::format("timing {} of the experiments in paired runs", workloads.size() - 1));
+  const double most = typical.wall_seconds > kLongRunSeconds ? kFewest : kPairs;
+  const auto pairs =
+      static_cast<std::size_t>(std::clamp(pairing.seconds / round_seconds - kRunsToVerify, 2., most));
+  const std::vector<Measurement> fresh =
+      settings.sample(workloads, {.count = pairs, .seconds = pairing.repetition_seconds});
+  for (std::size_t index = 1; index < fresh.size(); ++index) {
+    Trial& trial = *trials[index - 1];
+    Judge(fresh.front(), PerUse(fresh[index], trial), &Repetition::seconds, trial);
+  }
+}
+
 }  // namespace
 
 void RunTrials(const Workload& as_written, const Measurement& measured, const TrialSettings& settings,
                std::vector<Trial>& trials) {
-  Screen(measured, settings, trials);
-  const std::vector<Trial*> promising = Promising(trials);
-  if (promising.empty()) return;
-
-  settings.progress(fmt::format("confirming {} of the experiments in paired runs", promising.size()));
-  std::vector<Workload> workloads{as_written};
-  for (const Trial* trial : promising) workloads.push_back(trial->change->workload);
-  const bool is_long = measured.Typical().wall_seconds > kLongRunSeconds;
-  const std::vector<Measurement> fresh =
-      settings.sample(workloads, {.count = is_long ? stats::kFewestPairs : kPairs});
-  for (std::size_t index = 0; index < promising.size(); ++index) {
-    Judge(fresh.front(), fresh[index + 1], &Repetition::seconds, *promising[index]);
-  }
+  constexpr double kRunsToConfirm = 12;
+  const Stopwatch watch;
+  const Repetition& typical = measured.Typical();
+  const double budget = std::max(0., settings.budget_seconds);
+  const double for_pairs =
+      std::clamp(kRunsToConfirm * typical.wall_seconds, kLeastForPairs * budget, kMostForPairs * budget);
+  Screen(typical, settings, budget - for_pairs, trials);
+  RunPairs(as_written, typical, settings, Promising(trials), {budget - watch.Seconds(), Rounds().seconds, 1});
+  RunPairs(as_written, typical, settings, Doubtful(trials),
+           {(budget - watch.Seconds()) / 2, kShortRepetition});
 }
 
 void Judge(const Measurement& before, const Measurement& after, double Repetition::*clock, Trial& trial) {

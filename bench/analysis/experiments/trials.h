@@ -17,7 +17,8 @@ namespace clgauge::analysis {
 struct Cause;
 
 enum class Verdict {
-  kNotTried,     // it does not apply, or the time ran out
+  kNotTried,  // it does not apply, or enough of its alternatives were tried
+  kNoTime,
   kRejected,     // it failed to build, crashed, hung or gave a wrong result
   kTriedOnce,    // and did not look like the best
   kWithinNoise,  // in paired runs
@@ -28,7 +29,6 @@ enum class Verdict {
 struct Trial {
   const Cause* cause = nullptr;
   Experiment experiment;
-  std::size_t rank = 0;  // among the guesses of its cause that have its effect
 
   Verdict verdict = Verdict::kNotTried;
   std::string message;  // why it has no gain
@@ -43,11 +43,12 @@ struct TrialSettings {
   Sampler sample;
   std::function<Change(const Experiment&)> apply;  // to the workload as written; throws Unsupported
   Progress progress = [](std::string_view) {};
-  double budget_seconds = 0;  // after so long, only each cause's first guesses are still tried
+  double budget_seconds = 0;  // for all trials; as it runs out, the later causes and guesses are left out
 };
 
 // Tries each experiment once. The best of each cause are then measured afresh, in paired runs with the
-// workload as written, since the best of several tries flatters itself.
+// workload as written, since the best of several tries flatters itself. Time that is left goes to
+// pairs for the causes that showed no gain, since one try excludes nothing.
 void RunTrials(const Workload& as_written, const Measurement& measured, const TrialSettings& settings,
                std::vector<Trial>& trials);
 

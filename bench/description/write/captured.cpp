@@ -20,6 +20,9 @@
 namespace clgauge {
 namespace {
 
+constexpr std::string_view kVariedMark = "# In the program, these varied: ";
+constexpr std::string_view kCapturedMark = "# A launch that was captured from a program.\n";
+
 namespace fs = std::filesystem;
 
 std::optional<std::string> WordFor(std::uint32_t code, const Codes& codes) {
@@ -111,7 +114,7 @@ class Describer {
     WriteLaunch();
     for (const CapturedBuffer& buffer : captured.buffers) WriteBuffer(buffer);
     if (!checks_.empty()) root_.Set("check", TomlTree::List(checks_));
-    folder_.texts[name + ".toml"] = CommentOnVaried() + root_.Document();
+    folder_.texts[name + ".toml"] = std::string(kCapturedMark) + CommentOnVaried() + root_.Document();
   }
 
   DescriptionFolder Take() && { return std::move(folder_); }
@@ -176,7 +179,7 @@ class Describer {
     for (const std::size_t i : captured_.varied_arguments)
       names.push_back(i < parameters_.size() ? parameters_[i].name : fmt::format("argument {}", i));
     names.insert(names.end(), captured_.varied_otherwise.begin(), captured_.varied_otherwise.end());
-    return names.empty() ? "" : fmt::format("# In the program, these varied: {}.\n", OneLine(Listed(names)));
+    return names.empty() ? "" : fmt::format("{}{}.\n", kVariedMark, OneLine(Listed(names)));
   }
 
   // Each gives nothing for an argument that binds by its name.
@@ -261,6 +264,23 @@ class Describer {
 DescriptionFolder DescribeCaptured(const std::string& name, const CapturedLaunch& captured,
                                    DeviceContext* context) {
   return Describer(name, captured, context).Take();
+}
+
+std::vector<std::string> VariedIn(const Description& description) {
+  const std::size_t mark = description.text.find(kVariedMark);
+  if (mark == std::string::npos) return {};
+  const std::size_t begin = mark + kVariedMark.size();
+  std::string list = description.text.substr(begin, description.text.find('.', begin) - begin);
+  constexpr std::string_view kAnd = " and ";
+  if (const std::size_t last = list.rfind(kAnd); last != std::string::npos)
+    list.replace(last, kAnd.size(), ",");
+  std::vector<std::string> names = Split(list, ',');
+  for (std::string& name : names) name = Trim(name);
+  return names;
+}
+
+bool IsCaptured(const Description& description) {
+  return description.text.find(kCapturedMark) != std::string::npos;
 }
 
 }  // namespace clgauge

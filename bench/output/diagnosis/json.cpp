@@ -33,10 +33,11 @@ void WriteWork(const std::optional<analysis::Load>& load, JsonWriter& json) {
   });
 }
 
-void WriteFinding(const analysis::Finding& finding, JsonWriter& json) {
+void WriteFinding(const Diagnosis& diagnosis, const analysis::Finding& finding, JsonWriter& json) {
   json.Field("id", finding.cause->id);
   json.Field("kernel", UnlessEmpty(finding.kernel));
   WritePlace(finding.place, json);
+  json.Field("path", finding.place ? std::optional(diagnosis.PathOf(finding.place->file)) : std::nullopt);
   json.Field("speedup", finding.speedup);
   json.Field("bound", finding.bound);
   json.Field("text", FindingText(finding));
@@ -66,6 +67,17 @@ void WriteLine(const analysis::LineCounts& line, JsonWriter& json) {
   json.Field("integer_operations", line.arithmetic.integer);
 }
 
+void WriteLimit(const std::optional<analysis::Limit>& limit, JsonWriter& json) {
+  json.Key("limit");
+  if (!limit) return json.Null();
+  json.Object([&] {
+    json.Field("id", IdOf(*limit));
+    json.Field("nearest", IdOf(limit->nearest));
+    json.Field("share", limit->share);
+    json.Field("most_gain", limit->MostGain());
+  });
+}
+
 void WriteKernel(const Diagnosis& diagnosis, const analysis::KernelReport& kernel, JsonWriter& json) {
   const analysis::Shares shares =
       SharesOf(kernel.load.value_or(analysis::Load()), kernel.time.seconds, diagnosis.roofs);
@@ -75,6 +87,7 @@ void WriteKernel(const Diagnosis& diagnosis, const analysis::KernelReport& kerne
   WriteWork(kernel.load, json);
   json.Field("memory_share", shares.memory);
   json.Field("arithmetic_share", shares.arithmetic);
+  WriteLimit(kernel.limit, json);
   json.Field("registers", kernel.resources.registers);
   json.Field("spilled_bytes", kernel.resources.spilled_bytes);
   json.Field("private_bytes", kernel.resources.private_bytes);
@@ -110,7 +123,7 @@ void WriteExperiments(const Diagnosis& diagnosis, JsonWriter& json) {
 }
 
 void WriteDismissal(const analysis::Dismissal& dismissal, JsonWriter& json) {
-  constexpr std::array<std::string_view, 3> kReasons{"no_sign", "no_gain", "untested"};
+  constexpr std::array<std::string_view, 4> kReasons{"no_sign", "no_gain", "untested", "not_settled"};
   json.Field("id", dismissal.cause->id);
   json.Field("reason", kReasons.at(static_cast<std::size_t>(dismissal.reason)));
 }
@@ -121,10 +134,7 @@ void WriteOmission(const analysis::Omission& omission, JsonWriter& json) {
   json.Field("reason", omission.reason);
 }
 
-}  // namespace
-
-std::string DiagnosisJson(const Diagnosis& diagnosis) {
-  JsonWriter json;
+void WriteDiagnosis(const Diagnosis& diagnosis, JsonWriter& json) {
   const auto list = [&](std::string_view key, const auto& elements, const auto& write) {
     json.Key(key).Array([&] {
       for (const auto& element : elements) json.Object([&] { write(element, json); });
@@ -140,11 +150,57 @@ std::string DiagnosisJson(const Diagnosis& diagnosis) {
       json.Field("f32_flops_per_second", diagnosis.roofs.f32);
       json.Field("f64_flops_per_second", diagnosis.roofs.f64);
     });
-    list("findings", diagnosis.findings, WriteFinding);
+    list("findings", diagnosis.findings, std::bind_front(WriteFinding, std::cref(diagnosis)));
     list("not_found", diagnosis.dismissals, WriteDismissal);
     list("kernels", diagnosis.kernels, std::bind_front(WriteKernel, std::cref(diagnosis)));
     list("not_counted", diagnosis.counts.omissions, WriteOmission);
     json.Key("experiments").Array([&] { WriteExperiments(diagnosis, json); });
+  });
+}
+
+void WriteDiagnosedKernel(const analysis::DiagnosedKernel& kernel, JsonWriter& json) {
+  json.Field("name", kernel.captured.name);
+  json.Field("share", kernel.share);
+  json.Field("not_diagnosed", kernel.diagnosis ? std::nullopt : std::optional(WhyNotDiagnosed(kernel)));
+  json.Key("diagnosis");
+  if (!kernel.diagnosis) return json.Null();
+  WriteDiagnosis(*kernel.diagnosis, json);
+}
+
+void WriteFindings(const analysis::ProgramDiagnosis& program, JsonWriter& json) {
+  for (const analysis::DiagnosedKernel& kernel : program.kernels) {
+    if (!kernel.diagnosis) continue;
+    for (const analysis::Finding& finding : kernel.diagnosis->findings)
+      json.Object([&] { WriteFinding(*kernel.diagnosis, finding, json); });
+  }
+}
+
+}  // namespace
+
+std::string DiagnosisJson(const Diagnosis& diagnosis) {
+  JsonWriter json;
+  WriteDiagnosis(diagnosis, json);
+  return json.Text();
+}
+
+std::string DiagnosisJson(const analysis::ProgramDiagnosis& program) {
+  JsonWriter json;
+  json.Object([&] {
+    json.Field("run_seconds", program.profile.wall_seconds);
+    json.Field("kernels_seconds", analysis::KernelSeconds(program.profile));
+    json.Key("findings").Array([&] { WriteFindings(program, json); });
+    json.Key("outside_kernels").Array([&] {
+      for (const profile::Finding& finding : ProfileFindings(program)) {
+        json.Object([&] {
+          json.Field("id", IdOf(finding.cause));
+          json.Field("seconds", finding.seconds);
+        });
+      }
+    });
+    json.Key("kernels").Array([&] {
+      for (const analysis::DiagnosedKernel& kernel : program.kernels)
+        json.Object([&] { WriteDiagnosedKernel(kernel, json); });
+    });
   });
   return json.Text();
 }

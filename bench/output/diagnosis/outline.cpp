@@ -1,6 +1,7 @@
 #include "output/diagnosis/outline.h"
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <optional>
 #include <string_view>
@@ -35,37 +36,36 @@ std::string InSentence(std::string_view title) {
   return Lowercase(title.substr(0, 1)) + std::string(title.substr(1));
 }
 
-const Finding* Costliest(const Diagnosis& diagnosis) {
-  const auto found = std::ranges::find_if(diagnosis.findings, [](const Finding& finding) {
-    return finding.cause->is_in_kernel && finding.Figure() > 0;
-  });
-  return found == diagnosis.findings.end() ? nullptr : &*found;
-}
-
 // --- The answer
 
-std::string CostText(const Finding& finding) {
-  if (finding.speedup) return FormatRatio(*finding.speedup) + " as fast once cured";
-  return finding.bound ? fmt::format("up to {} as fast without it", FormatRatio(*finding.bound)) : "";
+std::string LimitText(const analysis::Limit& limit) {
+  constexpr std::array kParts{"the device's memory", "the device's caches", "the device's arithmetic",
+                              "local memory", "the launch itself"};
+  const char* part = kParts.at(static_cast<std::size_t>(limit.nearest));
+  if (limit.binds()) {
+    return fmt::format(
+        "It is limited by {}, and reaches {} of that limit. So at most {} can be gained without asking less "
+        "of it.",
+        part, FormatPercent(limit.share), FormatRatio(limit.MostGain()));
+  }
+  return fmt::format(
+      "As written it is limited by latency: it waits for its own instructions and loads. The nearest ceiling "
+      "is that of "
+      "{}. It reaches {} of that, so at most {} can be gained without asking less of it.",
+      part, FormatPercent(limit.share), FormatRatio(limit.MostGain()));
 }
 
-std::string LimitText(const Diagnosis& diagnosis) {
+std::string Headline(const Diagnosis& diagnosis) {
+  if (!diagnosis.counts.out_of_bounds.empty()) return "It goes out of bounds: mend that first.";
   if (diagnosis.overheads.is_negligible)
     return "That is less than it takes to launch it, so what surrounds the kernel costs most.";
-  if (const Finding* first = Costliest(diagnosis);
-      first != nullptr && (first->Figure() >= kLargeFigure || !diagnosis.IsAtCeiling())) {
-    return fmt::format("The largest cost found is {}{}: {}.", InSentence(first->cause->title),
-                       first->place ? ", at " + PlaceText(*first->place) : "", CostText(*first));
+  const Finding* first = Costliest(diagnosis);
+  if (first != nullptr && (first->Figure() >= kLargeFigure || !diagnosis.IsAtCeiling())) {
+    return fmt::format("It loses time because {}{}. It {} {}.", first->cause->symptom,
+                       first->place ? fmt::format(" ({})", PlaceText(diagnosis, *first->place)) : "",
+                       first->speedup ? "is" : "would be", CostText(*first));
   }
-  const analysis::Shares shares = diagnosis.shares();
-  if (diagnosis.IsAtCeiling()) {
-    return fmt::format("The device's {} limits it.",
-                       diagnosis.CeilingFraction() == shares.arithmetic ? "arithmetic" : "memory");
-  }
-  if (shares.memory >= analysis::kAtCeiling)
-    return "It moves its data about as fast as the device's memory could, or faster.";
-  if (diagnosis.CeilingFraction() || shares.memory)
-    return "It is below the device's ceilings, and no experiment showed why.";
+  if (diagnosis.IsAtCeiling()) return "It runs at the device's ceiling.";
   return "No experiment made it faster.";
 }
 
@@ -104,15 +104,25 @@ std::string ResourcesText(const analysis::KernelReport& kernel) {
 Section Answer(const Diagnosis& diagnosis, const std::string& name) {
   if (diagnosis.error)
     return {.passages = {Paragraph(fmt::format("{} fails as written: {}", name, diagnosis.error->message))}};
-  const bool is_faulty = !diagnosis.counts.out_of_bounds.empty();
   Section section{
       .passages = {Paragraph(Sentences(
           {fmt::format("{} takes {} on {}.", name, FormatSeconds(diagnosis.seconds), diagnosis.device.name),
-           is_faulty ? "It goes out of bounds: mend that first." : LimitText(diagnosis)}))}};
+           Headline(diagnosis)}))}};
   const std::string facts = Sentences(
       {RatesText(diagnosis), diagnosis.kernels.empty() ? "" : ResourcesText(diagnosis.kernels.front())});
   if (!facts.empty()) section.passages.push_back(Paragraph(facts));
-  if (!diagnosis.verified) {
+  for (const analysis::KernelReport& kernel : diagnosis.kernels) {
+    if (!kernel.limit) continue;
+    section.passages.push_back(Paragraph((diagnosis.kernels.size() > 1 ? kernel.time.kernel + ": " : "") +
+                                         LimitText(*kernel.limit)));
+  }
+  const auto lacks_time = [](const analysis::Trial& trial) {
+    return trial.verdict == analysis::Verdict::kNoTime && trial.cause != nullptr;
+  };
+  if (std::ranges::any_of(diagnosis.trials, lacks_time))
+    section.passages.push_back(
+        Paragraph("The time ran out before all experiments were tried. --budget gives more."));
+  if (!diagnosis.verified && !diagnosis.is_captured) {
     section.passages.push_back(
         Paragraph("UNVERIFIED: it has no check, so each experiment is held against the result as written."));
   }
@@ -161,7 +171,8 @@ Section FindingSection(const Diagnosis& diagnosis, const Finding& finding, std::
     const std::vector<std::string> lines = SourceLines(diagnosis, finding.place->file);
     const std::string code =
         finding.place->number - 1 < lines.size() ? Trim(lines[finding.place->number - 1]) : "";
-    section.passages.push_back({Kind::kCode, fmt::format("{}:  {}", PlaceText(*finding.place), code)});
+    section.passages.push_back(
+        {Kind::kCode, fmt::format("{}:  {}", PlaceText(diagnosis, *finding.place), code)});
   }
   section.passages.push_back(Paragraph(FindingText(finding)));
   if (detail == Detail::kAll || rank <= kFindingsWithCode) {
@@ -190,7 +201,7 @@ Section Around(const Diagnosis& diagnosis) {
 
 // --- What is left
 
-Section RuledOut(const Diagnosis& diagnosis) {
+Section OtherCauses(const Diagnosis& diagnosis) {
   Section section{"Other causes"};
   const auto add = [&](Dismissal::Reason reason, std::string_view lead) {
     std::vector<std::string> causes;
@@ -202,8 +213,10 @@ Section RuledOut(const Diagnosis& diagnosis) {
     if (!causes.empty())
       section.passages.push_back(Paragraph(fmt::format("{}: {}.", lead, Join(causes, "; "))));
   };
-  add(Dismissal::Reason::kNoGain, "Ruled out by experiment, with the best gain of each");
-  add(Dismissal::Reason::kNoSign, "Ruled out by the counts, or by the kind of device");
+  add(Dismissal::Reason::kNoGain, "Ruled out in paired runs, as far as the changes that were tried go");
+  add(Dismissal::Reason::kNotSettled, "Not settled, since the runs were too few or too noisy");
+  add(Dismissal::Reason::kNoSign,
+      "Not tried, since the counts show no sign of it or this kind of device does not have it");
   add(Dismissal::Reason::kUntested,
       "Not tested, since no experiment fits it or could run (--experiments says why)");
   return section;
@@ -214,13 +227,13 @@ Section WhereTheWorkIs(const Diagnosis& diagnosis) {
       diagnosis.kernels.empty() ? nullptr : diagnosis.counts.Find(diagnosis.kernels.front().time.kernel);
   if (counts == nullptr) return {};
   return {fmt::format("The busiest lines of {}", counts->kernel),
-          {{.kind = Kind::kTable, .table = BusiestLines(*counts)}}};
+          {{.kind = Kind::kTable, .table = BusiestLines(diagnosis, *counts)}}};
 }
 
 Section NotCounted(const Diagnosis& diagnosis) {
   Section section{"Not counted"};
   for (const auto& [kernel, line, reason] : diagnosis.counts.omissions) {
-    const std::string where = line ? PlaceText(*line) : kernel;
+    const std::string where = line ? PlaceText(diagnosis, *line) : kernel;
     section.passages.push_back(Paragraph(where.empty() ? reason : fmt::format("{}: {}", where, reason)));
   }
   return section;
@@ -239,7 +252,7 @@ std::vector<Section> Outline(const Diagnosis& diagnosis, const std::string& name
   const Finding* first = Costliest(diagnosis);
   const bool is_explained = diagnosis.IsAtCeiling() || (first != nullptr && first->Figure() >= kLargeFigure);
   if (!is_explained) sections.push_back(WhereTheWorkIs(diagnosis));
-  if (!is_explained || detail != Detail::kBrief) sections.push_back(RuledOut(diagnosis));
+  if (!is_explained || detail != Detail::kBrief) sections.push_back(OtherCauses(diagnosis));
   sections.push_back(NotCounted(diagnosis));
   if (!is_around_first) sections.push_back(Around(diagnosis));
   if (detail != Detail::kBrief && !diagnosis.trials.empty()) {
@@ -252,6 +265,43 @@ std::vector<Section> Outline(const Diagnosis& diagnosis, const std::string& name
 std::string DiagnosisText(const Diagnosis& diagnosis, const std::string& name, Format format,
                           bool with_experiments) {
   return TextOf(Outline(diagnosis, name, with_experiments ? Detail::kExperiments : Detail::kBrief), format);
+}
+
+std::string DiagnosisWarnings(const Diagnosis& diagnosis, const std::string& file) {
+  std::string text;
+  for (const Finding& finding : diagnosis.findings) {
+    const bool is_news = finding.cause->is_in_kernel && finding.cause->id != "at_ceiling";
+    const std::string cost = CostText(finding);
+    const char* severity = is_news ? "warning" : "note";
+    text += OneLine(fmt::format(
+                "{}: {}: {}{}{}. {} [{}]", finding.place ? PlaceText(diagnosis, *finding.place) : file + ":1",
+                finding.cause->is_fault ? "error" : severity, finding.cause->title,
+                finding.kernel.empty() ? "" : " in " + finding.kernel, cost.empty() ? "" : ": " + cost,
+                Sentences({finding.seen, finding.advice}), finding.cause->id)) +
+            '\n';
+  }
+  return text;
+}
+
+const Finding* Costliest(const Diagnosis& diagnosis) {
+  const auto found = std::ranges::find_if(diagnosis.findings, [](const Finding& finding) {
+    return finding.cause->is_in_kernel && finding.Figure() > 0;
+  });
+  return found == diagnosis.findings.end() ? nullptr : &*found;
+}
+
+std::string CostText(const Finding& finding) {
+  if (finding.speedup) return FormatRatio(*finding.speedup) + " as fast once cured";
+  return finding.bound ? fmt::format("about {} as fast without that", FormatRatio(*finding.bound)) : "";
+}
+
+std::string_view IdOf(analysis::Limit::Kind kind) {
+  constexpr std::array<std::string_view, 5> kIds{"memory", "cache", "arithmetic", "local_memory", "launch"};
+  return kIds.at(static_cast<std::size_t>(kind));
+}
+
+std::string_view IdOf(const analysis::Limit& limit) {
+  return limit.binds() ? IdOf(limit.nearest) : "latency";
 }
 
 std::string FindingText(const Finding& finding) {

@@ -37,7 +37,7 @@ std::string Flags(const Diagnosis& diagnosis, const std::string& kernel, const s
 std::string Listing(const Diagnosis& diagnosis, const std::string& kernel, const std::string& file,
                     const std::map<std::size_t, const analysis::LineCounts*>& counted, double most_steps) {
   constexpr std::size_t kContext = 6;
-  const std::vector<Column> columns = CountColumns();
+  const std::vector<Column> columns = CountColumns(diagnosis.device);
   const std::vector<std::string> lines = SourceLines(diagnosis, file);
   std::string rows = Element(
       "tr", "",
@@ -54,7 +54,8 @@ std::string Listing(const Diagnosis& diagnosis, const std::string& kernel, const
         Element("tr", flags.empty() ? "" : "found",
                 Element("td", "number dim", std::to_string(number)) +
                     Element("td", "code", EscapeHtml(lines[number - 1]) + flags) + Element("td", "bar", bar) +
-                    Cells("td", columns, counts == nullptr ? std::vector<Cell>() : CountCells(*counts))) +
+                    Cells("td", columns,
+                          counts == nullptr ? std::vector<Cell>() : CountCells(diagnosis.device, *counts))) +
         '\n';
   }
   return Element("div", "scrolls", Element("table", "source", rows));
@@ -70,12 +71,17 @@ std::string SourceCard(const Diagnosis& diagnosis, const analysis::KernelCounts&
   std::string markup;
   for (const auto& [file, counted] : files)
     markup += Listing(diagnosis, counts.kernel, file, counted, most_steps);
-  const std::string key = fmt::format(
-      "Steps: runs, operations and accesses together. Active lanes: of the {} work-items that run in step. "
-      "Fetched: in segments of {} bytes, whether from a cache or from memory. "
-      "Used: the share of those that was asked for. Bank passes: 1 is without conflicts. "
-      "Collisions: the lanes of an atomic that meet at one address.",
-      diagnosis.counts.warp_lanes, diagnosis.counts.segment_bytes);
+  std::string key = fmt::format(
+      "Steps: runs, operations and accesses together. Fetched: in segments of {} bytes, whether from a cache "
+      "or from "
+      "memory. Used: the share of those that was asked for.",
+      diagnosis.counts.segment_bytes);
+  if (!diagnosis.device.is_cpu()) {
+    key += fmt::format(
+        " Active lanes: of the {} work-items that run in step. Bank passes: 1 is without conflicts. "
+        "Collisions: the lanes of an atomic that meet at one address.",
+        diagnosis.counts.warp_lanes);
+  }
   return Card(fmt::format("The source of {}, with its counts", counts.kernel),
               markup + Element("p", "dim", key));
 }
@@ -89,9 +95,9 @@ std::string RooflineCard(const Diagnosis& diagnosis) {
               (chart.empty() ? Element("p", "dim", note) : chart) + TableOf(KernelTable(diagnosis)));
 }
 
-}  // namespace
-
-std::string DiagnosisPage(const Diagnosis& diagnosis, const std::string& name) {
+// A page is handed on, so it names files as the description does, and no path.
+std::string CardsOf(Diagnosis diagnosis, const std::string& name) {
+  diagnosis.paths.clear();
   std::string counted;
   for (const analysis::KernelReport& kernel : diagnosis.kernels) {
     if (const auto* counts = diagnosis.counts.Find(kernel.time.kernel))
@@ -100,6 +106,20 @@ std::string DiagnosisPage(const Diagnosis& diagnosis, const std::string& name) {
   const std::vector<Section> sections = Outline(diagnosis, name, Detail::kAll);
   std::string body = CardOf(sections.front()) + counted + RooflineCard(diagnosis);
   for (std::size_t index = 1; index < sections.size(); ++index) body += CardOf(sections[index]);
+  return body;
+}
+
+}  // namespace
+
+std::string DiagnosisPage(const Diagnosis& diagnosis, const std::string& name) {
+  return Page(name, "diagnose", CardsOf(diagnosis, name));
+}
+
+std::string DiagnosisPage(const analysis::ProgramDiagnosis& program, const std::string& name) {
+  std::string body;
+  for (const Section& section : ProgramOutline(program, name)) body += CardOf(section);
+  for (const analysis::DiagnosedKernel& kernel : program.kernels)
+    body += kernel.diagnosis ? CardsOf(*kernel.diagnosis, LaunchName(kernel)) : "";
   return Page(name, "diagnose", body);
 }
 

@@ -73,7 +73,7 @@ std::string Roof(const LogAxis& x, const LogAxis& y, double bandwidth, double pe
 std::string RooflineChart(const analysis::Diagnosis& diagnosis) {
   const auto& [bandwidth, f32, f64] = diagnosis.roofs;
   std::vector<Dot> dots;
-  for (const auto& [time, load, resources] : diagnosis.kernels) {
+  for (const auto& [time, load, resources, limit] : diagnosis.kernels) {
     if (!load || load->flops() == 0 || load->bytes() == 0) continue;
     dots.push_back({time.kernel, load->flops() / load->bytes(), load->flops() / time.seconds});
   }

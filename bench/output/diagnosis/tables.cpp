@@ -35,6 +35,7 @@ Cell VerdictOf(const Trial& trial) {
   const bool is_bound = trial.experiment.effect == analysis::Effect::kGivesBound;
   switch (trial.verdict) {
     case Verdict::kNotTried:
+    case Verdict::kNoTime:
       return {"not tried: " + trial.message, Style::kDim};
     case Verdict::kRejected:
       return {"rejected: " + trial.message, Style::kDoubtful};
@@ -45,7 +46,7 @@ Cell VerdictOf(const Trial& trial) {
     case Verdict::kFaster:
       break;
   }
-  return {is_bound ? "faster; a bound, since the result is wrong" : "faster", Style::kGood};
+  return {is_bound ? "faster; an estimate, since the result is wrong" : "faster", Style::kGood};
 }
 
 // Leaves out the columns in which no row has anything.
@@ -63,31 +64,33 @@ Table WithoutEmptyColumns(const Table& table) {
 
 }  // namespace
 
-std::string PlaceText(const source::Line& line) { return fmt::format("{}:{}", line.file, line.number); }
+std::string PlaceText(const analysis::Diagnosis& diagnosis, const source::Line& line) {
+  return fmt::format("{}:{}", diagnosis.PathOf(line.file), line.number);
+}
 
-std::vector<Column> CountColumns() {
+std::vector<Column> CountColumns(const Device& device) {
+  std::vector<std::string> headings{"runs", "fetched", "used", "FLOP", "integer"};
+  if (!device.is_cpu()) headings.insert(headings.end(), {"active lanes", "bank passes", "collisions"});
   std::vector<Column> columns;
-  for (const char* heading :
-       {"runs", "active lanes", "fetched", "used", "bank passes", "collisions", "FLOP", "integer"}) {
-    columns.push_back({heading, Align::kRight});
-  }
+  columns.reserve(headings.size());
+  for (const std::string& heading : headings) columns.push_back({heading, Align::kRight});
   return columns;
 }
 
-std::vector<Cell> CountCells(const analysis::LineCounts& line) {
+std::vector<Cell> CountCells(const Device& device, const analysis::LineCounts& line) {
   const analysis::LineTraffic traffic = analysis::TrafficOf(line);
   const bool fetches = traffic.fetched_bytes > 0;
-  return {Count(line.executions),
-          Share(line.active_share),
-          fetches ? FormatBytes(traffic.fetched_bytes) : "",
-          Share(fetches ? std::optional(traffic.used_bytes / traffic.fetched_bytes) : std::nullopt),
-          Multiple(traffic.bank_passes),
-          Multiple(traffic.collisions),
-          Count(line.arithmetic.flops()),
-          Count(line.arithmetic.integer)};
+  std::vector<Cell> cells{
+      Count(line.executions), fetches ? FormatBytes(traffic.fetched_bytes) : "",
+      Share(fetches ? std::optional(traffic.used_bytes / traffic.fetched_bytes) : std::nullopt),
+      Count(line.arithmetic.flops()), Count(line.arithmetic.integer)};
+  if (!device.is_cpu())
+    cells.insert(cells.end(),
+                 {Share(line.active_share), Multiple(traffic.bank_passes), Multiple(traffic.collisions)});
+  return cells;
 }
 
-Table BusiestLines(const analysis::KernelCounts& counts) {
+Table BusiestLines(const analysis::Diagnosis& diagnosis, const analysis::KernelCounts& counts) {
   constexpr std::size_t kMostLines = 4;
   constexpr double kSmallestShare = 0.03;
   std::vector<analysis::LineCounts> lines = counts.lines;
@@ -95,13 +98,13 @@ Table BusiestLines(const analysis::KernelCounts& counts) {
   double steps = 0;
   for (const analysis::LineCounts& line : lines) steps += analysis::StepsOf(line);
 
-  Table table{.columns = CountColumns()};
+  Table table{.columns = CountColumns(diagnosis.device)};
   table.columns.insert(table.columns.begin(), {{"line"}, {"of all steps", Align::kRight}});
   for (const analysis::LineCounts& line : lines) {
     const double share = analysis::StepsOf(line) / steps;
     if (table.rows.size() == kMostLines || (!table.rows.empty() && share < kSmallestShare)) break;
-    std::vector<Cell>& row = table.rows.emplace_back(CountCells(line));
-    row.insert(row.begin(), {PlaceText(line.line), FormatPercent(share)});
+    std::vector<Cell>& row = table.rows.emplace_back(CountCells(diagnosis.device, line));
+    row.insert(row.begin(), {PlaceText(diagnosis, line.line), FormatPercent(share)});
   }
   return WithoutEmptyColumns(table);
 }
@@ -112,7 +115,7 @@ Table KernelTable(const analysis::Diagnosis& diagnosis) {
        {"launches", "time", "share", "memory", "of ceiling", "arithmetic", "of ceiling"}) {
     table.columns.push_back({heading, Align::kRight});
   }
-  for (const auto& [time, counted, resources] : diagnosis.kernels) {
+  for (const auto& [time, counted, resources, limit] : diagnosis.kernels) {
     const analysis::Load load = counted.value_or(analysis::Load());
     const analysis::Shares shares = SharesOf(load, time.seconds, diagnosis.roofs);
     table.rows.push_back({time.kernel, std::to_string(time.launches), FormatSeconds(time.seconds),

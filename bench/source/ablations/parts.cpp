@@ -55,12 +55,6 @@ bool CanRedirect(const Access& access) {
   return TypeName(MovedType(access)).has_value();
 }
 
-const clang::Expr* ConditionOf(const clang::Stmt& loop) {
-  if (const auto* counted = dyn_cast<clang::ForStmt>(&loop)) return counted->getCond();
-  if (const auto* head_first = dyn_cast<clang::WhileStmt>(&loop)) return head_first->getCond();
-  return llvm::cast<clang::DoStmt>(loop).getCond();
-}
-
 bool Holds(const clang::Stmt& root, const clang::Stmt& node) {
   return std::ranges::count(FindAll<clang::Stmt>(root), &node) > 0;
 }
@@ -94,6 +88,18 @@ bool IsCounted(const clang::Stmt& loop, const clang::Stmt& changed) {
 }
 
 }  // namespace
+
+const clang::Expr* ConditionOf(const clang::Stmt& loop) {
+  if (const auto* counted = dyn_cast<clang::ForStmt>(&loop)) return counted->getCond();
+  if (const auto* head_first = dyn_cast<clang::WhileStmt>(&loop)) return head_first->getCond();
+  return llvm::cast<clang::DoStmt>(loop).getCond();
+}
+
+const clang::Stmt& BodyOf(const clang::Stmt& loop) {
+  if (const auto* counted = dyn_cast<clang::ForStmt>(&loop)) return *counted->getBody();
+  if (const auto* head_first = dyn_cast<clang::WhileStmt>(&loop)) return *head_first->getBody();
+  return *llvm::cast<clang::DoStmt>(loop).getBody();
+}
 
 void Define(Rewriting& rewriting, std::string_view definitions) {
   // An ablation can be applied to the result of another.

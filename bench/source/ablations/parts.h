@@ -28,6 +28,9 @@ std::size_t FootprintOf(const Unit& unit, const Access& access);
 void Redirect(Rewriting& rewriting, const Access& access, const std::string& function,
               const std::string& arguments);
 
+const clang::Expr* ConditionOf(const clang::Stmt& loop);  // null if it has none
+const clang::Stmt& BodyOf(const clang::Stmt& loop);
+
 // Declines unless each loop around the node steps a counter, and so ends whatever value the node gives.
 void RequireCountedLoops(const Unit& unit, const clang::Stmt& node);
 

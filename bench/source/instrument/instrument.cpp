@@ -56,7 +56,7 @@ std::string Constants(const Instrumented& result, const std::vector<Space>& spac
 }
 
 std::string KernelOpening(const Sites& sites) {
-  std::string text = " clg_State clg[1] = {{0}}; const uint clg_pass0 = 0;";
+  std::string text = " CLG_SKIP_GROUPS clg_State clg[1] = {{0}}; const uint clg_pass0 = 0;";
   for (const Space space : {Space::kLocal, Space::kPrivate}) {
     const std::size_t bytes = sites.SpareBytes(space);
     if (bytes == 0) continue;

@@ -40,6 +40,17 @@ typedef struct {
 
 constant uchar clg_spaces[CLG_OBJECTS + 1] = {CLG_OBJECT_SPACES};
 
+// With -DCLG_EVERY=N, one group in N runs, and the last, where accesses out of bounds mostly are.
+#ifdef CLG_EVERY
+#define CLG_GROUP \
+  ((get_group_id(2) * get_num_groups(1) + get_group_id(1)) * get_num_groups(0) + get_group_id(0))
+#define CLG_LAST_GROUP (get_num_groups(0) * get_num_groups(1) * get_num_groups(2) - 1)
+#define CLG_SKIP_GROUPS \
+  if (CLG_GROUP % CLG_EVERY != 0 && CLG_GROUP != CLG_LAST_GROUP) return;
+#else
+#define CLG_SKIP_GROUPS
+#endif
+
 // Declares the arrays of the program's scope, so it is defined after them.
 static void clg_declare_constants(clg_State* clg);
 
