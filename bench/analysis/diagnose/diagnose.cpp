@@ -27,7 +27,8 @@ constexpr double kShortestTimeout = 5;      // seconds; a build can take so long
 constexpr double kLongFirstRun = 0.03;
 constexpr double kForCounting = 0.15;
 constexpr double kMostForCounting = 0.5;
-constexpr double kForOverheads = 0.15;
+constexpr double kLeastForTrials = 0.4;
+constexpr double kAfterTrials = 0.2;  // for the ceilings and the overheads
 
 std::optional<Load> DeclaredLoad(const Work& work) {
   if (work.bytes == 0 && work.flops == 0) return std::nullopt;
@@ -159,28 +160,31 @@ Diagnosis Diagnose(Worker& worker, source::FrontEnd& front_end, Workload workloa
   diagnosis.seconds = measured.Typical().seconds;
   AddKernels(worker, workload, measured, diagnosis);
   const std::vector<Subject> subjects = SubjectsOf(workload, front_end, diagnosis);
-  if (diagnosis.load && settings.measures_ceilings && left() > 0) {
+  for (const Subject& subject : subjects) PlanTrials(subject, diagnosis.trials);
+  WatchdogGuard guard(diagnosis.device, sample, front_end, workload, measured);
+  TrialSettings trial_settings{
+      .sample =
+          [&](const std::vector<Workload>& workloads, const Rounds& rounds) {
+            wait_at_most(std::max(left() / 2, 4 * measured.Typical().wall_seconds));
+            return sample(workloads, rounds);
+          },
+      .apply =
+          [&](const Experiment& experiment) {
+            Change change = settings.apply(experiment, workload);
+            guard.RequireShort(change.workload);
+            return change;
+          },
+      .progress = settings.progress,
+      .budget_seconds = std::max(kLeastForTrials * budget, left() - kAfterTrials * budget)};
+  RunTrials(workload, measured, trial_settings, diagnosis.trials);
+  // A kernel without a cause needs its limit, even if that comes late.
+  const bool has_gain = std::ranges::count(diagnosis.trials, Verdict::kFaster, &Trial::verdict) > 0;
+  if (diagnosis.load && settings.measures_ceilings && (left() > 0 || !has_gain)) {
     settings.progress("measuring the device's ceilings");
+    worker.SetTimeout(settings.timeout_seconds);
     diagnosis.roofs = MeasureRoofs(worker, *diagnosis.load);
     AddLimits(sample, subjects.size(), diagnosis);
   }
-
-  for (const Subject& subject : subjects) PlanTrials(subject, diagnosis.trials);
-  WatchdogGuard guard(diagnosis.device, sample, front_end, workload, measured);
-  TrialSettings trial_settings{.sample =
-                                   [&](const std::vector<Workload>& workloads, const Rounds& rounds) {
-                                     wait_at_most(std::max(left() / 2, 4 * measured.Typical().wall_seconds));
-                                     return sample(workloads, rounds);
-                                   },
-                               .apply =
-                                   [&](const Experiment& experiment) {
-                                     Change change = settings.apply(experiment, workload);
-                                     guard.RequireShort(change.workload);
-                                     return change;
-                                   },
-                               .progress = settings.progress,
-                               .budget_seconds = (settings.is_captured ? 1 : 1 - kForOverheads) * left()};
-  RunTrials(workload, measured, trial_settings, diagnosis.trials);
   trial_settings.budget_seconds = left();
   diagnosis.overheads = MeasureOverheads(workload, measured, trial_settings, diagnosis.trials);
   if (!settings.is_captured)

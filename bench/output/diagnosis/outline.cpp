@@ -66,7 +66,7 @@ std::string Headline(const Diagnosis& diagnosis) {
                        first->speedup ? "is" : "would be", CostText(*first));
   }
   if (diagnosis.IsAtCeiling()) return "It runs at the device's ceiling.";
-  return "No experiment made it faster.";
+  return "No cause of slowness was found.";
 }
 
 std::string RateText(std::string_view verb, double amount, std::string_view unit, double seconds,
@@ -201,7 +201,7 @@ Section Around(const Diagnosis& diagnosis) {
 
 // --- What is left
 
-Section OtherCauses(const Diagnosis& diagnosis) {
+Section OtherCauses(const Diagnosis& diagnosis, Detail detail) {
   Section section{"Other causes"};
   const auto add = [&](Dismissal::Reason reason, std::string_view lead) {
     std::vector<std::string> causes;
@@ -215,8 +215,9 @@ Section OtherCauses(const Diagnosis& diagnosis) {
   };
   add(Dismissal::Reason::kNoGain, "Ruled out in paired runs, as far as the changes that were tried go");
   add(Dismissal::Reason::kNotSettled, "Not settled, since the runs were too few or too noisy");
-  add(Dismissal::Reason::kNoSign,
-      "Not tried, since the counts show no sign of it or this kind of device does not have it");
+  if (detail != Detail::kBrief)
+    add(Dismissal::Reason::kNoSign,
+        "Not tried, since the counts show no sign of it or this kind of device does not have it");
   add(Dismissal::Reason::kUntested,
       "Not tested, since no experiment fits it or could run (--experiments says why)");
   return section;
@@ -252,7 +253,7 @@ std::vector<Section> Outline(const Diagnosis& diagnosis, const std::string& name
   const Finding* first = Costliest(diagnosis);
   const bool is_explained = diagnosis.IsAtCeiling() || (first != nullptr && first->Figure() >= kLargeFigure);
   if (!is_explained) sections.push_back(WhereTheWorkIs(diagnosis));
-  if (!is_explained || detail != Detail::kBrief) sections.push_back(OtherCauses(diagnosis));
+  if (!is_explained || detail != Detail::kBrief) sections.push_back(OtherCauses(diagnosis, detail));
   sections.push_back(NotCounted(diagnosis));
   if (!is_around_first) sections.push_back(Around(diagnosis));
   if (detail != Detail::kBrief && !diagnosis.trials.empty()) {
