@@ -10,6 +10,7 @@
 
 #include "analysis/causes/cause.h"
 #include "analysis/diagnose/limits.h"
+#include "analysis/experiments/ablate.h"
 #include "analysis/experiments/launches.h"
 #include "analysis/experiments/trials.h"
 #include "analysis/rewrites.h"
@@ -81,7 +82,9 @@ TEST_P(PlantedCause, IsSuspectedOnItsLineAndTakenAway) {
   const Cause& cause = *std::ranges::find(Causes(), GetParam().cause, &Cause::id);
   const Counts counts = Count(worker, front_end, workload);
   const Subject subject = SubjectOf(workload, counts);
-  const Experiments experiments = cause.experiments(subject);
+  Experiments experiments = cause.experiments(subject);
+  if (cause.id == "slow_operation")
+    std::erase_if(experiments, [&](const Experiment& one) { return !Applies(one, subject); });
   ASSERT_THAT(experiments, Not(IsEmpty()));
 
   const Experiment& last = experiments.back();  // the ablation, if the cause has one

@@ -92,6 +92,15 @@ TEST_F(Conclusions, OnlyPairedRunsRuleACauseOut) {
   EXPECT_EQ(reason(Verdict::kWithinNoise, {1, 1, 0.95, 1.05}), Reason::kNotSettled);
 }
 
+TEST_F(Conclusions, CopiesOfALaunchCannotBeatItsLimit) {
+  LaunchWith(64, 64);
+  AddGain("too_few_work_items", Effect::kGivesBound, 30);
+  diagnosis.trials.front().change->work = 32;
+  diagnosis.kernels.front().limit = Limit{Limit::Kind::kLaunch, 0.25};
+  ASSERT_THAT(Ids(), ElementsAre("too_few_work_items"));
+  EXPECT_EQ(diagnosis.findings[0].Figure(), 4);
+}
+
 TEST(Causes, EachHasAnIdOfItsOwn) {
   for (const Cause& cause : Causes())
     EXPECT_EQ(std::ranges::count(Causes(), cause.id, &Cause::id), 1) << cause.id;

@@ -17,9 +17,10 @@ namespace {
 // A change that saves this share of what a bolder one saves is as good as that.
 constexpr double kNearlyAll = 0.85;
 
-bool SavesNearlyAll(const Trial* trial, const Trial* bolder) {
-  if (trial == nullptr || bolder == nullptr) return trial != nullptr;
-  return 1 - 1 / trial->gain->Ratio() >= kNearlyAll * (1 - 1 / bolder->gain->Ratio());
+double RatioOf(const Trial* trial) { return trial == nullptr ? 1 : trial->gain->Ratio(); }
+
+bool SavesNearlyAll(const Trial* trial, double bolder_ratio) {
+  return trial != nullptr && 1 - 1 / RatioOf(trial) >= kNearlyAll * (1 - 1 / bolder_ratio);
 }
 
 const Trial* Best(const std::vector<Trial>& trials, const Cause& cause, const std::string& kernel,
@@ -51,26 +52,35 @@ Cure CureOf(const Subject& subject, const Trial& trial) {
           .gives_up_accuracy = trial.experiment.effect == Effect::kGivesUpAccuracy};
 }
 
+// Copies of a launch share its start and their data, which more work-items would not. So they can seem to
+// beat what limits the kernel.
+double MostGainOfCopies(const Diagnosis& diagnosis) {
+  const std::optional<Limit>& limit = diagnosis.kernels.front().limit;
+  return limit ? limit->MostGain() : diagnosis.seconds / diagnosis.overheads.launch_overhead_seconds;
+}
+
 // An experiment on all kernels counts for the first, which is the slowest.
 std::optional<Finding> Proven(const Cause& cause, const Subject& subject, bool is_first,
-                              const std::vector<Trial>& trials) {
+                              const Diagnosis& diagnosis) {
+  const std::vector<Trial>& trials = diagnosis.trials;
   const auto best = [&](Effect effect) {
     const Trial* own = Best(trials, cause, subject.kernel, effect);
     return own == nullptr && is_first ? Best(trials, cause, "", effect) : own;
   };
   const Trial* exact = best(Effect::kKeepsResult);
   const Trial* inexact = best(Effect::kGivesUpAccuracy);
-  const Trial* cure = SavesNearlyAll(exact, inexact) ? exact : inexact;
+  const Trial* cure = SavesNearlyAll(exact, RatioOf(inexact)) ? exact : inexact;
   const Trial* bound = best(Effect::kGivesBound);
-  const Trial* proof = SavesNearlyAll(cure, bound) ? cure : bound;
+  double estimate = RatioOf(bound);
+  if (bound != nullptr && bound->change->work > 1) estimate = std::min(estimate, MostGainOfCopies(diagnosis));
+  const Trial* proof = SavesNearlyAll(cure, estimate) ? cure : bound;
   if (proof == nullptr) return std::nullopt;
 
   Finding finding{.kernel = proof->experiment.kernel, .place = proof->change->place};
   if (cure != nullptr) finding.cure = CureOf(subject, *cure);
   if (proof == cure) finding.speedup = cure->gain->Ratio();
   // An estimate says nothing beside a cure that beats it.
-  if (bound != nullptr && bound->gain->Ratio() > finding.speedup.value_or(0))
-    finding.bound = bound->gain->Ratio();
+  if (bound != nullptr && estimate > finding.speedup.value_or(0)) finding.bound = estimate;
   cause.explain(subject, *proof, finding);
   return finding.Figure() >= cause.least_figure ? std::optional(finding) : std::nullopt;
 }
@@ -102,7 +112,7 @@ std::vector<Finding> FindingsOf(const Cause& cause, const Workload& workload,
                                 const std::vector<Subject>& subjects, const Diagnosis& diagnosis) {
   std::vector<Finding> findings;
   for (const Subject& subject : subjects) {
-    if (auto finding = Proven(cause, subject, &subject == &subjects.front(), diagnosis.trials)) {
+    if (auto finding = Proven(cause, subject, &subject == &subjects.front(), diagnosis)) {
       findings.push_back(std::move(*finding));
     }
   }

@@ -149,7 +149,9 @@ Diagnosis Diagnose(Worker& worker, source::FrontEnd& front_end, Workload workloa
   diagnosis.error = measured.error;
   if (IsWorthCounting(measured.error)) {
     settings.progress("counting");
-    if (!measured.error) wait_at_most(kMostForCounting * budget);
+    // For a short kernel the time goes to the build, which must not be cut off.
+    if (!measured.error && kSlowdownOfCounting * measured.Typical().seconds > kShortestTimeout)
+      wait_at_most(kMostForCounting * budget);
     diagnosis.counts = Count(worker, front_end, workload, StrideOfCounting(measured, budget));
   }
   if (measured.error) {
@@ -177,9 +179,13 @@ Diagnosis Diagnose(Worker& worker, source::FrontEnd& front_end, Workload workloa
       .progress = settings.progress,
       .budget_seconds = std::max(kLeastForTrials * budget, left() - kAfterTrials * budget)};
   RunTrials(workload, measured, trial_settings, diagnosis.trials);
-  // A kernel without a cause needs its limit, even if that comes late.
-  const bool has_gain = std::ranges::count(diagnosis.trials, Verdict::kFaster, &Trial::verdict) > 0;
-  if (diagnosis.load && settings.measures_ceilings && (left() > 0 || !has_gain)) {
+  // A kernel without a cause needs its limit, even if that comes late. So does the figure of a launch's
+  // copies.
+  const auto is_faster = [](const Trial& trial) { return trial.verdict == Verdict::kFaster; };
+  const auto is_of_copies = [&](const Trial& trial) { return is_faster(trial) && trial.change->work > 1; };
+  const bool needs_limit = std::ranges::none_of(diagnosis.trials, is_faster) ||
+                           std::ranges::any_of(diagnosis.trials, is_of_copies);
+  if (diagnosis.load && settings.measures_ceilings && (left() > 0 || needs_limit)) {
     settings.progress("measuring the device's ceilings");
     worker.SetTimeout(settings.timeout_seconds);
     diagnosis.roofs = MeasureRoofs(worker, *diagnosis.load);

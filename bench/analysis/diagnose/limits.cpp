@@ -106,7 +106,11 @@ Load LoadOf(const KernelCounts& counts) {
 }
 
 Limit NearestOf(const Floors& floors, double seconds) {
-  const std::array all{floors.memory, floors.cache, floors.arithmetic, floors.local_memory, floors.launch};
+  // A floor far above the kernel's time counts accesses that the compiler has dropped.
+  constexpr double kNoise = 1.15;
+  const auto credible = [&](double floor) { return floor > kNoise * seconds ? 0 : floor; };
+  const std::array all{floors.memory, credible(floors.cache), floors.arithmetic,
+                       credible(floors.local_memory), floors.launch};
   const auto* highest = std::ranges::max_element(all);
   return {static_cast<Limit::Kind>(highest - all.begin()), std::min(1., *highest / seconds)};
 }

@@ -24,6 +24,7 @@ using analysis::Finding;
 using Kind = Passage::Kind;
 
 constexpr std::size_t kMostDiffLines = 16;
+constexpr std::ptrdiff_t kLongDiffLines = 48;
 constexpr std::size_t kFindingsWithCode = 3;
 constexpr double kLargeFigure = 1.5;
 
@@ -177,9 +178,13 @@ Section FindingSection(const Diagnosis& diagnosis, const Finding& finding, std::
   section.passages.push_back(Paragraph(FindingText(finding)));
   if (detail == Detail::kAll || rank <= kFindingsWithCode) {
     const std::string patch = finding.cure ? finding.cure->patch : "";
-    if (!patch.empty())
+    // The first lines of a long diff teach less than an example does.
+    const bool is_long = detail != Detail::kAll && std::ranges::count(patch, '\n') > kLongDiffLines;
+    if (!finding.example.empty() && (patch.empty() || is_long)) {
+      section.passages.push_back({Kind::kCode, finding.example});
+    } else if (!patch.empty()) {
       section.passages.push_back({Kind::kDiff, detail == Detail::kAll ? patch : ShortDiff(patch)});
-    if (patch.empty() && !finding.example.empty()) section.passages.push_back({Kind::kCode, finding.example});
+    }
   }
   if (!finding.family.empty()) {
     section.passages.push_back(

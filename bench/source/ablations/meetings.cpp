@@ -2,6 +2,7 @@
 // the loops that halve or double a gap between barriers. "short_sections" ends after one pass each loop that
 // only the first work-items run.
 #include <algorithm>
+#include <set>
 #include <vector>
 
 #include "source/ablations/parts.h"
@@ -94,10 +95,10 @@ bool PicksFew(const Unit& unit, const clang::Expr& condition) {
          unit.ConstantOf(right).value_or(kFew + 1) <= kFew;
 }
 
-// Whether the loop is the outermost under an `if` that few work-items pass.
-bool IsRunByFew(const Unit& unit, const clang::Stmt& loop) {
-  const clang::Stmt* outer = LoopAround(unit, loop);
-  for (const clang::Stmt* part = &loop; unit.ParentOf(*part) != outer; part = unit.ParentOf(*part)) {
+// Whether a loop or a call stands under an `if` that few work-items pass, with no other loop between.
+bool IsRunByFew(const Unit& unit, const clang::Stmt& node) {
+  const clang::Stmt* outer = LoopAround(unit, node);
+  for (const clang::Stmt* part = &node; unit.ParentOf(*part) != outer; part = unit.ParentOf(*part)) {
     const auto* choice = llvm::dyn_cast<clang::IfStmt>(unit.ParentOf(*part));
     if (choice != nullptr && choice->getThen() == part && PicksFew(unit, *choice->getCond())) return true;
   }
@@ -106,8 +107,15 @@ bool IsRunByFew(const Unit& unit, const clang::Stmt& loop) {
 
 void ShortSections(Rewriting& rewriting) {
   const Unit& unit = rewriting.unit;
+  std::set<const clang::Stmt*> in_helpers;
+  for (const auto* call : FindAllReachable<clang::CallExpr>(rewriting.kernel)) {
+    if (HelperOf(*call) == nullptr || !IsRunByFew(unit, *call)) continue;
+    for (const clang::Stmt* loop : LoopsOf(*HelperOf(*call))) {
+      if (LoopAround(unit, *loop) == nullptr) in_helpers.insert(loop);
+    }
+  }
   for (const clang::Stmt* loop : LoopsOf(rewriting.kernel)) {
-    if (!IsRunByFew(unit, *loop)) continue;
+    if (!in_helpers.contains(loop) && !IsRunByFew(unit, *loop)) continue;
     RequireCountedLoops(unit, *loop);
     rewriting.editor.Wrap(unit.StatementSpan(BodyOf(*loop)), "{ ", " break; }");
     if (!rewriting.result.line) rewriting.result.line = unit.LineOf(*loop);
