@@ -113,7 +113,12 @@ Section Answer(const Diagnosis& diagnosis, const std::string& name) {
       {RatesText(diagnosis), diagnosis.kernels.empty() ? "" : ResourcesText(diagnosis.kernels.front())});
   if (!facts.empty()) section.passages.push_back(Paragraph(facts));
   for (const analysis::KernelReport& kernel : diagnosis.kernels) {
-    if (!kernel.limit) continue;
+    // A cure changes what the kernel asks of the device, and with that its limit.
+    const auto outdates = [&](const Finding& finding) {
+      return finding.kernel == kernel.time.kernel && finding.cause->is_in_kernel &&
+             finding.Figure() >= std::min(kLargeFigure, kernel.limit->MostGain());
+    };
+    if (!kernel.limit || std::ranges::any_of(diagnosis.findings, outdates)) continue;
     section.passages.push_back(Paragraph((diagnosis.kernels.size() > 1 ? kernel.time.kernel + ": " : "") +
                                          LimitText(*kernel.limit)));
   }
