@@ -107,6 +107,10 @@ std::optional<std::string> TypeName(clang::QualType type) {
   if (const std::optional<std::string> scalar = ScalarName(LaneType(type))) {
     return type->isVectorType() ? *scalar + std::to_string(LanesOf(type)) : *scalar;
   }
+  if (const auto* atomic = type->getAs<clang::AtomicType>()) {
+    if (const std::optional<std::string> value = ScalarName(atomic->getValueType()))
+      return "atomic_" + *value;
+  }
   const clang::TagDecl* tag = type->getAsTagDecl();
   const auto* alias = type->getAs<clang::TypedefType>();
   if (alias != nullptr && (tag == nullptr || !alias->desugar().hasQualifiers())) {
