@@ -56,7 +56,9 @@ Experiments Propose(const Subject& subject) {
   const Experiment ablation = Ablation(subject, "load_once", "one load from each buffer for each work-item",
                                        WithBufferSizes(subject, Choosing(subject, shared)));
   // On a CPU the same cures gain by their vectors, and prove not_vectorised.
-  return Joined({subject.device.is_cpu() ? Experiments() : CoarsenWorkItems(subject), {ablation}});
+  return Joined({WorkInTiles(subject),
+                 subject.device.is_cpu() ? Experiments() : CoarsenWorkItems(subject),
+                 {ablation}});
 }
 
 void Explain(const Subject& subject, const Trial& /*proof*/, Finding& finding) {

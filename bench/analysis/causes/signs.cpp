@@ -10,6 +10,7 @@
 #include "analysis/rewrites.h"
 #include "source/ablation.h"
 #include "source/schedules.h"
+#include "support/joined.h"
 
 namespace clgauge::analysis {
 
@@ -123,10 +124,9 @@ double BarriersOf(const Subject& subject) {
 }
 
 Experiments CuresOfGroups(const Subject& subject) {
-  Experiments experiments = CoarsenWorkItems(subject);
-  if (subject.device.is_cpu())
-    std::erase_if(experiments, [](const Experiment& one) { return one.choice != source::WholeGroup::kName; });
-  return experiments;
+  Experiments on_cpu = CoarsenWorkItems(subject);
+  std::erase_if(on_cpu, [](const Experiment& one) { return one.choice != source::WholeGroup::kName; });
+  return Joined({ReduceInGroups(subject), on_cpu, WorkInTiles(subject)});
 }
 
 }  // namespace clgauge::analysis
