@@ -86,6 +86,8 @@ TEST_P(PlantedCause, IsSuspectedOnItsLineAndTakenAway) {
   if (cause.id == "slow_operation")
     std::erase_if(experiments, [&](const Experiment& one) { return !Applies(one, subject); });
   ASSERT_THAT(experiments, Not(IsEmpty()));
+  std::ranges::stable_sort(experiments, {},
+                           [](const Experiment& one) { return one.effect == Effect::kGivesBound; });
 
   const Experiment& last = experiments.back();  // the ablation, if the cause has one
   Finding finding{.bound = 1000};
