@@ -115,7 +115,7 @@ std::string Explanation(const std::string& name, bool as_markdown) {
   if (name.empty()) return Overview(as_markdown);
   // A few names are of both a finding and its family.
   const std::vector<output::Section> finding = output::ExplainFinding(name);
-  const std::string text =
+  std::string text =
       finding.empty() ? "" : output::TextOf(finding, as_markdown ? Format::kMarkdown : Format::kTable);
   std::vector<std::string> names;
   for (const Family& family : families::All()) {

@@ -64,6 +64,17 @@ TEST(Count, TakesATreeUnderACondition) {
   EXPECT_EQ(counts.kernels.at(0).buffers.at("out").written_bytes, 40);
 }
 
+TEST(Count, TakesTheAtomicsOfOpenClC3) {
+  if (Worker({}, ProgramPath()).device().features.find("atomic_order_seq_cst") == std::string::npos)
+    GTEST_SKIP() << "the device lacks them";
+  const Counts counts =
+      CountInWorker("kernel void k(global atomic_int* count) { atomic_fetch_add(count, 1); }",
+                    "options = '-cl-std=CL3.0'\nbuffers.count = { count = 1, type = 'int', fill = 0 }\nrun = "
+                    "{ kernel = 'k', global = 64 }");
+  EXPECT_TRUE(counts.omissions.empty()) << counts.omissions.at(0).reason;
+  EXPECT_EQ(counts.kernels.at(0).buffers.at("count").written_bytes, 4);
+}
+
 TEST(Count, FollowsALoopThatEndsOnAValueOverBuffersThatOverlap) {
   const Counts counts = CountInWorker(
       R"(
