@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <string>
 
 #include <gmock/gmock.h>
@@ -31,7 +32,10 @@ analysis::Diagnosis MadeUp() {
                                              .accesses = {access}}}}}},
           .load = load,
           .roofs = {.memory = 1e11, .f32 = 1e12},
-          .findings = {{.cause = &analysis::Causes().at(1), .kernel = "k", .place = line, .speedup = 4}},
+          .findings = {{.cause = &*std::ranges::find(analysis::Causes(), "uncoalesced", &analysis::Cause::id),
+                        .kernel = "k",
+                        .place = line,
+                        .speedup = 4}},
           .texts = {{"k.cl",
                      "\xEF\xBB\xBFkernel void k() {\r\n  out[i] = i<n && 1;  // "
                      "</td><script>alert(1)</script>\r\n}\r\n"}}};
