@@ -95,7 +95,10 @@ std::optional<double> WaitingOf(const RowsByProcess& processes) {
 
 RowTimes ReduceTimes(const RowsByProcess& processes) {
   const Row& first = *processes.begin()->second.front();
-  RowTimes times{.benchmark = first.name, .outcome = first.outcome, .message = first.message};
+  RowTimes times;
+  times.benchmark = first.name;
+  times.outcome = first.outcome;
+  times.message = first.message;
   for (const auto& [process, rows] : processes) {
     for (const Row* row : rows) TakeOutcome(times, row->outcome, row->message);
     const Rows timed = TimedRows(rows);
