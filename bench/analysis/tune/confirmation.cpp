@@ -1,6 +1,7 @@
 #include "analysis/tune/confirmation.h"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 #include <variant>
 
@@ -13,13 +14,15 @@ using contract::Permission;
 
 namespace {
 
+constexpr std::size_t kMostRivalsTimed = 3;
+
 // Whether it takes odd sizes and any arguments. Buffers are nearly always aligned.
-bool TakesAnySize(const Candidate* candidate) {
+bool TakesAnySize(const Candidate& candidate) {
   const auto needs_multiple = [](const contract::Condition& condition) {
     const auto* divides = std::get_if<contract::Divides>(&condition);
     return divides != nullptr && divides->dividend.kind != contract::Expression::Kind::kAddress;
   };
-  return std::ranges::none_of(candidate->changes, [&](const AppliedChange& change) {
+  return std::ranges::none_of(candidate.changes, [&](const AppliedChange& change) {
     return FixesValue(change.terms) || std::ranges::any_of(change.terms.conditions, needs_multiple);
   });
 }
@@ -91,13 +94,18 @@ std::vector<const Candidate*> Confirmation::TiersOf(const Candidate& candidate, 
     const auto* gain = std::get_if<Gain>(&measured);
     if (gain != nullptr && gain->Ratio() >= kSmallestGain) tiers.push_back(&lower);
   };
-  const auto without_values = [&](const Candidate* one) {
-    return &Keeping(*one, [](const AppliedChange& change) { return !FixesValue(change.terms); });
-  };
-  add(*without_values(&candidate));
-  if (TakesAnySize(tiers.back())) return tiers;
-  const auto rival = std::ranges::find_if(rivals, TakesAnySize, without_values);
-  if (rival != rivals.end()) add(*without_values(*rival));
+  const auto is_general = [](const AppliedChange& change) { return !FixesValue(change.terms); };
+  add(Keeping(candidate, is_general));
+  std::set<Combination> timed;
+  for (const Candidate* rival : rivals) {
+    if (TakesAnySize(*tiers.back()) || timed.size() == kMostRivalsTimed) break;
+    const Candidate& general = Keeping(*rival, is_general);
+    // A rival's time says nothing if its other changes decline without the values.
+    const bool is_whole = std::ssize(general.changes) == std::ranges::count_if(rival->changes, is_general);
+    if (is_whole && !general.changes.empty() && TakesAnySize(general) &&
+        timed.insert(general.combination).second)
+      add(general);
+  }
   return tiers;
 }
 
