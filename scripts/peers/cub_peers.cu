@@ -1,4 +1,5 @@
-// CUB's histogram over uneven bins and its sum, behind C functions for cuda_peers.py. All pointers are the device's.
+// CUB's histogram over uneven bins and its sum, behind C functions for cuda_peers.py. All pointers are the
+// device's.
 #include <cub/device/device_histogram.cuh>
 #include <cub/device/device_reduce.cuh>
 

@@ -28,7 +28,7 @@ std::string CommandsOf(const std::string& page) {
           {"500 20", "70 2"},
           {"--budget 30", "--budget 1"},
           {"clgauge diagnose", "clgauge diagnose --budget 1"},
-          {"-o potential", "--set n=256 -o potential"},
+          {"n=2048", "n=256"},
           {"clgauge --quick", "clgauge --quick --benchmark_filter=^launch/batched"}}) {
       boost::replace_all(line, large, small);
     }
