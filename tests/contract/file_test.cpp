@@ -4,6 +4,7 @@
 #include <gmock/gmock.h>
 
 #include "support/errors.h"
+#include "tests/common/program.h"
 #include "tests/contract/random_terms.h"
 
 namespace clgauge::contract {
@@ -34,6 +35,17 @@ TEST(ContractsFile, GivesBackWhatWasStored) {
   for (unsigned seed = 0; seed < 50; ++seed)
     EXPECT_EQ(Parsed(StoredFiles(SomeContracts(seed))), SomeContracts(seed));
   EXPECT_THAT(Parsed(StoredFiles({})), testing::IsEmpty());
+}
+
+// The checksum covers the stored spelling of the values, so that may never change within a format.
+TEST(ContractsFile, OpensAsItWasReleased) {
+  const std::vector<Contract> contracts =
+      ReadContracts(test::SourcePath() / "tests/released/0.3.0/network-tuned");
+  ASSERT_EQ(contracts.size(), 1);
+  ASSERT_EQ(contracts[0].tiers.size(), 2);
+  EXPECT_THAT(contracts[0].tiers[0].terms.conditions,
+              testing::Contains(Condition(Equals{SignedArgument(3), 384})));
+  EXPECT_THAT(contracts[0].tiers[1].terms.conditions, testing::Contains(Condition(Disjoint{0, 2})));
 }
 
 TEST(ContractsFile, SurvivesACheckoutOnWindows) {
