@@ -65,7 +65,7 @@ ExitStatus RunProfile(const ProfileArguments& arguments) {
                        .compares_transfers = wants_findings,
                        .environment = capture ? capture->environment() : Environment()});
   const profile::Profile profile = profile::Summarise(recording);
-  const std::vector<profile::Finding> findings = profile::Find(profile, [&](const Device& device) {
+  const std::vector<profile::Bottleneck> findings = profile::Find(profile, [&](const Device& device) {
     return wants_findings && recording.exit.signal == 0 ? profile::MeasurePinnedRates(device) : std::nullopt;
   });
 

@@ -88,9 +88,9 @@ CeilingMeter::Reference CeilingMeter::Prepare(Ceiling ceiling) {
 
 CeilingMeter::Reference CeilingMeter::PrepareOneSide(Ceiling ceiling) {
   const auto [row, demand] = RowThatSets(ceiling, families_, context_.device_context.device());
-  Subject subject = SubjectOf(row);
-  subject.is_aside = true;
-  Reference reference{std::make_unique<Sampler>(context_, subject), demand.amount};
+  Measurand measurand = MeasurandOf(row);
+  measurand.is_aside = true;
+  Reference reference{std::make_unique<Sampler>(context_, measurand), demand.amount};
   reference.Sample();
   reference.sampler->Finish();
   return reference;

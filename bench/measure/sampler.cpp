@@ -28,7 +28,7 @@ std::optional<LaunchFacts> LaunchFactsOf(const DeviceContext& context, const Met
 
 }  // namespace
 
-Subject SubjectOf(const PlannedRow& row) {
+Measurand MeasurandOf(const PlannedRow& row) {
   return {.problem = row.ProblemName(),
           .describe = [row](const Device& device) { return row.Describe(device); },
           .suite_row = row};
@@ -44,12 +44,12 @@ std::shared_ptr<Instance> SamplingContext::InstanceFor(const std::string& name, 
   return instance;
 }
 
-Sampler::Sampler(SamplingContext& context, const Subject& subject)
-    : context_(context), is_of_suite_(subject.suite_row.has_value()) {
+Sampler::Sampler(SamplingContext& context, const Measurand& measurand)
+    : context_(context), is_of_suite_(measurand.suite_row.has_value()) {
   // Only a built kernel shows how large its groups may be, so a family is asked again with that limit.
   for (Device device = context.device_context.device();;) {
     try {
-      Prepare(subject, device);
+      Prepare(measurand, device);
       return;
     } catch (const GroupTooLarge& refusal) {
       if (!is_of_suite_ || refusal.limit() >= device.max_group_size) throw;
@@ -58,24 +58,24 @@ Sampler::Sampler(SamplingContext& context, const Subject& subject)
   }
 }
 
-void Sampler::Prepare(const Subject& subject, const Device& device) {
+void Sampler::Prepare(const Measurand& measurand, const Device& device) {
   prepared_.reset();
-  case_ = subject.describe(device);
+  case_ = measurand.describe(device);
   const Method& method = case_.method;
   memory_share_ = RequireFit(case_, device);
   if (needs_much_memory()) context_.make_room();
   if (is_of_suite_) {
-    RequireShortEnough(context_.device_context, *subject.suite_row, device, method.IsOnHost(),
+    RequireShortEnough(context_.device_context, *measurand.suite_row, device, method.IsOnHost(),
                        context_.timeout_seconds);
   }
   context_.on_progress();
   if (method.TakesNewProcess()) {
-    const std::string use = subject.problem + context_.device_context.SourceOf(method.program).Hash();
-    cold_starts_.emplace(subject.start_cold, method.origin, device.max_group_size,
+    const std::string use = measurand.problem + context_.device_context.SourceOf(method.program).Hash();
+    cold_starts_.emplace(measurand.start_cold, method.origin, device.max_group_size,
                          context_.driver_caches[use]);
     return;
   }
-  instance_ = context_.InstanceFor(subject.problem, case_.problem, subject.is_aside);
+  instance_ = context_.InstanceFor(measurand.problem, case_.problem, measurand.is_aside);
   prepared_.emplace(context_.device_context, case_, *instance_);
   const Stopwatch stopwatch;
   first_run_ = RunOnce();

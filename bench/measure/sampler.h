@@ -17,15 +17,15 @@
 namespace clgauge {
 
 // Something to measure: a row of the suite, or a user's workload.
-struct Subject {
-  std::string problem;  // subjects with equal ones share their inputs and wanted results
+struct Measurand {
+  std::string problem;  // measurands with equal ones share their inputs and wanted results
   std::function<Case(const Device&)> describe;
   std::optional<PlannedRow> suite_row;  // which can be rehearsed at a smaller size, and given smaller groups
   StartCold start_cold;
-  bool is_aside = false;  // it runs between other subjects, which keep their inputs
+  bool is_aside = false;  // it runs between other measurands, which keep their inputs
 };
 
-Subject SubjectOf(const PlannedRow& row);
+Measurand MeasurandOf(const PlannedRow& row);
 
 // What all measuring in one process shares.
 class SamplingContext {
@@ -53,11 +53,11 @@ class SamplingContext {
   std::map<std::string, std::weak_ptr<Instance>> instances_;
 };
 
-// Times one subject. Members throw what Attempt() takes.
+// Times one measurand. Members throw what Attempt() takes.
 class Sampler {
  public:
-  // Checks the limits and prepares the subject. Then runs it once, verifies that, and poisons its outputs.
-  Sampler(SamplingContext& context, const Subject& subject);
+  // Checks the limits and prepares the measurand. Then runs it once, verifies that, and poisons its outputs.
+  Sampler(SamplingContext& context, const Measurand& measurand);
 
   // Runs one more iteration, and returns its time.
   double Iterate();
@@ -96,7 +96,7 @@ class Sampler {
   std::vector<Demand> Demands() const;
 
  private:
-  void Prepare(const Subject& subject, const Device& device);
+  void Prepare(const Measurand& measurand, const Device& device);
   Timing RunOnce();
   double SecondsOf(const Timing& timing) const;
   Repetition Summarized(const std::vector<Timing>& iterations) const;

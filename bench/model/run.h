@@ -51,7 +51,7 @@ struct Reading {
 const Reading* Fastest(const std::vector<Reading>& readings);
 
 // What a family's rows say, in plain words.
-struct Finding {
+struct FamilyAnswer {
   std::string family;
   std::string text;
 };
@@ -78,7 +78,7 @@ struct Run {
   std::map<Ceiling, double> ceilings;            // the best rates seen
   std::vector<std::string> warnings;             // why the timings may be off
   std::vector<Lesson> lessons;                   // that gain noticeably, the largest first
-  std::vector<Finding> findings;
+  std::vector<FamilyAnswer> findings;
   bool is_complete = false;
 
   // The largest share that this time takes of any of the row's ceilings. One that was not measured beside the

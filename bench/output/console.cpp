@@ -65,12 +65,12 @@ std::string CeilingsOf(const Run& run, Side side, std::string_view name) {
   return parts.empty() ? "" : Fold(fmt::format("  {:<8}{}\n", name, Join(parts, ", ")));
 }
 
-std::string FindingsText(const std::vector<Finding>& findings) {
+std::string FindingsText(const std::vector<FamilyAnswer>& findings) {
   if (findings.empty()) return "";
   std::size_t width = 0;
-  for (const Finding& finding : findings) width = std::max(width, finding.family.size());
+  for (const FamilyAnswer& finding : findings) width = std::max(width, finding.family.size());
   std::string text = fmt::format("\n{}\n", Styled("Findings", Style::kBold));
-  for (const Finding& finding : findings)
+  for (const FamilyAnswer& finding : findings)
     text += Wrap(finding.text, fmt::format("  {:<{}}  ", finding.family, width));
   return text;
 }

@@ -68,8 +68,8 @@ std::string Sentence(const Lesson& lesson) {
 
 }  // namespace
 
-std::vector<Finding> InWords(const std::vector<FamilyFindings>& findings) {
-  std::vector<Finding> paragraphs;
+std::vector<FamilyAnswer> InWords(const std::vector<FamilyFindings>& findings) {
+  std::vector<FamilyAnswer> paragraphs;
   for (const FamilyFindings& found : findings) {
     std::vector<std::string> sentences;
     sentences.reserve(found.lessons.size() + found.facts.size());

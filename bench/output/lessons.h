@@ -10,7 +10,7 @@
 namespace clgauge {
 
 // A paragraph for each family.
-std::vector<Finding> InWords(const std::vector<FamilyFindings>& findings);
+std::vector<FamilyAnswer> InWords(const std::vector<FamilyFindings>& findings);
 
 // The first five, as a result file holds them.
 std::vector<results::Lesson> FirstInWords(const std::vector<Lesson>& ranked);

@@ -226,7 +226,7 @@ results::Document DocumentOf(const Run& run, const DocumentOptions& options) {
     }
   }
   document.lessons = FirstInWords(run.lessons);
-  for (const Finding& finding : run.findings) {
+  for (const FamilyAnswer& finding : run.findings) {
     document.findings.push_back({finding.family, run.questions.at(finding.family), finding.text});
   }
   return document;

@@ -35,14 +35,14 @@ std::string NameWinner(const std::vector<std::vector<Reading>>& contests) {
 
 }  // namespace
 
-std::vector<Finding> NameWinners(const Run& run) {
+std::vector<FamilyAnswer> NameWinners(const Run& run) {
   std::map<std::size_t, std::vector<Reading>> by_problem;
   for (const RunRow& row : run.rows) by_problem[row.problem].push_back(run.Read(row));
   std::map<std::string, std::vector<std::vector<Reading>>> contests;
   for (auto& [problem, readings] : by_problem) {
     if (const Reading* fastest = Fastest(readings)) contests[fastest->id.family].push_back(readings);
   }
-  std::vector<Finding> findings;
+  std::vector<FamilyAnswer> findings;
   findings.reserve(contests.size());
   for (const auto& [family, of_family] : contests) findings.push_back({family, NameWinner(of_family)});
   return findings;

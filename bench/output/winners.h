@@ -7,6 +7,6 @@
 namespace clgauge {
 
 // For each of a user's descriptions with several variants: which is the fastest, and by how much.
-std::vector<Finding> NameWinners(const Run& run);
+std::vector<FamilyAnswer> NameWinners(const Run& run);
 
 }  // namespace clgauge

@@ -44,10 +44,10 @@ bool IsRealWaste(const Profile& profile, double seconds) {
          std::max({kLeastSeconds, kLeastShareOfRun * run, kLeastShareOfWork * (run - StartingUp(profile))});
 }
 
-bool Dominates(const Profile& profile, const Finding& part) {
+bool Dominates(const Profile& profile, const Bottleneck& part) {
   const double run = profile.wall_seconds - profile.split.profiler;
   return part.seconds >= kDominantShare * run ||
-         (part.cause == Cause::kKernelBound && part.seconds >= kLeastShareOfDominantKernel * run &&
+         (part.kind == BottleneckKind::kKernelBound && part.seconds >= kLeastShareOfDominantKernel * run &&
           part.seconds >= kDominantShareOfWork * (run - StartingUp(profile)));
 }
 
@@ -57,7 +57,7 @@ double ExposedShare(const Profile& profile) {
   return seconds > 0 ? std::min(1.0, profile.split.transfers / seconds) : 0;
 }
 
-void Blame(const Calls& calls, std::uint64_t count, const Profile& profile, Finding& finding) {
+void Blame(const Calls& calls, std::uint64_t count, const Profile& profile, Bottleneck& finding) {
   const double share = static_cast<double>(count) / static_cast<double>(calls.count);
   finding.bytes += share * calls.bytes;
   finding.seconds += share * calls.seconds * ExposedShare(profile);
@@ -78,13 +78,13 @@ double Wrapping(const Profile& profile) {
   return std::min(profile.Sum({Operation::kWrapKernel}).seconds, profile.split.host);
 }
 
-Finding Rebuilds(const Profile& profile) {
-  return {Cause::kRebuilds, Rebuilding(profile) + Wrapping(profile),
+Bottleneck Rebuilds(const Profile& profile) {
+  return {BottleneckKind::kRebuilds, Rebuilding(profile) + Wrapping(profile),
           profile.Sum({Operation::kRebuild, Operation::kRecreateKernel}).count};
 }
 
-Finding RepeatedUploads(const Profile& profile) {
-  Finding finding{Cause::kRepeatedUploads};
+Bottleneck RepeatedUploads(const Profile& profile) {
+  Bottleneck finding{BottleneckKind::kRepeatedUploads};
   for (const Calls& calls : profile.calls) {
     finding.count += calls.unchanged;
     Blame(calls, calls.unchanged, profile, finding);
@@ -92,8 +92,8 @@ Finding RepeatedUploads(const Profile& profile) {
   return finding;
 }
 
-Finding RoundTrips(const Profile& profile) {
-  Finding finding{Cause::kRoundTrips};
+Bottleneck RoundTrips(const Profile& profile) {
+  Bottleneck finding{BottleneckKind::kRoundTrips};
   for (const Calls& calls : profile.calls) {
     finding.count += calls.returned;
     Blame(calls, Returned(profile, calls), profile, finding);
@@ -101,17 +101,17 @@ Finding RoundTrips(const Profile& profile) {
   return finding;
 }
 
-Finding Waits(const Profile& profile) {
+Bottleneck Waits(const Profile& profile) {
   const Calls stalls = profile.Sum({Operation::kStall});
-  if (stalls.count < kLeastShortCalls) return {Cause::kWaits};
+  if (stalls.count < kLeastShortCalls) return {BottleneckKind::kWaits};
   // The wait may be a small blocking transfer.
   const double most = profile.split.waiting + profile.split.transfers + profile.split.kernels;
-  return {Cause::kWaits, std::min(stalls.seconds, most), stalls.count};
+  return {BottleneckKind::kWaits, std::min(stalls.seconds, most), stalls.count};
 }
 
 // Those that no other finding would do away with.
-Finding SmallTransfers(const Profile& profile) {
-  Finding finding{Cause::kSmallTransfers};
+Bottleneck SmallTransfers(const Profile& profile) {
+  Bottleneck finding{BottleneckKind::kSmallTransfers};
   double in_calls = 0;
   for (const Calls& calls : profile.calls) {
     if (calls.followers == 0) continue;
@@ -124,22 +124,22 @@ Finding SmallTransfers(const Profile& profile) {
         calls.queued_followers_seconds * static_cast<double>(count) / static_cast<double>(calls.followers);
   }
   finding.seconds += std::min(in_calls, profile.split.waiting);
-  return finding.count < kLeastShortCalls ? Finding{Cause::kSmallTransfers} : finding;
+  return finding.count < kLeastShortCalls ? Bottleneck{BottleneckKind::kSmallTransfers} : finding;
 }
 
-Finding Allocations(const Profile& profile) {
+Bottleneck Allocations(const Profile& profile) {
   const Calls made = profile.Sum({Operation::kAllocate, Operation::kReallocate});
   const double share_made_again = static_cast<double>(profile.Sum({Operation::kReallocate}).count) /
                                   static_cast<double>(std::max<std::uint64_t>(made.count, 1));
   const double seconds = profile.Sum({Operation::kReallocate, Operation::kReleaseReallocated}).seconds +
                          share_made_again * profile.first_touch_seconds;
-  return {Cause::kAllocations, std::min(seconds, profile.split.waiting),
+  return {BottleneckKind::kAllocations, std::min(seconds, profile.split.waiting),
           profile.Sum({Operation::kReleaseReallocated}).count};
 }
 
 // The large transfers of one direction that no other finding would do away with.
-Finding NeededTransfers(const Profile& profile, Operation direction) {
-  Finding needed;
+Bottleneck NeededTransfers(const Profile& profile, Operation direction) {
+  Bottleneck needed;
   for (const Calls& calls : profile.calls) {
     if (calls.operation != direction || calls.device != 0 || calls.magnitude < kLeastLargeMagnitude) continue;
     const std::uint64_t count =
@@ -151,12 +151,12 @@ Finding NeededTransfers(const Profile& profile, Operation direction) {
 }
 
 // On the busiest device. Where it shares the host's memory, a map would move nothing at all.
-Finding PageableTransfers(const Profile& profile, const MeasurePinned& measure_pinned) {
+Bottleneck PageableTransfers(const Profile& profile, const MeasurePinned& measure_pinned) {
   if (profile.devices.empty() || profile.devices[0].is_simulator) return {};
-  const Finding up = NeededTransfers(profile, Operation::kUpload);
-  const Finding down = NeededTransfers(profile, Operation::kDownload);
-  Finding finding{Cause::kPageableTransfers, up.seconds + down.seconds, up.count + down.count,
-                  up.bytes + down.bytes};
+  const Bottleneck up = NeededTransfers(profile, Operation::kUpload);
+  const Bottleneck down = NeededTransfers(profile, Operation::kDownload);
+  Bottleneck finding{BottleneckKind::kPageableTransfers, up.seconds + down.seconds, up.count + down.count,
+                     up.bytes + down.bytes};
   if (!IsRealWaste(profile, finding.seconds) || profile.devices[0].shares_host_memory) return finding;
 
   const std::optional<PinnedRates> pinned = measure_pinned(profile.devices[0]);
@@ -171,72 +171,75 @@ Finding PageableTransfers(const Profile& profile, const MeasurePinned& measure_p
   return finding;
 }
 
-Finding KernelBound(const Profile& profile, const KernelTotal& kernel) {
-  return {.cause = Cause::kKernelBound,
+Bottleneck KernelBound(const Profile& profile, const KernelTotal& kernel) {
+  return {.kind = BottleneckKind::kKernelBound,
           .seconds = std::min(kernel.seconds, profile.split.kernels),
           .count = kernel.launches,
           .kernel = kernel.name};
 }
 
-double Blamed(const std::vector<Finding>& findings, std::initializer_list<Cause> causes) {
+double Blamed(const std::vector<Bottleneck>& findings, std::initializer_list<BottleneckKind> kinds) {
   double seconds = 0;
-  for (const Finding& finding : findings)
-    seconds += std::ranges::find(causes, finding.cause) == causes.end() ? 0 : finding.seconds;
+  for (const Bottleneck& finding : findings)
+    seconds += std::ranges::find(kinds, finding.kind) == kinds.end() ? 0 : finding.seconds;
   return seconds;
 }
 
-void AddDominantParts(const Profile& profile, std::vector<Finding>& findings) {
-  const double wrapping = Blamed(findings, {Cause::kRebuilds}) > 0 ? Wrapping(profile) : 0;
-  std::vector<Finding> parts{{Cause::kStartUp, StartingUp(profile)},
-                             {Cause::kHostBound, profile.split.host - wrapping},
-                             {Cause::kUnexplained, profile.split.unexplained}};
+void AddDominantParts(const Profile& profile, std::vector<Bottleneck>& findings) {
+  const double wrapping = Blamed(findings, {BottleneckKind::kRebuilds}) > 0 ? Wrapping(profile) : 0;
+  std::vector<Bottleneck> parts{{BottleneckKind::kStartUp, StartingUp(profile)},
+                                {BottleneckKind::kHostBound, profile.split.host - wrapping},
+                                {BottleneckKind::kUnexplained, profile.split.unexplained}};
   for (const KernelTotal& kernel : profile.kernels) parts.push_back(KernelBound(profile, kernel));
-  for (const Finding& part : parts) {
+  for (const Bottleneck& part : parts) {
     if (Dominates(profile, part)) findings.push_back(part);
   }
 }
 
 // What is left of a part that takes half of the run, after the habits that were found in it.
-void AddRestsOfHalves(const Profile& profile, std::vector<Finding>& findings) {
+void AddRestsOfHalves(const Profile& profile, std::vector<Bottleneck>& findings) {
   const TimeSplit& split = profile.split;
   const double half = kHalf * (profile.wall_seconds - split.profiler);
   const Calls transfers = profile.Transfers();
-  const double in_transfers = Blamed(findings, {Cause::kRepeatedUploads, Cause::kRoundTrips, Cause::kWaits,
-                                                Cause::kPageableTransfers, Cause::kSmallTransfers});
-  const Finding of_transfers{Cause::kTransferBound, split.transfers - in_transfers, transfers.count,
-                             transfers.bytes};
-  const Finding of_calls{
-      Cause::kCallBound,
-      split.waiting - Blamed(findings, {Cause::kWaits, Cause::kSmallTransfers, Cause::kAllocations})};
+  const double in_transfers =
+      Blamed(findings, {BottleneckKind::kRepeatedUploads, BottleneckKind::kRoundTrips, BottleneckKind::kWaits,
+                        BottleneckKind::kPageableTransfers, BottleneckKind::kSmallTransfers});
+  const Bottleneck of_transfers{BottleneckKind::kTransferBound, split.transfers - in_transfers,
+                                transfers.count, transfers.bytes};
+  const Bottleneck of_calls{
+      BottleneckKind::kCallBound,
+      split.waiting - Blamed(findings, {BottleneckKind::kWaits, BottleneckKind::kSmallTransfers,
+                                        BottleneckKind::kAllocations})};
   if (split.transfers >= half && Dominates(profile, of_transfers)) findings.push_back(of_transfers);
   if (split.waiting >= half && Dominates(profile, of_calls)) findings.push_back(of_calls);
-  if (split.kernels >= half && !profile.kernels.empty() && Blamed(findings, {Cause::kKernelBound}) == 0)
+  if (split.kernels >= half && !profile.kernels.empty() &&
+      Blamed(findings, {BottleneckKind::kKernelBound}) == 0)
     findings.push_back(KernelBound(profile, profile.kernels.front()));
 }
 
 }  // namespace
 
-std::string_view IdOf(Cause cause) {
+std::string_view IdOf(BottleneckKind kind) {
   constexpr std::array<std::string_view, 13> kIds{
       "rebuilds",        "repeated_uploads", "round_trips", "waits",      "pageable_transfers",
       "small_transfers", "allocations",      "start_up",    "host_bound", "kernel_bound",
       "transfer_bound",  "call_bound",       "unexplained"};
-  return kIds.at(static_cast<std::size_t>(cause));
+  return kIds.at(static_cast<std::size_t>(kind));
 }
 
-std::vector<Finding> Find(const Profile& profile, const MeasurePinned& measure_pinned) {
-  std::vector<Finding> findings;
+std::vector<Bottleneck> Find(const Profile& profile, const MeasurePinned& measure_pinned) {
+  std::vector<Bottleneck> findings;
   if (profile.kernels.empty() && profile.calls.empty()) return findings;
-  for (const Finding& habit :
+  for (const Bottleneck& habit :
        {Rebuilds(profile), RepeatedUploads(profile), RoundTrips(profile), Waits(profile),
         SmallTransfers(profile), Allocations(profile), PageableTransfers(profile, measure_pinned)}) {
-    const bool is_repeated = habit.count >= kLeastRepeats || habit.cause == Cause::kRebuilds ||
-                             habit.cause == Cause::kPageableTransfers;
+    const bool is_repeated = habit.count >= kLeastRepeats || habit.kind == BottleneckKind::kRebuilds ||
+                             habit.kind == BottleneckKind::kPageableTransfers;
     if (is_repeated && IsRealWaste(profile, habit.seconds)) findings.push_back(habit);
   }
   AddDominantParts(profile, findings);
   AddRestsOfHalves(profile, findings);
-  std::ranges::stable_sort(findings, std::greater(), &Finding::seconds);
+  std::ranges::stable_sort(findings, std::greater(), &Bottleneck::seconds);
   return findings;
 }
 

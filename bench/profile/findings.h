@@ -11,7 +11,7 @@
 
 namespace clgauge::profile {
 
-enum class Cause {
+enum class BottleneckKind {
   kRebuilds,
   kRepeatedUploads,
   kRoundTrips,
@@ -28,10 +28,10 @@ enum class Cause {
 };
 
 // As in a result file: "repeated_uploads".
-std::string_view IdOf(Cause cause);
+std::string_view IdOf(BottleneckKind kind);
 
-struct Finding {
-  Cause cause = Cause::kStartUp;
+struct Bottleneck {
+  BottleneckKind kind = BottleneckKind::kStartUp;
   double seconds = 0;
   std::uint64_t count = 0;  // of the calls to blame
   double bytes = 0;         // that they moved
@@ -51,6 +51,6 @@ struct PinnedRates {
 using MeasurePinned = std::function<std::optional<PinnedRates>(const Device&)>;
 
 // What takes a real share of the run, the costliest first.
-std::vector<Finding> Find(const Profile& profile, const MeasurePinned& measure_pinned);
+std::vector<Bottleneck> Find(const Profile& profile, const MeasurePinned& measure_pinned);
 
 }  // namespace clgauge::profile

@@ -28,19 +28,19 @@ constexpr const char* kCallCounter = "call";
 class PreparedRows : public benchmark::BenchmarkReporter {
  public:
   PreparedRows(SamplingContext& context, CeilingMeter& meter, const std::set<Ceiling>& ceilings,
-               const std::vector<Subject>& subjects, const RowListener& listener)
+               const std::vector<Measurand>& measurands, const RowListener& listener)
       : context_(context),
         meter_(meter),
         ceilings_(ceilings),
-        subjects_(subjects),
+        measurands_(measurands),
         listener_(listener),
-        rows_(subjects.size()) {}
+        rows_(measurands.size()) {}
 
   Sampler& SetUp(std::size_t row) {
     if (sampler_ && row == current_) return *sampler_;
     TearDown();
     listener_.begins(current_ = row);
-    sampler_.emplace(context_, subjects_[row]);
+    sampler_.emplace(context_, measurands_[row]);
     if (!rows_[row].turns) {
       std::vector<Ceiling> wanted;
       for (const Demand& demand : sampler_->Demands()) {
@@ -120,7 +120,7 @@ class PreparedRows : public benchmark::BenchmarkReporter {
   SamplingContext& context_;
   CeilingMeter& meter_;
   const std::set<Ceiling>& ceilings_;
-  const std::vector<Subject>& subjects_;
+  const std::vector<Measurand>& measurands_;
   const RowListener& listener_;
   std::size_t current_ = 0;
   std::optional<Sampler> sampler_;
@@ -190,10 +190,10 @@ void InitializeBenchmarks(const BenchmarkFlags& flags) {
 }
 
 void RunBenchmarks(SamplingContext& context, CeilingMeter& meter, const request::Measure& request,
-                   const std::vector<Subject>& subjects, const BenchmarkFlags& flags,
+                   const std::vector<Measurand>& measurands, const BenchmarkFlags& flags,
                    const RowListener& listener) {
   const std::vector<RowToMeasure>& rows = request.rows;
-  PreparedRows prepared(context, meter, request.ceilings, subjects, listener);
+  PreparedRows prepared(context, meter, request.ceilings, measurands, listener);
   benchmark::ClearRegisteredBenchmarks();
   bool has_any = false;
   for (std::size_t row = 0; row < rows.size(); ++row) {
@@ -205,7 +205,7 @@ void RunBenchmarks(SamplingContext& context, CeilingMeter& meter, const request:
     }
     Sampler& sampler = prepared.SetUp(row);
     // A user's outputs are checked again under the second poison.
-    const bool may_end = subjects[row].suite_row && !AsksForMoreThanOneRun(flags);
+    const bool may_end = measurands[row].suite_row && !AsksForMoreThanOneRun(flags);
     if (const auto run = may_end ? sampler.RunIfLongerThan(kSlowRowSeconds) : std::nullopt) {
       prepared.EndWith(*run);
       continue;

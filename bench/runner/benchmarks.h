@@ -12,9 +12,9 @@ namespace clgauge {
 // Once in a process.
 void InitializeBenchmarks(const BenchmarkFlags& flags);
 
-// The request's rows name the subjects, one for each.
+// The request's rows name the measurands, one for each.
 void RunBenchmarks(SamplingContext& context, CeilingMeter& meter, const request::Measure& request,
-                   const std::vector<Subject>& subjects, const BenchmarkFlags& flags,
+                   const std::vector<Measurand>& measurands, const BenchmarkFlags& flags,
                    const RowListener& listener);
 
 }  // namespace clgauge

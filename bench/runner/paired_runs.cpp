@@ -23,14 +23,14 @@ void End(Contender& contender, const RowListener& listener) {
 
 }  // namespace
 
-void RunPaired(SamplingContext& context, const std::vector<Subject>& subjects, const Rounds& rounds,
+void RunPaired(SamplingContext& context, const std::vector<Measurand>& measurands, const Rounds& rounds,
                const RowListener& listener) {
   std::vector<Contender> contenders;
-  for (std::size_t row = 0; row < subjects.size(); ++row) {
+  for (std::size_t row = 0; row < measurands.size(); ++row) {
     listener.begins(row);
     Contender contender{.row = row};
     if (const auto error = AttemptRecoverable(
-            [&] { contender.sampler = std::make_unique<Sampler>(context, subjects[row]); })) {
+            [&] { contender.sampler = std::make_unique<Sampler>(context, measurands[row]); })) {
       listener.ends(row, {.error = error});
     } else if (const auto long_run = contender.sampler->RunIfLongerThan(rounds.give_up_seconds)) {
       Measurement measurement = contender.sampler->Describe();
@@ -47,7 +47,7 @@ void RunPaired(SamplingContext& context, const std::vector<Subject>& subjects, c
     for (Contender& contender : contenders) {
       listener.begins(contender.row);
       // They share their outputs, so each is verified before the next has its turn.
-      if (round == rounds.count && subjects.size() > 1) contender.sampler->Poison();
+      if (round == rounds.count && measurands.size() > 1) contender.sampler->Poison();
       contender.repetitions.push_back(contender.sampler->RepeatFor(rounds.seconds));
       if (round == rounds.count) End(contender, listener);
     }

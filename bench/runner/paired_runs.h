@@ -8,9 +8,9 @@
 
 namespace clgauge {
 
-// Holds all subjects prepared, and times them in turn, so that a change in the machine's speed meets all
+// Holds all measurands prepared, and times them in turn, so that a change in the machine's speed meets all
 // alike.
-void RunPaired(SamplingContext& context, const std::vector<Subject>& subjects, const Rounds& rounds,
+void RunPaired(SamplingContext& context, const std::vector<Measurand>& measurands, const Rounds& rounds,
                const RowListener& listener);
 
 }  // namespace clgauge

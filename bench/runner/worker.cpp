@@ -98,13 +98,13 @@ class Server {
                                    [](std::size_t row, const Measurement& measurement) {
                                      Send(reply::Measured{row, measurement});
                                    }};
-    std::vector<Subject> subjects;
-    subjects.reserve(request.rows.size());
-    for (const RowToMeasure& row : request.rows) subjects.push_back(SubjectFor(row));
+    std::vector<Measurand> measurands;
+    measurands.reserve(request.rows.size());
+    for (const RowToMeasure& row : request.rows) measurands.push_back(SubjectFor(row));
     if (request.rounds) {
-      RunPaired(sampling_, subjects, *request.rounds, listener);
+      RunPaired(sampling_, measurands, *request.rounds, listener);
     } else {
-      RunBenchmarks(sampling_, ceilings_, request, subjects, settings_.flags, listener);
+      RunBenchmarks(sampling_, ceilings_, request, measurands, settings_.flags, listener);
     }
     return reply::Done();
   }
@@ -138,23 +138,23 @@ class Server {
     return planned;
   }
 
-  // The row must outlive the subject.
-  Subject SubjectFor(const RowToMeasure& row) {
-    Subject subject;
+  // The row must outlive the measurand.
+  Measurand SubjectFor(const RowToMeasure& row) {
+    Measurand measurand;
     if (row.workload) {
-      subject.problem = Identify(row.workload->problem);
-      subject.describe = [this, &row](const Device&) { return CaseOf(*row.workload, device_context_); };
+      measurand.problem = Identify(row.workload->problem);
+      measurand.describe = [this, &row](const Device&) { return CaseOf(*row.workload, device_context_); };
     } else {
-      subject = SubjectOf(SuiteRowOf(row));
+      measurand = MeasurandOf(SuiteRowOf(row));
     }
-    subject.start_cold = [this, &row](const Environment& environment, const ColdStart& start) {
+    measurand.start_cold = [this, &row](const Environment& environment, const ColdStart& start) {
       sampling_.on_progress();
       ValueOrError<ColdSample> sample = Worker(settings_, OwnExecutable(), environment).StartCold(row, start);
       // Whatever happened there has not tainted this process.
       if (const auto* error = std::get_if<RowError>(&sample)) throw RowFailure({error->kind, error->message});
       return std::get<ColdSample>(std::move(sample));
     };
-    return subject;
+    return measurand;
   }
 
   WorkerSettings settings_;

@@ -10,7 +10,7 @@
 //   marks       for each 32 granules of buffers, a word of bits for those read, and one for those written
 //   chosen      a hash table of the work-items to sample
 //   first item  a ulong: the number of the launch's first work-item, counted from 1 over all launches
-// and then an Extent for each of Instrumented::bounded_parameters.
+// and then the Bounds for each of Instrumented::bounded_parameters.
 namespace clgauge::source::counters {
 
 // Buffers and arrays lie in one made-up address space, since a kernel's pointers mean nothing to the host.
@@ -18,7 +18,7 @@ inline constexpr unsigned kAddressBits = 40;
 inline constexpr std::uint64_t kFirstArray = std::uint64_t{1} << (kAddressBits - 1);
 inline constexpr std::uint64_t kArraySpacing = std::uint64_t{1} << 24;
 
-struct Extent {
+struct Bounds {
   std::uint64_t bytes = 0;    // for a sampler, whether its coordinates are normalized
   std::uint64_t address = 0;  // of a buffer or an image
 };

@@ -4,12 +4,14 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <type_traits>
 #include <vector>
 
 #include "contract/terms.h"
 #include "model/program.h"
 #include "model/step.h"
 #include "source/facts.h"
+#include "support/channel.h"
 #include "support/serializable.h"
 
 namespace clgauge::source {
@@ -27,23 +29,45 @@ struct Edit {
 Program Edited(Program program, const std::vector<Edit>& edits);
 
 struct RewriteRequest {
-  std::string name;  // as one of the files in schedules/, edits/ and ablations/ registers it
+  std::string name;  // of a struct in schedules.h or ablations.h
   std::string kernel;
-  std::map<std::string, std::string> parameters;  // of an ablation
-  std::string schedule;                           // those of a schedule: its struct in schedules.h, encoded
+  std::string parameters;  // that struct, encoded
   // The kernel's, as hints. Buffers that overlap have one name here, and no size.
   std::vector<Launch> launches;
   std::map<std::string, std::size_t> buffer_bytes;
-  CLGAUGE_SERIALIZABLE(name, kernel, parameters, schedule, launches, buffer_bytes)
+  CLGAUGE_SERIALIZABLE(name, kernel, parameters, launches, buffer_bytes)
+};
+
+template <typename Parameters>
+RewriteRequest RequestOf(const std::string& kernel, const Parameters& parameters) {
+  RewriteRequest request{.name = Parameters::kName, .kernel = kernel};
+  if constexpr (!std::is_empty_v<Parameters>) request.parameters = Encode(parameters);
+  return request;
+}
+
+template <typename Parameters>
+Parameters ParametersIn(const RewriteRequest& request) {
+  if constexpr (std::is_empty_v<Parameters>) {
+    return {};
+  } else {
+    return Decode<Parameters>(request.parameters);
+  }
+}
+
+// What an ablation needs beyond the end of a buffer.
+struct Room {
+  std::size_t parameter = 0;
+  std::size_t bytes = 0;
+  CLGAUGE_SERIALIZABLE(parameter, bytes)
 };
 
 struct Rewritten {
   std::vector<Edit> edits;
-  std::optional<Line> line;                   // where the time was lost
-  contract::Terms terms;                      // under which any launch keeps its result
-  std::map<std::string, std::string> values;  // whatever else the caller needs to know
-  std::string summary;                        // as "swap dimensions 0 and 1"
-  CLGAUGE_SERIALIZABLE(edits, line, terms, values, summary)
+  std::optional<Line> line;  // where the time was lost
+  contract::Terms terms;     // under which any launch keeps its result
+  std::optional<Room> room;
+  std::string summary;  // as "swap dimensions 0 and 1"
+  CLGAUGE_SERIALIZABLE(edits, line, terms, room, summary)
 };
 
 }  // namespace clgauge::source

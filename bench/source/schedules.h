@@ -6,13 +6,29 @@
 #include "model/step.h"
 #include "support/serializable.h"
 
-// The schedules of the loop nest, each with its parameters. The file in schedules/ that has a schedule's name
-// registers it; docs/schedules.md says what they do.
+// The changes that keep a kernel's result, each with its parameters. The file in edits/ or schedules/ that
+// has one's name registers it; docs/schedules.md says what they do.
 namespace clgauge::source {
 
-#define CLGAUGE_NO_PARAMETERS \
-  template <typename Archive> \
-  void serialize(Archive& /*archive*/) {}
+// --- Edits of the text
+
+struct ExpandMacros {
+  static constexpr const char* kName = "expand_macros";
+};
+
+struct MultiplyPowers {
+  static constexpr const char* kName = "multiply_powers";
+};
+
+struct FloatLiterals {
+  static constexpr const char* kName = "float_literals";
+};
+
+struct RestrictPointers {
+  static constexpr const char* kName = "restrict_pointers";
+};
+
+// --- Schedules of the loop nest
 
 struct Specialise {
   static constexpr const char* kName = "constant_arguments";
@@ -22,7 +38,6 @@ struct Specialise {
 
 struct Promote {
   static constexpr const char* kName = "sums_in_registers";
-  CLGAUGE_NO_PARAMETERS
 };
 
 struct SwapDimensions {
@@ -80,12 +95,10 @@ struct MergeGroups {
 
 struct Unstride {
   static constexpr const char* kName = "unstride";
-  CLGAUGE_NO_PARAMETERS
 };
 
 struct ReduceInGroup {
   static constexpr const char* kName = "reduce_in_group";
-  CLGAUGE_NO_PARAMETERS
 };
 
 struct CombineAtomics {
@@ -127,17 +140,14 @@ struct VectorSums {
 
 struct BinarySearch {
   static constexpr const char* kName = "binary_search";
-  CLGAUGE_NO_PARAMETERS
 };
 
 struct Reciprocals {
   static constexpr const char* kName = "divide_by_multiplying";
-  CLGAUGE_NO_PARAMETERS
 };
 
 struct NarrowIndices {
   static constexpr const char* kName = "narrow_indices";
-  CLGAUGE_NO_PARAMETERS
 };
 
 struct PadLocalArrays {
@@ -148,12 +158,10 @@ struct PadLocalArrays {
 
 struct MovePrivateArrays {
   static constexpr const char* kName = "move_private_arrays";
-  CLGAUGE_NO_PARAMETERS
 };
 
 struct GatherAtomics {
   static constexpr const char* kName = "gather_atomics";
-  CLGAUGE_NO_PARAMETERS
 };
 
 struct Unroll {

@@ -1,10 +1,11 @@
+#include "source/ablations.h"
+
 #include <string>
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "analysis/experiments/ablate.h"
-#include "source/ablation.h"
 #include "tests/source/front_end.h"
 
 namespace clgauge::analysis {
@@ -17,11 +18,8 @@ void Coalesce(const std::string& body) {
                                             "kernel void k(global int* next, int at, int n) {{ {} }}", body)),
                                         .steps = {Launch{"k"}}}};
   Ablate(front_end, workload,
-         {.name = "coalesce",
-          .kernel = "k",
-          .parameters = {{source::SiteKey({"k.cl", 1}, "next[at]"), "1"},
-                         {"bytes of next", "4096"},
-                         {"order", "interleaved"}}});
+         source::RequestOf("k", source::Coalesce{.sites = {{{{"k.cl", 1}, "next[at]"}, 1}},
+                                                 .buffer_bytes = {{"next", 4096}}}));
 }
 
 TEST(Ablations, ChangeNoValueThatDecidesWhenALoopEnds) {
@@ -44,12 +42,8 @@ TEST(Ablations, CanBeAppliedToOneAnother) {
   Workload workload{.procedure = {.program = test::ProgramOf(
                                       "kernel void k(global int* out) { out[get_global_id(0)] = 1; }"),
                                   .steps = {Launch{"k"}}}};
-  workload = Ablate(front_end, workload,
-                    {.name = "uniform_branches", .kernel = "k", .parameters = {{"lanes", "32"}}})
-                 .workload;
-  workload =
-      Ablate(front_end, workload, {.name = "some_groups", .kernel = "k", .parameters = {{"every", "4"}}})
-          .workload;
+  workload = Ablate(front_end, workload, source::RequestOf("k", source::UniformBranches{32})).workload;
+  workload = Ablate(front_end, workload, source::RequestOf("k", source::SomeGroups{4})).workload;
   EXPECT_NO_THROW(FactsOf(front_end, workload, "k"));
 }
 

@@ -12,8 +12,8 @@
 #include "analysis/diagnose/limits.h"
 #include "analysis/experiments/ablate.h"
 #include "analysis/experiments/launches.h"
+#include "analysis/experiments/rewrites.h"
 #include "analysis/experiments/trials.h"
-#include "analysis/rewrites.h"
 #include "counts/counts.h"
 #include "support/text.h"
 #include "tests/source/front_end.h"
@@ -82,7 +82,7 @@ TEST_P(PlantedCause, IsSuspectedOnItsLineAndTakenAway) {
   const Cause& cause = *std::ranges::find(Causes(), GetParam().cause, &Cause::id);
   const Counts counts = Count(worker, front_end, workload);
   const Subject subject = SubjectOf(workload, counts);
-  Experiments experiments = cause.experiments(subject);
+  Experiments experiments = cause.ExperimentsOn(subject);
   if (cause.id == "slow_operation")
     std::erase_if(experiments, [&](const Experiment& one) { return !Applies(one, subject); });
   ASSERT_THAT(experiments, Not(IsEmpty()));
@@ -114,7 +114,7 @@ TEST_P(PlantedCause, IsSuspectedOnItsLineAndTakenAway) {
   if (cause.id == "serial_section" || cause.id == "unfused") {
     EXPECT_LT(AccessesIn(after), 0.75 * AccessesIn(counts));
   } else if (cause.id == "slow_operation") {
-    EXPECT_THAT(cause.experiments(SubjectOf(ablated, after)),
+    EXPECT_THAT(cause.ExperimentsOn(SubjectOf(ablated, after)),
                 Not(testing::Contains(testing::Field(&Experiment::name, last.name))));
   } else if (cause.id == "reloads") {
     EXPECT_EQ(BusiestAccess(after).pattern.value().loop_stride, 0);
@@ -123,7 +123,7 @@ TEST_P(PlantedCause, IsSuspectedOnItsLineAndTakenAway) {
   } else if (cause.id == "private_array") {
     EXPECT_EQ(private_addresses, 1);
   } else {
-    EXPECT_THAT(cause.experiments(SubjectOf(ablated, after)), IsEmpty());
+    EXPECT_THAT(cause.ExperimentsOn(SubjectOf(ablated, after)), IsEmpty());
   }
 }
 
@@ -148,7 +148,7 @@ TEST(TooFewWorkItems, AreTimedAgainstCopiesOfTheLaunch) {
   source::FrontEnd front_end = test::FrontEndFor();
   const Counts counts;
   const Cause& cause = *std::ranges::find(Causes(), "too_few_work_items", &Cause::id);
-  const Change change = cause.experiments({workload, gpu, "k", front_end, &counts}).back().apply(workload);
+  const Change change = cause.ExperimentsOn({workload, gpu, "k", front_end, &counts}).back().apply(workload);
   EXPECT_GT(change.work, 1);
   EXPECT_EQ(Volume(LaunchesOf(change.workload).front()->global), 512 * change.work);
   EXPECT_FALSE(change.workload.keeps_result);

@@ -85,7 +85,8 @@ RC_GTEST_PROP(Findings, GoIntoWordsWhicheverRowsRanAndHoweverFast, (bool on_cpu)
     if (microseconds > 0) rows.push_back(MadeUpRow(row, device, 1e-6 * microseconds));
   }
   const std::vector<FamilyFindings> findings = FindingsOf(All(), MadeUpRun(device, rows));
-  for (const Finding& paragraph : InWords(findings)) RC_ASSERT(paragraph.text.find('{') == std::string::npos);
+  for (const FamilyAnswer& paragraph : InWords(findings))
+    RC_ASSERT(paragraph.text.find('{') == std::string::npos);
   const std::string lessons = LargestLessons(RankLessons(findings));
   RC_ASSERT(lessons.find(" 1. ") != std::string::npos && lessons.find(" 6. ") == std::string::npos);
 }

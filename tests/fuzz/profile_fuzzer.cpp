@@ -98,7 +98,7 @@ void DigestLog(const LogFile& file) {
   Recording recording{.wall = kWall};
   ReadLogs(logs.path(), {}, recording);
   const Profile profile = Summarise(recording);
-  const std::vector<Finding> findings = Find(profile, [](const Device&) {
+  const std::vector<Bottleneck> findings = Find(profile, [](const Device&) {
     return std::optional(PinnedRates{50e9, 50e9});
   });
   ProfileReport(profile, findings, {"app"});

@@ -18,7 +18,7 @@ TEST(Sampler, TakesALongVerifiedRunAsItStands) {
   SamplingContext context(device_context, 60, false);
   const Family family{.problem = [](const Point&, const Device&) { return Problem(); },
                       .variants = {{.method = [&](const Point&, const Device&) { return HostMethod(nap); }}}};
-  Sampler sampler(context, SubjectOf({family, family.variants[0], {}}));
+  Sampler sampler(context, MeasurandOf({family, family.variants[0], {}}));
   EXPECT_GE(sampler.RunIfLongerThan(0.01).value().seconds, 0.02);
   EXPECT_FALSE(sampler.RunIfLongerThan(3600));
   EXPECT_GE(sampler.Pace(), 0.02);

@@ -32,11 +32,11 @@ Profile Balanced() {
   return profile;
 }
 
-std::vector<Finding> FindingsOf(const Profile& profile, std::optional<PinnedRates> rates = std::nullopt) {
+std::vector<Bottleneck> FindingsOf(const Profile& profile, std::optional<PinnedRates> rates = std::nullopt) {
   return Find(profile, [&](const Device&) { return rates; });
 }
 
-MATCHER_P2(Costs, cause, seconds, "") { return arg.cause == cause && std::abs(arg.seconds - seconds) < 1e-3; }
+MATCHER_P2(Costs, kind, seconds, "") { return arg.kind == kind && std::abs(arg.seconds - seconds) < 1e-3; }
 
 TEST(Findings, BlameNoSoundProgram) { EXPECT_THAT(FindingsOf(Balanced()), IsEmpty()); }
 
@@ -56,8 +56,8 @@ TEST(Findings, ComeCostliestFirst) {
                    {.operation = Operation::kReleaseReallocated, .count = 50, .seconds = 0.05}};
   profile.kernels = {{.name = "only", .launches = 1, .seconds = 0.48}};
   EXPECT_THAT(FindingsOf(profile),
-              ElementsAre(Costs(Cause::kKernelBound, 0.48), Costs(Cause::kWaits, 0.09),
-                          Costs(Cause::kAllocations, 0.07), Costs(Cause::kRebuilds, 0.06)));
+              ElementsAre(Costs(BottleneckKind::kKernelBound, 0.48), Costs(BottleneckKind::kWaits, 0.09),
+                          Costs(BottleneckKind::kAllocations, 0.07), Costs(BottleneckKind::kRebuilds, 0.06)));
 }
 
 TEST(Findings, ChargeARoundTripWithBothWaysAndOnlyOnce) {
@@ -66,24 +66,25 @@ TEST(Findings, ChargeARoundTripWithBothWaysAndOnlyOnce) {
   profile.calls = {
       {.operation = Operation::kUpload, .magnitude = kLarge, .count = 10, .seconds = 0.1, .returned = 9},
       {.operation = Operation::kDownload, .magnitude = kLarge, .count = 10, .seconds = 0.1}};
-  EXPECT_THAT(FindingsOf(profile), ElementsAre(Costs(Cause::kRoundTrips, 0.18)));
+  EXPECT_THAT(FindingsOf(profile), ElementsAre(Costs(BottleneckKind::kRoundTrips, 0.18)));
 }
 
 TEST(Findings, ChargeOnlyWhatKernelsDoNotHide) {
   Profile profile = Balanced();
   profile.calls = {{.operation = Operation::kUpload, .count = 10, .seconds = 0.6, .unchanged = 5}};
-  EXPECT_THAT(FindingsOf(profile), ElementsAre(Costs(Cause::kRepeatedUploads, 0.1)));
+  EXPECT_THAT(FindingsOf(profile), ElementsAre(Costs(BottleneckKind::kRepeatedUploads, 0.1)));
 }
 
 TEST(Findings, HoldTransfersAgainstTheMeasuredPinnedRate) {
   Profile profile = Balanced();
   profile.calls = {
       {.operation = Operation::kUpload, .magnitude = kLarge, .count = 10, .bytes = 1e9, .seconds = 0.2}};
-  EXPECT_THAT(FindingsOf(profile, {{20e9, 20e9}}), ElementsAre(Costs(Cause::kPageableTransfers, 0.15)));
+  EXPECT_THAT(FindingsOf(profile, {{20e9, 20e9}}),
+              ElementsAre(Costs(BottleneckKind::kPageableTransfers, 0.15)));
   EXPECT_THAT(FindingsOf(profile, {{6e9, 6e9}}), IsEmpty());
   EXPECT_THAT(FindingsOf(profile), IsEmpty());
   profile.devices[0].shares_host_memory = true;
-  EXPECT_THAT(FindingsOf(profile), ElementsAre(Costs(Cause::kPageableTransfers, 0.2)));
+  EXPECT_THAT(FindingsOf(profile), ElementsAre(Costs(BottleneckKind::kPageableTransfers, 0.2)));
 }
 
 RC_GTEST_PROP(Findings, LeaveNoHalfOfARunUnnamed, ()) {
@@ -96,10 +97,12 @@ RC_GTEST_PROP(Findings, LeaveNoHalfOfARunUnnamed, ()) {
   for (const auto part : parts) profile.split.*part = (1 - share) / (parts.size() - 1);
   const std::size_t largest = *rc::gen::inRange<std::size_t>(0, parts.size());
   profile.split.*parts[largest] = share;
-  const std::array causes{Cause::kStartUp,     Cause::kStartUp,   Cause::kKernelBound, Cause::kTransferBound,
-                          Cause::kUnexplained, Cause::kCallBound, Cause::kHostBound};
-  const std::vector<Finding> findings = FindingsOf(profile);
-  RC_ASSERT(std::ranges::count(findings, causes[largest], &Finding::cause) > 0);
+  const std::array kinds{BottleneckKind::kStartUp,     BottleneckKind::kStartUp,
+                         BottleneckKind::kKernelBound, BottleneckKind::kTransferBound,
+                         BottleneckKind::kUnexplained, BottleneckKind::kCallBound,
+                         BottleneckKind::kHostBound};
+  const std::vector<Bottleneck> findings = FindingsOf(profile);
+  RC_ASSERT(std::ranges::count(findings, kinds[largest], &Bottleneck::kind) > 0);
 }
 
 TEST(Findings, MeasureNothingOnASimulator) {

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "analysis/experiments/launches.h"
-#include "analysis/rewrites.h"
+#include "analysis/experiments/rewrites.h"
 #include "opencl/discovery.h"
 #include "opencl/session.h"
 #include "source/client.h"

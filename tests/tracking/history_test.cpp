@@ -25,10 +25,10 @@ History HistoryOf(const ScratchStore& store, const std::optional<Repository>& re
   return FindHistories(Load(store, repository).series, {}).at(0);
 }
 
-std::vector<ChangeStatus> Statuses(const ScratchStore& store) {
-  std::vector<ChangeStatus> statuses;
+std::vector<ShiftStatus> Statuses(const ScratchStore& store) {
+  std::vector<ShiftStatus> statuses;
   for (const ChangePoint& point : HistoryOf(store).change_points) {
-    for (const Change& change : point.changes) statuses.push_back(change.status);
+    for (const Shift& change : point.changes) statuses.push_back(change.status);
   }
   return statuses;
 }
@@ -104,7 +104,7 @@ TEST(History, TellsWhetherAChangeStillStands) {
   store.Add(8, {{"a", 1}, {"b", 1}, {"c", 1}});
   store.Add(8, {{"a", 4}, {"b", 3}, {"c", 2}});
   store.Add(12, {{"a", 1}, {"b", 2}});
-  using enum ChangeStatus;
+  using enum ShiftStatus;
   EXPECT_THAT(Statuses(store), ElementsAre(kUndone, kStands, kRemoved, kStands, kStands));
 }
 
@@ -159,9 +159,8 @@ TEST(History, ReportsOnceWhatSeveralMachinesSaw) {
   }
   const std::vector<History> histories = FindHistories(Load(store).series, {});
   EXPECT_THAT(histories.at(0).change_points.at(0).changes.at(0).also_on, ElementsAre("Y"));
-  EXPECT_THAT(
-      histories.at(1).change_points.at(0).changes,
-      ElementsAre(testing::Field(&Change::is_repeat, false), testing::Field(&Change::is_repeat, true)));
+  EXPECT_THAT(histories.at(1).change_points.at(0).changes,
+              ElementsAre(testing::Field(&Shift::is_repeat, false), testing::Field(&Shift::is_repeat, true)));
 }
 
 TEST(History, KeysThatChangeInEveryRunAreNoNews) {
@@ -191,7 +190,7 @@ TEST(History, HalfOfTheRowsAreNotMost) {
   const History history = HistoryOf(store);
   EXPECT_EQ(history.regressions.size(), 3);
   for (const ChangePoint& point : history.change_points) {
-    for (const Change& change : point.changes) {
+    for (const Shift& change : point.changes) {
       EXPECT_TRUE(change.track);
       EXPECT_NEAR(change.ratio, 2, 1e-6);
     }

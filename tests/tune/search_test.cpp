@@ -22,12 +22,12 @@ struct Outcome {
 };
 
 Outcome Minimise(std::size_t axes, std::size_t values, const Cost& cost) {
-  std::vector<Lead> leads;
+  std::vector<Neighbourhood> neighbourhoods;
   for (std::size_t axis = 0; axis < axes; ++axis) {
-    leads.push_back({axis, std::vector<std::size_t>(values), 4});
-    std::iota(leads.back().values.begin(), leads.back().values.end(), 0);
+    neighbourhoods.push_back({axis, std::vector<std::size_t>(values), 4});
+    std::iota(neighbourhoods.back().values.begin(), neighbourhoods.back().values.end(), 0);
   }
-  Search search(axes, leads);
+  Search search(axes, neighbourhoods);
   std::vector<Combination> tried;
   for (auto next = search.Propose(3); !next.empty(); next = search.Propose(3)) {
     const std::optional<double> seconds = cost(tried.emplace_back(next.front()));

@@ -1,6 +1,6 @@
 #include "analysis/causes/all.h"
 #include "analysis/causes/signs.h"
-#include "analysis/rewrites.h"
+#include "analysis/experiments/rewrites.h"
 
 namespace clgauge::analysis::causes::aliasing {
 namespace {
@@ -17,7 +17,6 @@ bool HasAccessesToReorder(const Subject& subject) {
 }
 
 Experiments Propose(const Subject& subject) {
-  if (subject.counts == nullptr) return RestrictPointers(subject);
   // With an accumulator, the same experiment proves that.
   return HasAccessesToReorder(subject) && Accumulators(subject).empty() ? RestrictPointers(subject)
                                                                         : Experiments();
@@ -40,7 +39,8 @@ Cause Describe() {
           .symptom = "its pointers may overlap, so its accesses stay in order",
           .cure = "Declare the pointers restrict, if their buffers never overlap.",
           .family = "aliasing",
-          .experiments = Propose,
+          .cures = RestrictPointers,
+          .proofs = Propose,
           .explain = Explain};
 }
 

@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
-#include <map>
 #include <string>
 
 #include <fmt/format.h>
@@ -10,7 +9,7 @@
 #include "analysis/causes/signs.h"
 #include "analysis/experiments/ablate.h"
 #include "analysis/experiments/launches.h"
-#include "analysis/rewrites.h"
+#include "analysis/experiments/rewrites.h"
 #include "support/joined.h"
 #include "support/text.h"
 #include "support/units.h"
@@ -33,46 +32,43 @@ std::vector<const AccessCounts*> Atomics(const Subject& subject) {
 }
 
 // On a CPU the cores contend for cache lines, and each runs whole groups. On a GPU all work-items contend.
-Change Spread(const Subject& subject, std::map<std::string, std::string> parameters,
-              const Workload& workload) {
-  const bool is_cpu = subject.device.is_cpu();
-  const std::size_t places = is_cpu ? 256 : 1 << 16;
-  parameters.insert({{"by", is_cpu ? "group" : "item"},
-                     {"places", std::to_string(places)},
-                     {"stride", std::to_string(is_cpu ? kLargestStride + kLineBytes : 1)}});
-  auto [spread, values, place] =
-      Ablate(subject.source, workload,
-             {.name = "spread_atomics", .kernel = subject.kernel, .parameters = parameters});
-
-  const std::vector<source::Parameter> all = FactsOf(subject.source, workload, subject.kernel).parameters;
-  const auto index = static_cast<std::size_t>(
-      std::ranges::find(all, values.at("buffer"), &source::Parameter::name) - all.begin());
+Change Spread(const Subject& subject, const source::ChosenSites& sites, const Workload& workload) {
+  const source::SpreadAtomics how = subject.device.is_cpu()
+                                        ? source::SpreadAtomics{.sites = sites,
+                                                                .is_by_group = true,
+                                                                .places = 256,
+                                                                .stride = kLargestStride + kLineBytes}
+                                        : source::SpreadAtomics{.sites = sites, .places = 1 << 16};
+  auto [spread, needed, place] = Ablate(subject.source, workload, source::RequestOf(subject.kernel, how));
   WorkloadBuffer room{.name = "clgauge_spread",
                       .role = Role::kInOut,
                       .type = *BuiltInType("uchar"),
                       .contents = std::vector<FieldFill>()};
   for (Launch* launch : LaunchesOf(spread, subject.kernel)) {
-    Argument& argument = launch->arguments.at(index);
-    room.count = std::max(room.count, BytesOf(workload, argument) + places * std::stoul(values.at("stride")));
+    Argument& argument = launch->arguments.at(needed.value().parameter);
+    room.count = std::max(room.count, BytesOf(workload, argument) + needed->bytes);
     argument = room.name;
   }
   spread.own_buffers.push_back(room);
   return {.workload = spread, .summary = "atomics that never meet"};
 }
 
+Experiments Cures(const Subject& subject) {
+  return Joined({CombineAtomics(subject), GatherAtomics(subject)});
+}
+
 Experiments Propose(const Subject& subject) {
-  if (subject.counts == nullptr) return Joined({CombineAtomics(subject), GatherAtomics(subject)});
   const std::vector<const AccessCounts*> atomics = Atomics(subject);
   if (atomics.empty()) return {};
   if (atomics.front()->site.space == source::Space::kLocal) {
-    return {
-        Ablation(subject, "separate_atomics", "local atomics that never meet", Choosing(subject, atomics))};
+    return {Ablation(subject, source::SeparateAtomics{{SitesOf(subject, atomics)}},
+                     "local atomics that never meet")};
   }
-  const Experiment spread{.name = "spread_atomics",
+  const Experiment spread{.name = source::SpreadAtomics::kName,
                           .kernel = subject.kernel,
                           .effect = Effect::kGivesBound,
-                          .apply = std::bind_front(Spread, subject, Choosing(subject, {atomics.front()}))};
-  return Joined({CombineAtomics(subject), GatherAtomics(subject), {spread}});
+                          .apply = std::bind_front(Spread, subject, SitesOf(subject, {atomics.front()}))};
+  return Joined({Cures(subject), {spread}});
 }
 
 std::string Addresses(double count) {
@@ -114,7 +110,8 @@ Cause Describe() {
           .symptom = "its atomics take turns at a few addresses",
           .cure = "Combine the values within each work-group first, and let each group make one atomic.",
           .family = "atomics",
-          .experiments = Propose,
+          .cures = Cures,
+          .proofs = Propose,
           .explain = Explain};
 }
 

@@ -3,7 +3,7 @@
 #include "analysis/causes/all.h"
 #include "analysis/causes/signs.h"
 #include "analysis/experiments/ablate.h"
-#include "analysis/rewrites.h"
+#include "analysis/experiments/rewrites.h"
 #include "support/joined.h"
 #include "support/units.h"
 
@@ -20,14 +20,17 @@ std::vector<const AccessCounts*> Conflicting(const Subject& subject) {
   });
 }
 
+// A CPU's local memory is ordinary memory, without banks.
+Experiments Cures(const Subject& subject) {
+  return subject.device.is_cpu() ? Experiments() : PadLocalArrays(subject);
+}
+
 Experiments Propose(const Subject& subject) {
-  if (subject.device.is_cpu()) return {};  // its local memory is ordinary memory, without banks
-  if (subject.counts == nullptr) return PadLocalArrays(subject);
   const std::vector<const AccessCounts*> conflicting = Conflicting(subject);
-  if (conflicting.empty()) return {};
-  return Joined(
-      {PadLocalArrays(subject),
-       {Ablation(subject, "separate_banks", "a bank for each work-item", Choosing(subject, conflicting))}});
+  if (subject.device.is_cpu() || conflicting.empty()) return {};
+  return Joined({Cures(subject),
+                 {Ablation(subject, source::SeparateBanks{SitesOf(subject, conflicting)},
+                           "a bank for each work-item")}});
 }
 
 void Explain(const Subject& subject, const Trial& /*proof*/, Finding& finding) {
@@ -50,7 +53,8 @@ Cause Describe() {
           .symptom = "its work-items take turns at one bank of local memory",
           .cure = "Pad the array, so that neighbouring work-items are an odd number of words apart.",
           .family = "banks",
-          .experiments = Propose,
+          .cures = Cures,
+          .proofs = Propose,
           .explain = Explain};
 }
 

@@ -3,7 +3,7 @@
 #include "analysis/causes/all.h"
 #include "analysis/causes/signs.h"
 #include "analysis/experiments/ablate.h"
-#include "analysis/rewrites.h"
+#include "analysis/experiments/rewrites.h"
 #include "support/joined.h"
 #include "support/units.h"
 
@@ -19,24 +19,34 @@ double StepsOfKernel(const Subject& subject) {
   return steps / CountsOf(subject).work_items;
 }
 
-Experiments Propose(const Subject& subject) {
+// Where much is done between two barriers, the cures gain for other reasons.
+bool MostlyMeets(const Subject& subject) {
   const double barriers = BarriersOf(subject);
-  if (barriers < kManyBarriers) return {};
-  const Experiment without_trees = Ablation(subject, "without_trees", "no tree of partial results", {});
+  return barriers >= kManyBarriers && StepsOfKernel(subject) <= kFewStepsBetween * barriers;
+}
+
+Experiments Propose(const Subject& subject) {
+  if (BarriersOf(subject) < kManyBarriers) return {};
+  const Experiment without_trees = Ablation(subject, source::WithoutTrees(), "no tree of partial results");
   const Experiment ablation = Applies(without_trees, subject)
                                   ? without_trees
-                                  : Ablation(subject, "without_barriers", "no barriers", {});
-  // Where much is done between two barriers, these cures gain for other reasons.
-  if (StepsOfKernel(subject) > kFewStepsBetween * barriers) return {ablation};
-  return Joined({CuresOfGroups(subject), {ablation}});
+                                  : Ablation(subject, source::WithoutBarriers(), "no barriers");
+  return Joined({MostlyMeets(subject) ? CuresOfGroups(subject) : Experiments(), {ablation}});
+}
+
+// Fewer barriers, each for the elements of several groups.
+Experiments ReduceAndMerge(const Subject& subject) {
+  if (!MostlyMeets(subject)) return {};
+  Experiments experiments = MergeGroups(subject);
+  for (Experiment& merge : experiments) merge = Stacked(ReduceInGroups(subject).front(), merge);
+  return experiments;
 }
 
 void Explain(const Subject& subject, const Trial& /*proof*/, Finding& finding) {
   finding.seen = "At a barrier, each work-item waits for the slowest of its group.";
   finding.advice =
       "Let each work-item work through many elements in a register first, so that a group meets once for all "
-      "of "
-      "them; and keep only the barriers between a write and another work-item's read.";
+      "of them; and keep only the barriers between a write and another work-item's read.";
   finding.example =
       "float sum = 0;\nfor (int i = get_global_id(0); i < n; i += get_global_size(0)) sum += in[i];\n"
       "parts[get_local_id(0)] = sum;  // and only now the tree";
@@ -56,7 +66,8 @@ Cause Describe() {
           .symptom = "its work-groups spend their time meeting at barriers",
           .cure = "Let each work-item work through many elements in a register before its group meets.",
           .family = "reduction",
-          .experiments = Propose,
+          .proofs = Propose,
+          .combinations = ReduceAndMerge,
           .explain = Explain};
 }
 

@@ -22,14 +22,23 @@ struct Cause {
   bool is_fault = false;      // it makes the kernel wrong, and not slow
   double least_figure = 1.2;  // for a finding
 
-  // What would prove it in this kernel, the best guess first. None if the counts or the device rule it out.
-  Experiments (*experiments)(const Subject&) = [](const Subject&) { return Experiments(); };
-  // Several of those at once. Only `diagnose` tries these, since `tune` stacks experiments by itself.
-  Experiments (*combinations)(const Subject&) = [](const Subject&) { return Experiments(); };
+  using Proposal = Experiments (*)(const Subject&);
+
+  // The changes that could cure it on this device, whatever the kernel. The best guess comes first.
+  Proposal cures = [](const Subject&) { return Experiments(); };
+  // What would prove it in a kernel that has counts: none if they rule it out. Null if that is the cures.
+  Proposal proofs = nullptr;
+  // Several cures at once. Only `diagnose` tries these, since `tune` stacks them by itself.
+  Proposal combinations = [](const Subject&) { return Experiments(); };
   // Completes the finding that this trial has proved: its line, and its words.
   void (*explain)(const Subject&, const Trial& proof, Finding&) = nullptr;
   // For a cause that shows without an experiment. The diagnosis has the findings of the causes before it.
   std::vector<Finding> (*observe)(const Workload&, const Diagnosis&) = nullptr;
+
+  // Those that are worth their time in this kernel.
+  Experiments ExperimentsOn(const Subject& subject) const {
+    return subject.counts != nullptr && proofs != nullptr ? proofs(subject) : cures(subject);
+  }
 };
 
 // Those that tend to cost most come first.

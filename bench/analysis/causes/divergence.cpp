@@ -29,8 +29,8 @@ double ActiveShare(const Subject& subject) {
 
 Experiments Propose(const Subject& subject) {
   if (ActiveShare(subject) > kBusyEnough) return {};
-  return {Ablation(subject, "uniform_branches", "neighbours that agree at every branch",
-                   {{"lanes", std::to_string(subject.counts->warp_lanes)}})};
+  return {Ablation(subject, source::UniformBranches{subject.counts->warp_lanes},
+                   "neighbours that agree at every branch")};
 }
 
 void Explain(const Subject& subject, const Trial& /*proof*/, Finding& finding) {
@@ -57,7 +57,7 @@ Cause Describe() {
           .symptom = "neighbouring work-items take different paths, and wait for each other",
           .cure = "Sort or group the work, so that neighbours take the same branches and as many passes.",
           .family = "divergence",
-          .experiments = Propose,
+          .proofs = Propose,
           .explain = Explain};
 }
 

@@ -8,7 +8,7 @@
 #include "analysis/experiments/ablate.h"
 #include "analysis/experiments/compiler_option.h"
 #include "analysis/experiments/gain.h"
-#include "analysis/rewrites.h"
+#include "analysis/experiments/rewrites.h"
 #include "support/joined.h"
 
 namespace clgauge::analysis::causes::double_literals {
@@ -28,12 +28,14 @@ std::optional<source::Mention> CostliestLiteral(const Subject& subject) try {
   return std::nullopt;
 }
 
-Experiments Propose(const Subject& subject) {
+Experiments Cures(const Subject& subject) {
   if (!subject.device.has_fp64) return {};
-  // Without counts, Clang may not have read the source at all.
-  if (subject.counts != nullptr && !CostliestLiteral(subject)) return {};
   return Joined(
       {UseFloatLiterals(subject), WithOption(subject, "single_constants", "-cl-single-precision-constant")});
+}
+
+Experiments Propose(const Subject& subject) {
+  return CostliestLiteral(subject) ? Cures(subject) : Experiments();
 }
 
 void Explain(const Subject& subject, const Trial& /*proof*/, Finding& finding) {
@@ -55,7 +57,8 @@ Cause Describe() {
           .cure = "Write 0.5f.",
           .family = "flops",
           .least_figure = kSmallestGain,
-          .experiments = Propose,
+          .cures = Cures,
+          .proofs = Propose,
           .explain = Explain};
 }
 

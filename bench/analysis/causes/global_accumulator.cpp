@@ -2,7 +2,7 @@
 
 #include "analysis/causes/all.h"
 #include "analysis/causes/signs.h"
-#include "analysis/rewrites.h"
+#include "analysis/experiments/rewrites.h"
 #include "support/joined.h"
 #include "support/units.h"
 
@@ -10,7 +10,6 @@ namespace clgauge::analysis::causes::global_accumulator {
 namespace {
 
 Experiments Propose(const Subject& subject) {
-  if (subject.counts == nullptr) return KeepSumsInRegisters(subject);
   if (Accumulators(subject).empty()) return {};
   return Joined({KeepSumsInRegisters(subject), RestrictPointers(subject)});
 }
@@ -38,7 +37,8 @@ Cause Describe() {
           .symptom = "a loop keeps its sum in global memory",
           .cure = "Keep the sum in a variable, and store it once after the loop.",
           .family = "aliasing",
-          .experiments = Propose,
+          .cures = KeepSumsInRegisters,
+          .proofs = Propose,
           .explain = Explain};
 }
 

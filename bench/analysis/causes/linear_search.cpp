@@ -1,14 +1,13 @@
 #include "analysis/causes/all.h"
 #include "analysis/causes/signs.h"
-#include "analysis/rewrites.h"
+#include "analysis/experiments/rewrites.h"
 
 namespace clgauge::analysis::causes::linear_search {
 namespace {
 
 Experiments Propose(const Subject& subject) {
   constexpr double kLongWalk = 16;
-  return subject.counts == nullptr || PassesOf(subject) >= kLongWalk ? SearchByHalves(subject)
-                                                                     : Experiments();
+  return PassesOf(subject) >= kLongWalk ? SearchByHalves(subject) : Experiments();
 }
 
 void Explain(const Subject& /*subject*/, const Trial& /*proof*/, Finding& finding) {
@@ -27,7 +26,8 @@ Cause Describe() {
           .title = "A linear search of a sorted table",
           .symptom = "it searches a sorted table from the start",
           .cure = "Search by halves.",
-          .experiments = Propose,
+          .cures = SearchByHalves,
+          .proofs = Propose,
           .explain = Explain};
 }
 

@@ -1,14 +1,13 @@
 #include "analysis/causes/all.h"
 #include "analysis/causes/signs.h"
-#include "analysis/rewrites.h"
+#include "analysis/experiments/rewrites.h"
 
 namespace clgauge::analysis::causes::loop_overhead {
 namespace {
 
 Experiments Propose(const Subject& subject) {
   constexpr double kWorthUnrolling = 4;
-  return subject.counts == nullptr || PassesOf(subject) >= kWorthUnrolling ? UnrollLoops(subject)
-                                                                           : Experiments();
+  return PassesOf(subject) >= kWorthUnrolling ? UnrollLoops(subject) : Experiments();
 }
 
 void Explain(const Subject& /*subject*/, const Trial& /*proof*/, Finding& finding) {
@@ -27,7 +26,8 @@ Cause Describe() {
           .symptom = "a loop is not unrolled",
           .cure = "Put #pragma unroll before the loop.",
           .family = "matmul",
-          .experiments = Propose,
+          .cures = UnrollLoops,
+          .proofs = Propose,
           .explain = Explain};
 }
 

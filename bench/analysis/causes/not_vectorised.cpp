@@ -2,13 +2,19 @@
 
 #include "analysis/causes/all.h"
 #include "analysis/causes/signs.h"
-#include "analysis/rewrites.h"
+#include "analysis/experiments/rewrites.h"
 
 namespace clgauge::analysis::causes::not_vectorised {
 namespace {
 
+Experiments Cures(const Subject& subject) {
+  return subject.device.is_cpu() ? CoarsenWorkItems(subject) : Experiments();
+}
+
+// Most drivers put work-items into vectors, unless these have a long loop.
 Experiments Propose(const Subject& subject) {
-  return LoopsOnCpu(subject) ? CoarsenWorkItems(subject) : Experiments();
+  constexpr double kLongLoop = 8;
+  return PassesOf(subject) >= kLongLoop ? Cures(subject) : Experiments();
 }
 
 void Explain(const Subject& subject, const Trial& /*proof*/, Finding& finding) {
@@ -32,7 +38,8 @@ Cause Describe() {
           .symptom = "a loop leaves the CPU's vector units unused",
           .cure = "Give each work-item several neighbouring elements, in a vector type such as float16.",
           .family = "flops",
-          .experiments = Propose,
+          .cures = Cures,
+          .proofs = Propose,
           .explain = Explain};
 }
 

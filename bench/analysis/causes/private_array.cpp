@@ -6,7 +6,7 @@
 #include "analysis/causes/all.h"
 #include "analysis/causes/signs.h"
 #include "analysis/experiments/ablate.h"
-#include "analysis/rewrites.h"
+#include "analysis/experiments/rewrites.h"
 #include "support/joined.h"
 #include "support/units.h"
 
@@ -24,14 +24,17 @@ std::vector<const AccessCounts*> Indexed(const Subject& subject) {
   return accesses;
 }
 
+// A CPU's stack is as near as any memory that it has.
+Experiments Cures(const Subject& subject) {
+  return subject.device.is_cpu() ? Experiments() : MovePrivateArrays(subject);
+}
+
 Experiments Propose(const Subject& subject) {
-  if (subject.device.is_cpu()) return {};  // its stack is as near as any memory that it has
-  if (subject.counts == nullptr) return MovePrivateArrays(subject);
   const std::vector<const AccessCounts*> indexed = Indexed(subject);
-  if (indexed.empty()) return {};
+  if (subject.device.is_cpu() || indexed.empty()) return {};
   const std::string summary = fmt::format("{} as one element", indexed.front()->site.name);
-  return Joined({MovePrivateArrays(subject),
-                 {Ablation(subject, "shrink_private_array", summary, Choosing(subject, indexed))}});
+  return Joined(
+      {Cures(subject), {Ablation(subject, source::ShrinkPrivateArray{SitesOf(subject, indexed)}, summary)}});
 }
 
 void Explain(const Subject& subject, const Trial& /*proof*/, Finding& finding) {
@@ -55,7 +58,8 @@ Cause Describe() {
           .symptom = "a private array lives in global memory, since its index varies",
           .cure = "Move the array to local memory, or unroll its loops until every index is a constant.",
           .family = "arrays",
-          .experiments = Propose,
+          .cures = Cures,
+          .proofs = Propose,
           .explain = Explain};
 }
 

@@ -6,9 +6,12 @@
 namespace clgauge::analysis::causes::relaxed_math {
 namespace {
 
-Experiments Propose(const Subject& subject) {
-  if (subject.counts != nullptr && CountsOf(subject).TotalArithmetic().flops() == 0) return {};
+Experiments Cures(const Subject& subject) {
   return WithOption(subject, "relaxed_math", "-cl-fast-relaxed-math");
+}
+
+Experiments Propose(const Subject& subject) {
+  return CountsOf(subject).TotalArithmetic().flops() > 0 ? Cures(subject) : Experiments();
 }
 
 void Explain(const Subject& /*subject*/, const Trial& /*proof*/, Finding& finding) {
@@ -26,7 +29,8 @@ Cause Describe() {
       .cure = "Build with -cl-fast-relaxed-math, if you can do without NaNs, infinities and the last bits.",
       .family = "math",
       .least_figure = kSmallestGain,
-      .experiments = Propose,
+      .cures = Cures,
+      .proofs = Propose,
       .explain = Explain};
 }
 

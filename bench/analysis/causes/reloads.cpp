@@ -8,7 +8,7 @@
 #include "analysis/causes/all.h"
 #include "analysis/causes/signs.h"
 #include "analysis/experiments/ablate.h"
-#include "analysis/rewrites.h"
+#include "analysis/experiments/rewrites.h"
 #include "support/joined.h"
 #include "support/units.h"
 
@@ -53,8 +53,9 @@ std::vector<const AccessCounts*> Shared(const Subject& subject) {
 Experiments Propose(const Subject& subject) {
   const std::vector<const AccessCounts*> shared = Shared(subject);
   if (shared.empty() || LoadsOfEachByte(subject) < kManyLoads) return {};
-  const Experiment ablation = Ablation(subject, "load_once", "one load from each buffer for each work-item",
-                                       WithBufferSizes(subject, Choosing(subject, shared)));
+  const Experiment ablation =
+      Ablation(subject, source::LoadOnce{SitesOf(subject, shared), BufferBytesOf(subject)},
+               "one load from each buffer for each work-item");
   // On a CPU the same cures gain by their vectors, and prove not_vectorised.
   return Joined({WorkInTiles(subject),
                  subject.device.is_cpu() ? Experiments() : CoarsenWorkItems(subject),
@@ -88,7 +89,7 @@ Cause Describe() {
               "Compute a block of results in each work-item, or load a tile into local memory once for the "
               "group.",
           .family = "matmul",
-          .experiments = Propose,
+          .proofs = Propose,
           .explain = Explain};
 }
 

@@ -3,7 +3,7 @@
 #include "analysis/causes/all.h"
 #include "analysis/causes/signs.h"
 #include "analysis/experiments/ablate.h"
-#include "analysis/rewrites.h"
+#include "analysis/experiments/rewrites.h"
 #include "support/joined.h"
 
 namespace clgauge::analysis::causes::serial_section {
@@ -25,13 +25,13 @@ bool IsSerial(const LineCounts& line) {
 
 Experiments Propose(const Subject& subject) {
   if (std::ranges::none_of(CountsOf(subject).lines, IsSerial)) return {};
-  const Experiment ablation = Ablation(subject, "short_sections", "one pass of the serial loop", {});
+  const Experiment ablation = Ablation(subject, source::ShortSections(), "one pass of the serial loop");
   if (!Applies(ablation, subject)) return {};
   return Joined({BarriersOf(subject) > 0 ? CuresOfGroups(subject) : Experiments(), {ablation}});
 }
 
 void Explain(const Subject& subject, const Trial& /*proof*/, Finding& finding) {
-  finding.place = Ablation(subject, "short_sections", "", {}).apply(subject.workload).place;
+  finding.place = Ablation(subject, source::ShortSections(), "").apply(subject.workload).place;
   finding.seen = "One work-item, or a few, run this loop while the others have nothing to do.";
   finding.advice = "Give each work-item some of the loop's passes, and combine their results in a tree.";
   finding.example =
@@ -48,7 +48,7 @@ Cause Describe() {
           .symptom = "one work-item runs a loop while the others wait",
           .cure = "Share the loop's passes among the work-items, and combine their results in a tree.",
           .family = "reduction",
-          .experiments = Propose,
+          .proofs = Propose,
           .explain = Explain};
 }
 

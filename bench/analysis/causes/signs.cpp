@@ -7,9 +7,8 @@
 
 #include "analysis/experiments/ablate.h"
 #include "analysis/experiments/launches.h"
-#include "analysis/rewrites.h"
-#include "source/ablation.h"
-#include "source/schedules.h"
+#include "analysis/experiments/rewrites.h"
+#include "source/ablations.h"
 #include "support/joined.h"
 
 namespace clgauge::analysis {
@@ -69,11 +68,6 @@ double PassesOf(const Subject& subject) {
   return busiest == nullptr ? 0 : busiest->executions / CountsOf(subject).work_items;
 }
 
-bool LoopsOnCpu(const Subject& subject) {
-  constexpr double kLongLoop = 8;
-  return subject.device.is_cpu() && (subject.counts == nullptr || PassesOf(subject) >= kLongLoop);
-}
-
 std::vector<const AccessCounts*> Accumulators(const Subject& subject) {
   return Heaviest(subject, [](const AccessCounts& access, const Pattern& pattern) {
     const bool writes = access.site.use == source::Use::kWrite || access.site.use == source::Use::kUpdate;
@@ -88,26 +82,25 @@ std::optional<source::Line> BusiestLine(const Subject& subject) {
   return busiest == nullptr ? std::nullopt : std::optional(busiest->line);
 }
 
-std::map<std::string, std::string> Choosing(const Subject& subject,
-                                            const std::vector<const AccessCounts*>& accesses) {
-  std::map<std::string, std::string> parameters;
+source::ChosenSites SitesOf(const Subject& subject, const std::vector<const AccessCounts*>& accesses) {
+  source::ChosenSites sites;
   for (const AccessCounts* access : accesses) {
-    const auto each = static_cast<std::size_t>(std::ceil(access->executions / CountsOf(subject).work_items));
-    parameters[source::SiteKey(access->site.line, access->site.text)] = std::to_string(each);
+    sites[{access->site.line, access->site.text}] =
+        static_cast<std::size_t>(std::ceil(access->executions / CountsOf(subject).work_items));
   }
-  return parameters;
+  return sites;
 }
 
-std::map<std::string, std::string> WithBufferSizes(const Subject& subject,
-                                                   std::map<std::string, std::string> parameters) {
+source::BufferBytes BufferBytesOf(const Subject& subject) {
   const source::KernelFacts facts = FactsOf(subject.source, subject.workload, subject.kernel);
+  source::BufferBytes bytes;
   for (std::size_t index = 0; index < facts.parameters.size(); ++index) {
     std::size_t least = std::numeric_limits<std::size_t>::max();
     for (const Launch* launch : LaunchesOf(subject.workload, subject.kernel))
       least = std::min(least, BytesOf(subject.workload, launch->arguments.at(index)));
-    parameters["bytes of " + facts.parameters[index].name] = std::to_string(least);
+    bytes[facts.parameters[index].name] = least;
   }
-  return parameters;
+  return bytes;
 }
 
 double BarriersOn(const LineCounts& line) {
@@ -124,9 +117,7 @@ double BarriersOf(const Subject& subject) {
 }
 
 Experiments CuresOfGroups(const Subject& subject) {
-  Experiments on_cpu = CoarsenWorkItems(subject);
-  std::erase_if(on_cpu, [](const Experiment& one) { return one.choice != source::WholeGroup::kName; });
-  return Joined({ReduceInGroups(subject), on_cpu, WorkInTiles(subject)});
+  return Joined({ReduceInGroups(subject), RunWholeGroups(subject), WorkInTiles(subject)});
 }
 
 }  // namespace clgauge::analysis

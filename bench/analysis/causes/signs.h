@@ -2,13 +2,13 @@
 
 #include <cstddef>
 #include <functional>
-#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "analysis/experiments/experiment.h"
 #include "counts/counts.h"
+#include "source/ablations.h"
 
 // What the causes ask of a kernel's counts, to find the signs that make an experiment worth its time.
 namespace clgauge::analysis {
@@ -38,23 +38,14 @@ LineTraffic TrafficOf(const LineCounts& line);
 // How often a work-item runs the line that runs most.
 double PassesOf(const Subject& subject);
 
-// Whether it runs on a CPU and has a long loop, which keeps most drivers from putting work-items into
-// vectors.
-bool LoopsOnCpu(const Subject& subject);
-
 // The writes to global memory that a loop makes to one element again and again, the most frequent first.
 std::vector<const AccessCounts*> Accumulators(const Subject& subject);
 
 // The line that makes most steps, if the kernel has counts.
 std::optional<source::Line> BusiestLine(const Subject& subject);
 
-// The parameters by which an ablation chooses these accesses, each with how often a work-item makes it.
-std::map<std::string, std::string> Choosing(const Subject& subject,
-                                            const std::vector<const AccessCounts*>& accesses);
-
-// Adds "bytes of NAME" for each of the kernel's parameters: the least size of its buffer in any launch.
-std::map<std::string, std::string> WithBufferSizes(const Subject& subject,
-                                                   std::map<std::string, std::string> parameters);
+source::ChosenSites SitesOf(const Subject& subject, const std::vector<const AccessCounts*>& accesses);
+source::BufferBytes BufferBytesOf(const Subject& subject);
 
 double BarriersOn(const LineCounts& line);  // of all work-items
 double BarriersOf(const Subject& subject);  // of one

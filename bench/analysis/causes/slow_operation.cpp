@@ -8,9 +8,9 @@
 #include "analysis/causes/signs.h"
 #include "analysis/experiments/ablate.h"
 #include "analysis/experiments/launches.h"
+#include "analysis/experiments/rewrites.h"
 #include "analysis/experiments/trials.h"
-#include "analysis/rewrites.h"
-#include "source/ablation.h"
+#include "source/ablations.h"
 #include "source/schedules.h"
 #include "support/joined.h"
 #include "support/text.h"
@@ -39,23 +39,24 @@ Experiment NativeFunctions(const Subject& subject) {
   const auto apply = [&front_end = subject.source, kernel = subject.kernel](const Workload& workload) {
     Change change{.workload = workload, .summary = "native_ functions"};
     Program& program = ProgramOf(change.workload, kernel);
-    program = source::Edited(program,
-                             OrUnsupported(front_end.Rewrite(program, {"native_functions", kernel})).edits);
+    program = source::Edited(
+        program,
+        OrUnsupported(front_end.Rewrite(program, source::RequestOf(kernel, source::NativeFunctions())))
+            .edits);
     return change;
   };
-  return {.name = "native_functions",
+  return {.name = source::NativeFunctions::kName,
           .kernel = subject.kernel,
           .effect = Effect::kGivesUpAccuracy,
           .apply = apply};
 }
 
 Experiments ProposeForFunctions(const Subject& subject) {
-  if (subject.counts == nullptr) return MultiplyPowers(subject);
   if (HeaviestLine(subject, CostlyOperations) == nullptr) return {};
   return Joined(
       {HeaviestLine(subject, CallsPow) != nullptr ? MultiplyPowers(subject) : Experiments(),
        HeaviestLine(subject, CostlyCalls) != nullptr ? Experiments{NativeFunctions(subject)} : Experiments(),
-       {Ablation(subject, "without_functions", "no costly functions or divisions", {})}});
+       {Ablation(subject, source::WithoutFunctions(), "no costly functions or divisions")}});
 }
 
 void ExplainFunctions(const Subject& subject, const Trial& proof, Finding& finding) {
@@ -90,7 +91,7 @@ double IntegerDivisions(const LineCounts& line) {
 }
 
 bool MayGainByConstants(const Subject& subject) {
-  return subject.counts == nullptr || PassesOf(subject) >= 2 || HeaviestLine(subject, Divisions) != nullptr;
+  return PassesOf(subject) >= 2 || HeaviestLine(subject, Divisions) != nullptr;
 }
 
 Experiments ProposeForIntegers(const Subject& subject) {
@@ -99,9 +100,9 @@ Experiments ProposeForIntegers(const Subject& subject) {
   const bool divides = HeaviestLine(subject, IntegerDivisions) != nullptr;
   return Joined(
       {MayGainByConstants(subject) ? FixArguments(subject) : Experiments(),
-       !is_cpu && (divides || subject.counts == nullptr) ? DivideByMultiplying(subject) : Experiments(),
+       !is_cpu && divides ? DivideByMultiplying(subject) : Experiments(),
        is_cpu ? Experiments() : NarrowIndices(subject),
-       divides ? Experiments{Ablation(subject, "without_divisions", "rough quotients of integers", {})}
+       divides ? Experiments{Ablation(subject, source::WithoutDivisions(), "rough quotients of integers")}
                : Experiments()});
 }
 
@@ -109,16 +110,7 @@ Experiments ProposeForIntegers(const Subject& subject) {
 Experiments ConstantsAndUnrolling(const Subject& subject) {
   constexpr double kWorthUnrolling = 16;
   if (PassesOf(subject) <= kWorthUnrolling) return {};
-  const auto apply = [fix = FixArguments(subject).front(),
-                      unroll = UnrollLoops(subject).front()](const Workload& workload) {
-    const Change fixed = fix.apply(workload);
-    Change change = unroll.apply(fixed.workload);
-    change.summary = fmt::format("{}, and {}", fixed.summary, change.summary);
-    change.terms = contract::Compose(fixed.terms, change.terms);
-    change.place = fixed.place;
-    return change;
-  };
-  return {{.name = "constant_arguments_unrolled", .kernel = subject.kernel, .apply = apply}};
+  return {Stacked(FixArguments(subject).front(), UnrollLoops(subject).front())};
 }
 
 void ExplainArguments(const Subject& subject, Finding& finding) {
@@ -160,7 +152,13 @@ double ImageReads(const LineCounts& line) {
 // On a GPU, taking the reads away would only show that memory takes time.
 Experiments ProposeForImages(const Subject& subject) {
   if (!subject.device.is_cpu() || HeaviestLine(subject, ImageReads) == nullptr) return {};
-  return {Ablation(subject, "without_image_reads", "no reads of images", {})};
+  return {Ablation(subject, source::WithoutImageReads(), "no reads of images")};
+}
+
+Experiments Cures(const Subject& subject) {
+  return Joined({MultiplyPowers(subject), FixArguments(subject),
+                 subject.device.is_cpu() ? Experiments()
+                                         : Joined({DivideByMultiplying(subject), NarrowIndices(subject)})});
 }
 
 Experiments Propose(const Subject& subject) {
@@ -171,12 +169,12 @@ void Explain(const Subject& subject, const Trial& proof, Finding& finding) {
   const std::string& name = proof.experiment.name;
   if (name.starts_with(source::Specialise::kName)) {
     ExplainArguments(subject, finding);
-  } else if (name == source::Reciprocals::kName || name == "without_divisions") {
+  } else if (name == source::Reciprocals::kName || name == source::WithoutDivisions::kName) {
     ExplainDivisions(subject, finding);
   } else if (name == source::NarrowIndices::kName) {
     finding.seen = "This index is computed in 64 bits, which a GPU does in several steps and two registers.";
     finding.advice = "Keep ids and indices in an int, where the buffer has fewer than 2^31 elements.";
-  } else if (name == "without_image_reads") {
+  } else if (name == source::WithoutImageReads::kName) {
     finding.place = HeaviestLine(subject, ImageReads)->line;
     finding.seen =
         "A CPU has no texture units, so each read of an image is a call that decodes the format and the "
@@ -197,7 +195,8 @@ Cause Describe() {
               "Look for accurate functions such as pow, divisions, 64-bit indices, arguments that could be "
               "constants and, on a CPU, reads of images. Move them out of loops, or use a cheaper form.",
           .family = "math",
-          .experiments = Propose,
+          .cures = Cures,
+          .proofs = Propose,
           .combinations = ConstantsAndUnrolling,
           .explain = Explain};
 }

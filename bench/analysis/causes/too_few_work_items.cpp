@@ -11,7 +11,7 @@
 #include "analysis/diagnose/diagnosis.h"
 #include "analysis/experiments/ablate.h"
 #include "analysis/experiments/launches.h"
-#include "analysis/rewrites.h"
+#include "analysis/experiments/rewrites.h"
 #include "support/joined.h"
 #include "support/text.h"
 
@@ -85,14 +85,18 @@ bool CanRunTwice(const Subject& subject) {
   const auto atomics = [](const AccessCounts& access, const Pattern&) {
     return access.site.use == source::Use::kAtomic && access.site.space == source::Space::kGlobal ? 1. : 0.;
   };
-  return subject.counts != nullptr && Heaviest(subject, atomics).empty() &&
+  return Heaviest(subject, atomics).empty() &&
          FactsOf(subject.source, subject.workload, subject.kernel).dimensions < 3;
 }
 
+Experiments Cures(const Subject& subject) {
+  const bool is_short = Shortage(subject.workload, subject.kernel, subject.device).has_value();
+  return Joined({UnstrideLoop(subject), is_short ? ShareSums(subject) : Experiments()});
+}
+
 Experiments Propose(const Subject& subject) {
-  if (!Shortage(subject.workload, subject.kernel, subject.device)) return UnstrideLoop(subject);
-  Experiments experiments = Joined({UnstrideLoop(subject), ShareSums(subject)});
-  if (CanRunTwice(subject)) {
+  Experiments experiments = Cures(subject);
+  if (Shortage(subject.workload, subject.kernel, subject.device) && CanRunTwice(subject)) {
     experiments.push_back({.name = "side_by_side",
                            .kernel = subject.kernel,
                            .effect = Effect::kGivesBound,
@@ -124,7 +128,8 @@ Cause Describe() {
           .symptom = "its launch is too small to fill the device",
           .cure = "Share the work among more work-items and more groups.",
           .family = "occupancy",
-          .experiments = Propose,
+          .cures = Cures,
+          .proofs = Propose,
           .explain = Explain,
           .observe = Observe};
 }

@@ -9,7 +9,7 @@
 #include "analysis/causes/all.h"
 #include "analysis/causes/signs.h"
 #include "analysis/experiments/ablate.h"
-#include "analysis/rewrites.h"
+#include "analysis/experiments/rewrites.h"
 #include "support/joined.h"
 #include "support/units.h"
 
@@ -44,17 +44,17 @@ std::vector<const AccessCounts*> Wasteful(const Subject& subject) {
 }
 
 // A group that shares a work-item's long sum reads its terms side by side.
-Experiments Rewrites(const Subject& subject) {
+Experiments Cures(const Subject& subject) {
   return Joined({SwapDimensions(subject), subject.device.is_cpu() ? Experiments() : ShareSums(subject)});
 }
 
 Experiments Propose(const Subject& subject) {
-  if (subject.counts == nullptr) return Rewrites(subject);
   const std::vector<const AccessCounts*> wasteful = Wasteful(subject);
   if (wasteful.empty()) return {};
-  std::map<std::string, std::string> parameters = WithBufferSizes(subject, Choosing(subject, wasteful));
-  parameters["order"] = subject.device.is_cpu() ? "in_runs" : "interleaved";
-  return Joined({Rewrites(subject), {Ablation(subject, "coalesce", "consecutive addresses", parameters)}});
+  const source::Coalesce coalesce{.sites = SitesOf(subject, wasteful),
+                                  .buffer_bytes = BufferBytesOf(subject),
+                                  .is_in_runs = subject.device.is_cpu()};
+  return Joined({Cures(subject), {Ablation(subject, coalesce, "consecutive addresses")}});
 }
 
 std::string Spacing(const Subject& subject, const Pattern& pattern) {
@@ -125,7 +125,8 @@ Cause Describe() {
       .symptom = "its accesses to global memory are scattered",
       .cure = "Order the data or the work-items so that neighbouring accesses go to neighbouring addresses.",
       .family = "access",
-      .experiments = Propose,
+      .cures = Cures,
+      .proofs = Propose,
       .explain = Explain};
 }
 

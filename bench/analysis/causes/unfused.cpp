@@ -53,7 +53,7 @@ bool IsWantedElsewhere(const Workload& workload, const Handover& handover) {
 std::optional<Handover> HandoverOf(const Subject& subject) {
   const std::vector<const Launch*> launches = LaunchesOf(subject.workload);
   const auto writer = std::ranges::find(launches, subject.kernel, &Launch::kernel);
-  if (subject.counts == nullptr || launches.end() - writer < 2) return std::nullopt;
+  if (launches.end() - writer < 2) return std::nullopt;
   const Launch& reader = *writer[1];
   if (reader.kernel == subject.kernel || Volume(reader.global) != Volume((*writer)->global))
     return std::nullopt;
@@ -70,17 +70,20 @@ std::optional<Handover> HandoverOf(const Subject& subject) {
 }
 
 Change WithoutHandover(source::FrontEnd& front_end, const Handover& handover, const Workload& workload) {
-  const auto drop = [&](const std::string& ablation, const Launch& launch, const Workload& from) {
-    const std::vector<source::Parameter> parameters = FactsOf(front_end, from, launch.kernel).parameters;
+  const auto name_in = [&](const Launch& launch) {
+    const std::vector<source::Parameter> parameters = FactsOf(front_end, workload, launch.kernel).parameters;
     const std::size_t index = IndexOf(handover.buffer, launch);
     if (index >= parameters.size())
       throw Unsupported("{} gets only a part of {}", launch.kernel, handover.buffer);
-    return Ablate(
-        front_end, from,
-        {.name = ablation, .kernel = launch.kernel, .parameters = {{"buffer", parameters[index].name}}});
+    return parameters[index].name;
   };
-  const Ablated unwritten = drop("without_stores", *handover.writer, workload);
-  return {.workload = drop("without_loads", *handover.reader, unwritten.workload).workload,
+  const Ablated unwritten =
+      Ablate(front_end, workload,
+             source::RequestOf(handover.writer->kernel, source::WithoutStores{name_in(*handover.writer)}));
+  const Ablated unread =
+      Ablate(front_end, unwritten.workload,
+             source::RequestOf(handover.reader->kernel, source::WithoutLoads{name_in(*handover.reader)}));
+  return {.workload = unread.workload,
           .summary = fmt::format("{} neither written nor read", handover.buffer),
           .place = unwritten.place};
 }
@@ -112,7 +115,7 @@ Cause Describe() {
           .symptom = "one kernel writes a buffer only for the next to read it",
           .cure = "Do both steps in one kernel.",
           .family = "fusion",
-          .experiments = Propose,
+          .proofs = Propose,
           .explain = Explain};
 }
 

@@ -1,6 +1,6 @@
 #include "analysis/causes/all.h"
 #include "analysis/experiments/gain.h"
-#include "analysis/rewrites.h"
+#include "analysis/experiments/rewrites.h"
 
 namespace clgauge::analysis::causes::work_group_size {
 namespace {
@@ -18,7 +18,7 @@ Cause Describe() {
           .cure = "Launch it with the local size that diagnose has measured.",
           .family = "occupancy",
           .least_figure = kSmallestGain,
-          .experiments = ChooseLocalSizes,
+          .cures = ChooseLocalSizes,
           .explain = Explain};
 }
 

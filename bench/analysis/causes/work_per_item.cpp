@@ -1,15 +1,13 @@
 #include "analysis/causes/all.h"
-#include "analysis/causes/signs.h"
-#include "analysis/rewrites.h"
+#include "analysis/experiments/rewrites.h"
 #include "support/joined.h"
 
 namespace clgauge::analysis::causes::work_per_item {
 namespace {
 
-// Where a CPU loops, the same experiments prove not_vectorised.
-Experiments Propose(const Subject& subject) {
-  return Joined({ReduceInGroups(subject), WorkInTiles(subject),
-                 LoopsOnCpu(subject) ? Experiments() : CoarsenWorkItems(subject)});
+// An earlier cause that has a sign in the counts, and that the same experiment cures, gets the credit for it.
+Experiments Cures(const Subject& subject) {
+  return Joined({ReduceInGroups(subject), WorkInTiles(subject), CoarsenWorkItems(subject)});
 }
 
 void Explain(const Subject& /*subject*/, const Trial& /*proof*/, Finding& finding) {
@@ -27,7 +25,7 @@ Cause Describe() {
           .symptom = "each work-item has too little to do",
           .cure = "Give each work-item several elements.",
           .family = "stream",
-          .experiments = Propose,
+          .cures = Cures,
           .explain = Explain};
 }
 

@@ -81,7 +81,7 @@ void CountedRun::PlaceBuffers() {
     const std::uint64_t bytes = buffer.type.bytes * buffer.count;
     if (buffer.view) {
       const Placed& parent = placed_.at(buffer.view->parent);
-      placed_[buffer.name] = {{bytes, parent.extent.address + buffer.view->byte_offset}, parent.whole};
+      placed_[buffer.name] = {{bytes, parent.bounds.address + buffer.view->byte_offset}, parent.whole};
     } else {
       placed_[buffer.name] = {{bytes, placed_bytes_}, buffer.name};
       placed_bytes_ += RoundUp(bytes, kBufferSpacing);
@@ -117,8 +117,8 @@ void CountedRun::AddSeriesBuffers(Series& series) {
   workload_.procedure.other_programs[series.name] = series.kernel->program;
 }
 
-counters::Extent CountedRun::ExtentOf(const Argument& argument) const {
-  if (const auto* name = std::get_if<std::string>(&argument)) return placed_.at(*name).extent;
+counters::Bounds CountedRun::BoundsOf(const Argument& argument) const {
+  if (const auto* name = std::get_if<std::string>(&argument)) return placed_.at(*name).bounds;
   if (const auto* local = std::get_if<LocalMemory>(&argument)) return {.bytes = local->bytes};
   const auto* sampler = std::get_if<ImageSampler>(&argument);
   return {.bytes = sampler != nullptr && sampler->normalized ? 1U : 0U};
@@ -133,7 +133,7 @@ void CountedRun::AddLaunch(Launch launch, Series& series) {
   launch.arguments.insert(launch.arguments.end(),
                           {series.name, kMarks, series.name + " chosen", ScalarOf(series.next_item)});
   for (const std::size_t index : series.kernel->bounded_parameters) {
-    launch.arguments.emplace_back(ScalarOf(ExtentOf(launch.arguments.at(index))));
+    launch.arguments.emplace_back(ScalarOf(BoundsOf(launch.arguments.at(index))));
   }
   series.next_item += Volume(launch.global);
   workload_.procedure.steps.emplace_back(std::move(launch));
@@ -143,7 +143,7 @@ void CountedRun::AddLaunch(Launch launch, Series& series) {
 void CountedRun::AddTally(const std::string& buffer, Series& series) {
   constexpr std::size_t kMostItems = 1 << 14;
   if (series.totals.emplace(buffer, totals_).second) ++totals_;
-  const auto [bytes, address] = placed_.at(buffer).extent;
+  const auto [bytes, address] = placed_.at(buffer).bounds;
   const std::size_t bytes_per_word = series.kernel->granule * kMarksPerWord;
   const std::uint64_t first = address / bytes_per_word;
   const std::uint64_t words = DivideUp(bytes, bytes_per_word);

@@ -42,7 +42,7 @@ class CountedRun {
 
   // Where a buffer lies in the made-up address space.
   struct Placed {
-    source::counters::Extent extent;
+    source::counters::Bounds bounds;
     std::string whole;  // its parent if it is a view, else itself
   };
 
@@ -51,7 +51,7 @@ class CountedRun {
   void AddSeriesBuffers(Series& series);
   void AddLaunch(Launch launch, Series& series);
   void AddTally(const std::string& buffer, Series& series);
-  source::counters::Extent ExtentOf(const Argument& argument) const;
+  source::counters::Bounds BoundsOf(const Argument& argument) const;
 
   Workload workload_;
   InstrumentedKernels kernels_;

@@ -68,7 +68,7 @@ Roofs MeasureRoofs(Worker& worker, const Load& load) {
 // The experiments of every cause on one kernel, but for those on all kernels that are planned already.
 void PlanTrials(const Subject& subject, std::vector<Trial>& trials) {
   for (const Cause& cause : Causes()) {
-    for (const Experiment& experiment : Joined({cause.experiments(subject), cause.combinations(subject)})) {
+    for (const Experiment& experiment : Joined({cause.ExperimentsOn(subject), cause.combinations(subject)})) {
       const auto is_same = [&](const Trial& planned) {
         return planned.experiment.name == experiment.name && planned.experiment.kernel == experiment.kernel;
       };
@@ -100,7 +100,7 @@ std::size_t StrideOfCounting(const Measurement& measured, double budget_seconds)
   return static_cast<std::size_t>(std::min<double>(stride, kSparsestCount)) | 1U;
 }
 
-void AddLimits(const Sampler& sample, std::size_t kernels, Diagnosis& diagnosis) {
+void AddLimits(const TakeSamples& sample, std::size_t kernels, Diagnosis& diagnosis) {
   for (KernelReport& kernel : std::span(diagnosis.kernels).first(kernels)) {
     const KernelCounts* counts = diagnosis.counts.Find(kernel.time.kernel);
     if (counts == nullptr) continue;
@@ -142,7 +142,7 @@ Diagnosis Diagnose(Worker& worker, source::FrontEnd& front_end, Workload workloa
 
   settings.progress("timing it as written");
   worker.SetTimeout(settings.timeout_seconds);
-  const Sampler sample = std::bind_front(&Worker::Sample, &worker);
+  const TakeSamples sample = std::bind_front(&Worker::Sample, &worker);
   const Measurement measured =
       MeasureKernels(sample, workload,
                      {.count = kFirstRepetitions, .give_up_seconds = std::max(0.1, kLongFirstRun * budget)});

@@ -19,7 +19,7 @@ namespace {
 
 class Probes {
  public:
-  Probes(const Sampler& sample, const Device& device)
+  Probes(const TakeSamples& sample, const Device& device)
       : sample_(sample),
         device_(device),
         lanes_(device.is_cpu() ? 16 : 4),
@@ -72,7 +72,7 @@ class Probes {
     return measured.error ? 0 : std::ranges::min(TimesOf(measured));
   }
 
-  const Sampler& sample_;
+  const TakeSamples& sample_;
   const Device& device_;
   std::size_t lanes_;
   std::size_t group_;
@@ -115,7 +115,7 @@ Limit NearestOf(const Floors& floors, double seconds) {
   return {static_cast<Limit::Kind>(highest - all.begin()), std::min(1., *highest / seconds)};
 }
 
-Floors MeasureFloors(const Sampler& sample, const Device& device, const Roofs& roofs,
+Floors MeasureFloors(const TakeSamples& sample, const Device& device, const Roofs& roofs,
                      const KernelCounts& counts, std::size_t launches, bool fits_in_cache) {
   constexpr double kClearlyCached = 1.25;  // times as fast as memory
   const Probes probes(sample, device);

@@ -35,7 +35,7 @@ struct Floors {
 Limit NearestOf(const Floors& floors, double seconds);
 
 // Times the kernels of limits.cl where the roofs do not tell.
-Floors MeasureFloors(const Sampler& sample, const Device& device, const Roofs& roofs,
+Floors MeasureFloors(const TakeSamples& sample, const Device& device, const Roofs& roofs,
                      const KernelCounts& counts, std::size_t launches, bool fits_in_cache);
 
 Load LoadOf(const KernelCounts& counts);

@@ -23,7 +23,7 @@ double LaunchOverhead(const Measurement& measured) {
   return least;
 }
 
-Trial TryBatch(const Workload& as_written, const Sampler& sample) {
+Trial TryBatch(const Workload& as_written, const TakeSamples& sample) {
   Trial trial{.experiment = {.name = "batched"}};
   const std::vector<const Launch*> launches = LaunchesOf(as_written);
   if (launches.size() != as_written.procedure.steps.size() ||

@@ -51,20 +51,17 @@ Ablated Ablate(source::FrontEnd& front_end, const Workload& workload, const sour
   if (std::ranges::any_of(ablated.procedure.steps, waits)) {
     throw Unsupported("the number of launches depends on the result");
   }
-  return {ablated, rewritten.values, rewritten.line};
+  return {ablated, rewritten.room, rewritten.line};
 }
 
 Workload SomeGroups(source::FrontEnd& front_end, const Workload& workload, const std::string& kernel,
                     std::size_t every) {
-  const source::RewriteRequest request{
-      .name = "some_groups", .kernel = kernel, .parameters = {{"every", std::to_string(every)}}};
-  return Ablate(front_end, workload, request).workload;
+  return Ablate(front_end, workload, source::RequestOf(kernel, source::SomeGroups{every})).workload;
 }
 
-Experiment Ablation(const Subject& subject, const std::string& name, const std::string& summary,
-                    const std::map<std::string, std::string>& parameters) {
-  const source::RewriteRequest request{.name = name, .kernel = subject.kernel, .parameters = parameters};
-  return {.name = name,
+Experiment Ablation(const Subject& subject, const source::RewriteRequest& request,
+                    const std::string& summary) {
+  return {.name = request.name,
           .kernel = subject.kernel,
           .effect = Effect::kGivesBound,
           .apply = [&front_end = subject.source, request, summary](const Workload& workload) {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <map>
 #include <optional>
 #include <string>
 #include <utility>
@@ -8,6 +7,7 @@
 
 #include "analysis/experiments/experiment.h"
 #include "contract/contract.h"
+#include "source/ablations.h"
 #include "source/client.h"
 
 // Applies the ablations of source/ablations/. All of these throw Unsupported where the front end declines.
@@ -30,8 +30,8 @@ std::vector<contract::Parameter> ParametersOf(source::FrontEnd& front_end, const
 Workload Expanded(source::FrontEnd& front_end, Workload workload, const std::string& kernel);
 
 struct Ablated {
-  Workload workload;                          // which no longer keeps the result
-  std::map<std::string, std::string> values;  // as in source::Rewritten
+  Workload workload;  // which no longer keeps the result
+  std::optional<source::Room> room;
   std::optional<source::Line> place;
 };
 
@@ -42,8 +42,13 @@ Workload SomeGroups(source::FrontEnd& front_end, const Workload& workload, const
                     std::size_t every);
 
 // An ablation of the subject's kernel that needs no change to its launches.
-Experiment Ablation(const Subject& subject, const std::string& name, const std::string& summary,
-                    const std::map<std::string, std::string>& parameters);
+Experiment Ablation(const Subject& subject, const source::RewriteRequest& request,
+                    const std::string& summary);
+
+template <typename Parameters>
+Experiment Ablation(const Subject& subject, const Parameters& parameters, const std::string& summary) {
+  return Ablation(subject, source::RequestOf(subject.kernel, parameters), summary);
+}
 
 // Whether the experiment can be made of the subject. It costs a parse, and no build.
 bool Applies(const Experiment& experiment, const Subject& subject);

@@ -43,6 +43,27 @@ struct Change {
   double work = 1;  // an ablation may do the work several times over; its time is divided by this
 };
 
+// Stacked experiments are applied in this order, so that each can build on those before it.
+enum class Stage {
+  kArithmetic,
+  kConstants,
+  kRegisters,
+  kAlgorithm,
+  kIndices,
+  kMapping,      // of the work to the work-items
+  kGroups,       // are sized for the mapped work-items
+  kLocalMemory,  // is sized for the groups
+  kWholeGroup,   // a CPU then runs each group as one work-item
+  kBuild,
+};
+
+// How `tune` stacks an experiment on others.
+struct Stacking {
+  Stage stage = Stage::kBuild;
+  bool opens_others = false;  // it is kept even without a gain, since others need it
+  bool goes_first = false;    // it tends to bring most of the gain
+};
+
 struct Experiment {
   std::string name;    // as "groups_small"; no two for one kernel share it
   std::string kernel;  // empty if it changes all kernels, as a compiler option does
@@ -50,6 +71,7 @@ struct Experiment {
   // them is applied. Empty if it has none.
   std::string choice;
   Effect effect = Effect::kKeepsResult;
+  Stacking stacking;
   // Takes the subject's workload, or one that other experiments have made of it. Throws Unsupported, with
   // the reason, where it would not be valid or would change nothing.
   std::function<Change(const Workload&)> apply;

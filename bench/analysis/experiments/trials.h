@@ -36,11 +36,11 @@ struct Trial {
   std::optional<Gain> gain;
 };
 
-using Sampler = std::function<std::vector<Measurement>(const std::vector<Workload>&, const Rounds&)>;
+using TakeSamples = std::function<std::vector<Measurement>(const std::vector<Workload>&, const Rounds&)>;
 using Progress = std::function<void(std::string_view activity)>;
 
 struct TrialSettings {
-  Sampler sample;
+  TakeSamples sample;
   std::function<Change(const Experiment&)> apply;  // to the workload as written; throws Unsupported
   Progress progress = [](std::string_view) {};
   double budget_seconds = 0;  // for all trials; as it runs out, the later causes and guesses are left out

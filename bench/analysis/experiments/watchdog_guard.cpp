@@ -17,7 +17,7 @@ constexpr double kWorstSlowdown = 64;
 
 }  // namespace
 
-Measurement MeasureKernels(const Sampler& sample, const Workload& workload, Rounds rounds) {
+Measurement MeasureKernels(const TakeSamples& sample, const Workload& workload, Rounds rounds) {
   std::set<std::string> timed;
   for (const Launch* launch : LaunchesOf(workload)) {
     if (launch->timed) timed.insert(launch->kernel);
@@ -34,7 +34,7 @@ std::vector<KernelTime> KernelTimesOf(const Workload& workload, const Measuremen
   return {{timed.front()->kernel, timed.size(), measurement.Typical().seconds}};
 }
 
-WatchdogGuard::WatchdogGuard(const Device& device, Sampler sample, source::FrontEnd& front_end,
+WatchdogGuard::WatchdogGuard(const Device& device, TakeSamples sample, source::FrontEnd& front_end,
                              const Workload& original, const Measurement& measured)
     : sample_(std::move(sample)), front_end_(&front_end), original_(&original) {
   if (device.type != DeviceType::kGpu) return;

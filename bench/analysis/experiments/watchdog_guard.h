@@ -14,7 +14,7 @@ namespace clgauge::analysis {
 
 // Measures one workload. Where several kernels are timed it never gives up, since one run does not tell them
 // apart.
-Measurement MeasureKernels(const Sampler& sample, const Workload& workload, Rounds rounds);
+Measurement MeasureKernels(const TakeSamples& sample, const Workload& workload, Rounds rounds);
 
 // The time of each kernel with a timed launch, the slowest first. The measurement must have succeeded, and
 // not have been given up.
@@ -25,8 +25,8 @@ std::vector<KernelTime> KernelTimesOf(const Workload& workload, const Measuremen
 class WatchdogGuard {
  public:
   // The front end and the original must outlive the guard. `measured` is of the original.
-  WatchdogGuard(const Device& device, Sampler sample, source::FrontEnd& front_end, const Workload& original,
-                const Measurement& measured);
+  WatchdogGuard(const Device& device, TakeSamples sample, source::FrontEnd& front_end,
+                const Workload& original, const Measurement& measured);
 
   // Throws Unsupported if a launch of the changed workload may be too long.
   void RequireShort(const Workload& changed);
@@ -39,7 +39,7 @@ class WatchdogGuard {
 
   std::map<std::string, double> TimePart(Workload workload);
 
-  Sampler sample_;
+  TakeSamples sample_;
   source::FrontEnd* front_end_;
   const Workload* original_;
   std::map<std::string, LongKernel> long_kernels_;

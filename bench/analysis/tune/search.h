@@ -16,7 +16,7 @@ namespace clgauge::analysis {
 using Combination = std::vector<std::size_t>;
 
 // Some values of one axis, the best guess first. What one of them gains is a sign for the others.
-struct Lead {
+struct Neighbourhood {
   std::size_t axis = 0;
   std::vector<std::size_t> values;
   double weight = 1;  // with twice the weight, twice as many values are tried in the same time
@@ -27,8 +27,8 @@ struct Lead {
 // changes several at random, until that has failed for a while. It holds only what it has proposed.
 class Search {
  public:
-  // Among equals, the earlier lead goes first.
-  Search(std::size_t axes, std::vector<Lead> leads);
+  // Among equals, the earlier neighbourhood goes first.
+  Search(std::size_t axes, std::vector<Neighbourhood> neighbourhoods);
 
   const Combination& best() const { return best_; }
 
@@ -43,22 +43,22 @@ class Search {
   void MoveTo(const Combination& combination);
 
  private:
-  using Change = std::pair<std::size_t, std::size_t>;  // an axis and a value
+  using Move = std::pair<std::size_t, std::size_t>;  // an axis and a value
 
-  std::optional<Change> OnlyChangeIn(const Combination& combination) const;
-  double Promise(const Change& change) const;  // its last speed, over that of the best value on its axis
-  bool IsTried(const Change& change) const;
-  std::vector<std::pair<double, Combination>> SingleChanges() const;  // each with its turn
-  std::optional<Combination> Leap();
+  std::optional<Move> OnlyMoveIn(const Combination& combination) const;
+  double Promise(const Move& move) const;  // its last speed, over that of the best value on its axis
+  bool IsTried(const Move& move) const;
+  std::vector<std::pair<double, Combination>> SingleMoves() const;  // each with its turn
+  std::optional<Combination> Perturb();
 
-  std::vector<Lead> leads_;
+  std::vector<Neighbourhood> neighbourhoods_;
   Combination best_;
   std::set<Combination> answered_;
-  std::map<Change, double> speeds_;  // relative within an axis
-  std::set<Change> dismissed_;
-  std::set<Change> failed_;
-  std::vector<Combination> leaps_;  // proposed, and not yet answered
-  std::size_t idle_leaps_ = 0;
+  std::map<Move, double> speeds_;  // relative within an axis
+  std::set<Move> dismissed_;
+  std::set<Move> failed_;
+  std::vector<Combination> perturbations_;  // proposed, and not yet answered
+  std::size_t idle_perturbations_ = 0;
   std::mt19937 random_{1};  // two runs should try the same
 };
 

@@ -25,7 +25,7 @@ struct TuningAxis {
   std::string kernel;  // empty for a knob or a compiler option
   std::vector<Value> values;
   bool is_knob = false;
-  bool opens_others = false;  // it is kept even without a gain, since other rewrites need it
+  Stacking stacking;
 };
 
 // What one experiment did to a candidate.
@@ -57,7 +57,7 @@ class Space {
   void AddExperiments(const std::vector<Subject>& kernels, bool relaxes_accuracy);
 
   const std::vector<TuningAxis>& axes() const { return axes_; }
-  const std::vector<Lead>& leads() const { return leads_; }
+  const std::vector<Neighbourhood>& neighbourhoods() const { return neighbourhoods_; }
 
   Point KnobsOf(const Combination& combination) const;
   Combination Plain(Combination combination) const;  // with its knobs alone
@@ -70,7 +70,7 @@ class Space {
  private:
   Resolver resolve_;
   std::vector<TuningAxis> axes_;
-  std::vector<Lead> leads_;
+  std::vector<Neighbourhood> neighbourhoods_;
   std::size_t knobs_ = 0;
   std::map<Combination, Candidate> made_;
 };

@@ -215,7 +215,7 @@ class Tuner {
   // --- The search
 
   void Explore() {
-    Search search(space_.axes().size(), space_.leads());
+    Search search(space_.axes().size(), space_.neighbourhoods());
     for (;;) {
       const std::vector<Combination> proposals = search.Propose(1 + builders_.size());
       if (proposals.empty()) return;
@@ -315,7 +315,8 @@ class Tuner {
 
   bool OnlyOpensOthers(const Combination& combination) const {
     for (std::size_t axis = 0; axis < combination.size(); ++axis) {
-      if (combination[axis] != Best().combination[axis] && !space_.axes()[axis].opens_others) return false;
+      if (combination[axis] != Best().combination[axis] && !space_.axes()[axis].stacking.opens_others)
+        return false;
     }
     return true;
   }

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "analysis/costly_kernels.h"
+#include "analysis/program/costly_kernels.h"
 #include "analysis/tune/tuning.h"
 #include "description/description.h"
 #include "runner/client.h"

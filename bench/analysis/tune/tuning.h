@@ -17,7 +17,7 @@ namespace clgauge::analysis {
 
 // What `tune` found.
 struct Tuning {
-  struct Change {
+  struct Contribution {
     std::string id;  // of the cause that it cures
     std::string kernel;
     std::string summary;
@@ -55,9 +55,9 @@ struct Tuning {
   std::vector<contract::Contract> contracts;
   Evidence evidence;
 
-  std::vector<Change> changes;
-  std::vector<Change> inexact;  // would gain more, but give up precision: not applied
-  std::string diff;             // from each kernel to its most general tier, to read
+  std::vector<Contribution> changes;
+  std::vector<Contribution> inexact;  // would gain more, but give up precision: not applied
+  std::string diff;                   // from each kernel to its most general tier, to read
 
   std::vector<Axis> axes;
   std::vector<Candidate> candidates;  // those that ran, the fastest first

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "analysis/diagnose/diagnose_program.h"
+#include "analysis/program/diagnose_program.h"
 #include "support/table.h"
 
 // What `diagnose` prints and writes. `name` is the description's, with its point.

@@ -13,40 +13,41 @@ namespace clgauge::output {
 namespace {
 
 struct Habit {
-  profile::Cause cause;
+  profile::BottleneckKind cause;
   std::string_view symptom;
   std::string_view cure;
   std::string_view family;
 };
 
 constexpr auto kHabits = std::to_array<Habit>({
-    {profile::Cause::kRebuilds, "it builds the same source or makes the same kernel again",
+    {profile::BottleneckKind::kRebuilds, "it builds the same source or makes the same kernel again",
      "Keep the program and its kernel objects.", "compile"},
-    {profile::Cause::kRepeatedUploads, "it uploads data that the device was sent before",
+    {profile::BottleneckKind::kRepeatedUploads, "it uploads data that the device was sent before",
      "Upload it once, and restore it on the device if a kernel overwrites it.", "transfer"},
-    {profile::Cause::kRoundTrips, "it downloads data and uploads it again, unchanged",
+    {profile::BottleneckKind::kRoundTrips, "it downloads data and uploads it again, unchanged",
      "Leave the data on the device.", "transfer"},
-    {profile::Cause::kWaits, "its host waits after each short launch",
+    {profile::BottleneckKind::kWaits, "its host waits after each short launch",
      "Enqueue many launches, and wait once.", "launch"},
-    {profile::Cause::kPageableTransfers, "its transfers are slower than from pinned memory",
+    {profile::BottleneckKind::kPageableTransfers, "its transfers are slower than from pinned memory",
      "Transfer from a mapped buffer that was made with CL_MEM_ALLOC_HOST_PTR; where the device shares the "
      "host's memory, map in place of copying.",
      "transfer"},
-    {profile::Cause::kSmallTransfers, "it makes many short transfers, where one would do",
+    {profile::BottleneckKind::kSmallTransfers, "it makes many short transfers, where one would do",
      "Gather the data, and move it at once.", "transfer"},
-    {profile::Cause::kAllocations, "it makes and releases buffers again and again",
+    {profile::BottleneckKind::kAllocations, "it makes and releases buffers again and again",
      "Make them once, and use them again.", "end_to_end"},
-    {profile::Cause::kStartUp, "starting the driver and the first builds are a large part of its run",
+    {profile::BottleneckKind::kStartUp,
+     "starting the driver and the first builds are a large part of its run",
      "Do more work in one run, or keep the programs' binaries between runs.", "compile"},
-    {profile::Cause::kHostBound, "the device is idle while the host works outside OpenCL",
+    {profile::BottleneckKind::kHostBound, "the device is idle while the host works outside OpenCL",
      "Find that work with a CPU profiler, or let the device work meanwhile.", ""},
-    {profile::Cause::kKernelBound, "one kernel takes much of its run",
+    {profile::BottleneckKind::kKernelBound, "one kernel takes much of its run",
      "`clgauge diagnose -- PROGRAM` tells why, and `clgauge tune -- PROGRAM` makes it faster.", ""},
-    {profile::Cause::kTransferBound, "moving data is a large part of its run",
+    {profile::BottleneckKind::kTransferBound, "moving data is a large part of its run",
      "Keep data on the device between kernels, move less, or transfer while kernels run.", "transfer"},
-    {profile::Cause::kCallBound, "OpenCL's calls take longer than the work that they ask for",
+    {profile::BottleneckKind::kCallBound, "OpenCL's calls take longer than the work that they ask for",
      "Do more work in each launch.", "launch"},
-    {profile::Cause::kUnexplained, "it waits for commands that were not timed",
+    {profile::BottleneckKind::kUnexplained, "it waits for commands that were not timed",
      "`clgauge profile --trace` times every command.", ""},
 });
 

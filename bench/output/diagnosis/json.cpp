@@ -190,9 +190,9 @@ std::string DiagnosisJson(const analysis::ProgramDiagnosis& program) {
     json.Field("kernels_seconds", analysis::KernelSeconds(program.profile));
     json.Key("findings").Array([&] { WriteFindings(program, json); });
     json.Key("outside_kernels").Array([&] {
-      for (const profile::Finding& finding : ProfileFindings(program)) {
+      for (const profile::Bottleneck& finding : ProfileFindings(program)) {
         json.Object([&] {
-          json.Field("id", IdOf(finding.cause));
+          json.Field("id", IdOf(finding.kind));
           json.Field("seconds", finding.seconds);
         });
       }

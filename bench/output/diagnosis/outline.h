@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "analysis/diagnose/diagnose_program.h"
+#include "analysis/program/diagnose_program.h"
 #include "output/sections.h"
 
 // A diagnosis in words, the answer first, before it is laid out for a terminal, as Markdown or as a page.
@@ -21,7 +21,7 @@ std::vector<Section> Outline(const analysis::Diagnosis& diagnosis, const std::st
 std::vector<Section> ProgramOutline(const analysis::ProgramDiagnosis& program, const std::string& name);
 std::string LaunchName(const analysis::DiagnosedKernel& kernel);  // "A launch of blur"
 std::string WhyNotDiagnosed(const analysis::DiagnosedKernel& kernel);
-std::vector<profile::Finding> ProfileFindings(const analysis::ProgramDiagnosis& program);
+std::vector<profile::Bottleneck> ProfileFindings(const analysis::ProgramDiagnosis& program);
 
 // The largest that has a figure and is in a kernel. Null if there is none.
 const analysis::Finding* Costliest(const analysis::Diagnosis& diagnosis);

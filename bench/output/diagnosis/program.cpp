@@ -37,11 +37,12 @@ std::string WhyNotDiagnosed(const analysis::DiagnosedKernel& kernel) {
   return kernel.captured.launches.empty() ? WhyNotCaptured(kernel.captured) : kernel.obstacle;
 }
 
-std::vector<profile::Finding> ProfileFindings(const analysis::ProgramDiagnosis& program) {
-  std::vector<profile::Finding> findings =
+std::vector<profile::Bottleneck> ProfileFindings(const analysis::ProgramDiagnosis& program) {
+  std::vector<profile::Bottleneck> findings =
       profile::Find(program.profile, [](const Device&) { return std::nullopt; });
-  std::erase_if(findings,
-                [](const profile::Finding& one) { return one.cause == profile::Cause::kKernelBound; });
+  std::erase_if(findings, [](const profile::Bottleneck& one) {
+    return one.kind == profile::BottleneckKind::kKernelBound;
+  });
   return findings;
 }
 
@@ -55,10 +56,10 @@ std::vector<Section> ProgramOutline(const analysis::ProgramDiagnosis& program, c
                                           FormatSeconds(analysis::KernelSeconds(program.profile)))),
                     {.kind = Passage::Kind::kTable, .table = table}}}};
   Section outside{"Outside the kernels (`clgauge profile` tells more)"};
-  for (const profile::Finding& finding : ProfileFindings(program)) {
+  for (const profile::Bottleneck& finding : ProfileFindings(program)) {
     outside.passages.push_back(
         Paragraph(fmt::format("{}: {} [{}]", FormatSeconds(finding.seconds),
-                              AdviseOn(finding, program.profile).headline, IdOf(finding.cause))));
+                              AdviseOn(finding, program.profile).headline, IdOf(finding.kind))));
   }
   if (!outside.passages.empty()) sections.push_back(outside);
   return sections;

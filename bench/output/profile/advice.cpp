@@ -8,7 +8,7 @@
 namespace clgauge {
 namespace {
 
-using profile::Cause;
+using profile::BottleneckKind;
 using profile::Operation;
 using profile::Profile;
 
@@ -35,7 +35,7 @@ Advice Rebuilds(const Profile& profile) {
           "compile"};
 }
 
-Advice PageableTransfers(const profile::Finding& finding) {
+Advice PageableTransfers(const profile::Bottleneck& finding) {
   const std::string moved =
       fmt::format("{} moved {}", Counted(finding.count, "transfer"), FormatBytes(finding.bytes));
   if (finding.pinned_rate == 0) {
@@ -52,7 +52,7 @@ Advice PageableTransfers(const profile::Finding& finding) {
           "transfer"};
 }
 
-Advice StartUp(const profile::Finding& finding, const Profile& profile) {
+Advice StartUp(const profile::Bottleneck& finding, const Profile& profile) {
   const double builds = finding.seconds - profile.split.start_up;
   return {
       "Start-up is a large part of the run",
@@ -62,7 +62,7 @@ Advice StartUp(const profile::Finding& finding, const Profile& profile) {
       builds > profile.split.start_up ? "compile" : "end_to_end"};
 }
 
-Advice KernelBound(const profile::Finding& finding, const Profile& profile) {
+Advice KernelBound(const profile::Bottleneck& finding, const Profile& profile) {
   constexpr double kShortLaunch = 20e-6;
   constexpr double kSmallShare = 0.2;
   const std::string headline =
@@ -80,25 +80,25 @@ Advice KernelBound(const profile::Finding& finding, const Profile& profile) {
 
 }  // namespace
 
-Advice AdviseOn(const profile::Finding& finding, const Profile& profile) {
-  switch (finding.cause) {
-    case Cause::kRebuilds:
+Advice AdviseOn(const profile::Bottleneck& finding, const Profile& profile) {
+  switch (finding.kind) {
+    case BottleneckKind::kRebuilds:
       return Rebuilds(profile);
-    case Cause::kRepeatedUploads:
+    case BottleneckKind::kRepeatedUploads:
       return {"Unchanged data is uploaded again",
               fmt::format(
                   "{} ({}) sent what the device had been sent before. Upload it once. If a kernel "
                   "overwrites it, restore it on the device with clEnqueueCopyBuffer or clEnqueueFillBuffer.",
                   Counted(finding.count, "upload"), FormatBytes(finding.bytes)),
               "transfer"};
-    case Cause::kRoundTrips:
+    case BottleneckKind::kRoundTrips:
       return {
           "Data is read back and then uploaded again",
           fmt::format("{} sent back what had been downloaded, unchanged ({} both ways). Leave it on the "
                       "device: pass that buffer to the next kernel, and download only what the host needs.",
                       Counted(finding.count, "upload"), FormatBytes(finding.bytes)),
           "transfer"};
-    case Cause::kWaits:
+    case BottleneckKind::kWaits:
       return {
           "The host waits after each short launch",
           fmt::format("{} lost {} each. A queue keeps its commands in order, so enqueue many launches and "
@@ -106,9 +106,9 @@ Advice AdviseOn(const profile::Finding& finding, const Profile& profile) {
                       Counted(finding.count, "wait"),
                       FormatSeconds(finding.seconds / static_cast<double>(finding.count))),
           "launch"};
-    case Cause::kPageableTransfers:
+    case BottleneckKind::kPageableTransfers:
       return PageableTransfers(finding);
-    case Cause::kSmallTransfers:
+    case BottleneckKind::kSmallTransfers:
       return {
           "Many short transfers follow one another",
           fmt::format(
@@ -118,35 +118,35 @@ Advice AdviseOn(const profile::Finding& finding, const Profile& profile) {
               FormatBytes(finding.bytes / static_cast<double>(finding.count)),
               FormatSeconds(finding.seconds / static_cast<double>(finding.count))),
           "transfer"};
-    case Cause::kAllocations:
+    case BottleneckKind::kAllocations:
       return {"Buffers are made and released again and again",
               fmt::format("{} took the place of a released one of about the same size. Their first uses may "
                           "cost more still. Make buffers once, and use them again.",
                           Counted(finding.count, "buffer")),
               "end_to_end"};
-    case Cause::kStartUp:
+    case BottleneckKind::kStartUp:
       return StartUp(finding, profile);
-    case Cause::kHostBound:
+    case BottleneckKind::kHostBound:
       return {
           "The device is idle while the host is outside OpenCL",
           "No faster kernel will save this time. Find it with a CPU profiler such as perf, or enqueue the "
           "device's next work before the host does its own."};
-    case Cause::kKernelBound:
+    case BottleneckKind::kKernelBound:
       return KernelBound(finding, profile);
-    case Cause::kTransferBound:
+    case BottleneckKind::kTransferBound:
       return {
           "Moving data is a large part of the run",
           fmt::format("{} moved {}. Keep data on the device from one kernel to the next, move less of it, or "
                       "let a second queue transfer while kernels run.",
                       Counted(finding.count, "transfer"), FormatBytes(finding.bytes)),
           "transfer"};
-    case Cause::kCallBound:
+    case BottleneckKind::kCallBound:
       return {"OpenCL's calls take longer than the work that they ask for",
               "The device is idle while the host enqueues, allocates or waits. Do more work in each launch, "
               "and join "
               "kernels that follow one another. 'clgauge profile --trace' shows each call.",
               "launch"};
-    case Cause::kUnexplained:
+    case BottleneckKind::kUnexplained:
       return {"The device may have been busy with commands that were not timed",
               "The timed commands do not explain these waits, or the program ended before their commands "
               "were seen to. "

@@ -14,7 +14,7 @@ struct Advice {
   std::string family;  // that measures it; empty if none does
 };
 
-Advice AdviseOn(const profile::Finding& finding, const profile::Profile& profile);
+Advice AdviseOn(const profile::Bottleneck& finding, const profile::Profile& profile);
 
 // The commands that capture and diagnose a kernel of the program that `words` run.
 std::vector<std::string> DiagnosingCommands(const std::string& kernel, const std::vector<std::string>& words);

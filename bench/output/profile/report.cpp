@@ -110,16 +110,16 @@ std::string KernelTable(const Profile& profile) {
   return table.Aligned("  ");
 }
 
-std::string FindingText(const profile::Finding& finding, const Profile& profile,
+std::string FindingText(const profile::Bottleneck& finding, const Profile& profile,
                         const std::vector<std::string>& words) {
   const std::string indent(11, ' ');
   const Advice advice = AdviseOn(finding, profile);
   std::string text =
-      fmt::format("{:>9}  {} [{}]\n", FormatSeconds(finding.seconds), advice.headline, IdOf(finding.cause));
+      fmt::format("{:>9}  {} [{}]\n", FormatSeconds(finding.seconds), advice.headline, IdOf(finding.kind));
   text += Wrap(
       advice.text + (advice.family.empty() ? "" : fmt::format(" See 'clgauge explain {}'.", advice.family)),
       indent);
-  if (finding.cause != profile::Cause::kKernelBound) return text;
+  if (finding.kind != profile::BottleneckKind::kKernelBound) return text;
   for (const std::string& command : DiagnosingCommands(finding.kernel, words)) {
     text += fmt::format("{}  {}\n", indent, OneLine(command));
   }
@@ -128,7 +128,7 @@ std::string FindingText(const profile::Finding& finding, const Profile& profile,
 
 }  // namespace
 
-std::string ProfileReport(const Profile& profile, const std::vector<profile::Finding>& findings,
+std::string ProfileReport(const Profile& profile, const std::vector<profile::Bottleneck>& findings,
                           const std::vector<std::string>& words) {
   std::string text = Heading(profile, words.at(0));
   if (profile.calls.empty() && profile.kernels.empty()) return text;
@@ -136,7 +136,7 @@ std::string ProfileReport(const Profile& profile, const std::vector<profile::Fin
   if (!profile.kernels.empty()) text += '\n' + KernelTable(profile);
   if (!findings.empty()) text += "\nFindings, the costliest first:\n";
   if (findings.empty() && !profile.kernels.empty()) text += "\nNo one cause takes a real share of the run.\n";
-  for (const profile::Finding& finding : findings) text += FindingText(finding, profile, words);
+  for (const profile::Bottleneck& finding : findings) text += FindingText(finding, profile, words);
   return text;
 }
 

@@ -8,7 +8,7 @@
 namespace clgauge {
 
 // One screen: the wall time's parts, the kernels, and the findings. `words` ran the program.
-std::string ProfileReport(const profile::Profile& profile, const std::vector<profile::Finding>& findings,
+std::string ProfileReport(const profile::Profile& profile, const std::vector<profile::Bottleneck>& findings,
                           const std::vector<std::string>& words);
 
 // Empty if no reason is known.

@@ -97,20 +97,20 @@ void AddKernel(const KernelTotal& kernel, const Profile& profile, std::vector<Ro
   }
 }
 
-results::Finding InWords(const profile::Finding& finding, const Profile& profile) {
+results::Finding InWords(const profile::Bottleneck& finding, const Profile& profile) {
   Advice advice = AdviseOn(finding, profile);
-  if (finding.cause == profile::Cause::kKernelBound) {
+  if (finding.kind == profile::BottleneckKind::kKernelBound) {
     advice.text += ' ' + Join(DiagnosingCommands(finding.kernel, {"PROGRAM"}), "; ");
   }
   return {.family = advice.family,
           .text = advice.headline + ". " + advice.text,
-          .id = std::string(IdOf(finding.cause)),
+          .id = std::string(IdOf(finding.kind)),
           .seconds = finding.seconds};
 }
 
 }  // namespace
 
-results::Document ProfileResult(const Profile& profile, const std::vector<profile::Finding>& findings) {
+results::Document ProfileResult(const Profile& profile, const std::vector<profile::Bottleneck>& findings) {
   const Run run{.machine = ThisMachine(profile.devices.empty() ? Device() : profile.devices[0]),
                 .is_of_suite = false,
                 .is_complete = true};
@@ -119,7 +119,7 @@ results::Document ProfileResult(const Profile& profile, const std::vector<profil
   AddBuilds(profile, document.rows);
   AddTransfers(profile, document.rows);
   for (const KernelTotal& kernel : profile.kernels) AddKernel(kernel, profile, document.rows);
-  for (const profile::Finding& finding : findings) document.findings.push_back(InWords(finding, profile));
+  for (const profile::Bottleneck& finding : findings) document.findings.push_back(InWords(finding, profile));
   return document;
 }
 

@@ -9,6 +9,6 @@ namespace clgauge {
 
 // The profile as a result, which compare, history and report read. It names neither the program nor a path.
 results::Document ProfileResult(const profile::Profile& profile,
-                                const std::vector<profile::Finding>& findings);
+                                const std::vector<profile::Bottleneck>& findings);
 
 }  // namespace clgauge

@@ -183,7 +183,7 @@ void WriteChangePoint(JsonWriter& json, const tracking::History& history, const 
   json.Field("place", output::DescribePlace(history.series, point.place));
   json.Field("notes", output::Notes(point));
   json.Field("command", output::BisectCommand(history, point, project));
-  WriteObjects(json.Key("changes"), point.changes, [&](const tracking::Change& change) {
+  WriteObjects(json.Key("changes"), point.changes, [&](const tracking::Shift& change) {
     json.Field("track", change.track);
     json.Field("name",
                change.track ? history.series.tracks[*change.track].name : output::DescribeMostRows(change));

@@ -17,11 +17,11 @@
 namespace clgauge::output {
 namespace {
 
-using tracking::Change;
 using tracking::ChangePoint;
 using tracking::History;
 using tracking::Regression;
 using tracking::Series;
+using tracking::Shift;
 using tracking::StoredRun;
 
 constexpr std::ptrdiff_t kFirstRowsShown = 9;
@@ -98,9 +98,9 @@ Table MissingTable(const History& history) {
   return table;
 }
 
-std::vector<Cell> Cells(const Series& series, const Change& change) {
+std::vector<Cell> Cells(const Series& series, const Shift& change) {
   const Style colour = change.ratio > 1 ? Style::kBad : Style::kGood;
-  const Style style = change.status == tracking::ChangeStatus::kStands ? colour : Style::kDim;
+  const Style style = change.status == tracking::ShiftStatus::kStands ? colour : Style::kDim;
   const Cell size(DescribeRatio(change.ratio), style);
   const Cell status(std::string(NameOf(change.status)), style);
   if (!change.track) return {DescribeMostRows(change), size, status};
@@ -115,14 +115,14 @@ std::vector<Cell> Cells(const Series& series, const Change& change) {
           Join(keys, ", ")};
 }
 
-Table ChangesTable(const Series& series, const std::vector<const Change*>& changes) {
+Table ChangesTable(const Series& series, const std::vector<const Shift*>& changes) {
   Table table{{{"row"}, {"change", Align::kRight}, {"now"}}};
   if (changes.back()->track)
     table.columns.insert(table.columns.end(), {{"before", Align::kRight}, {"after", Align::kRight}});
-  if (std::ranges::any_of(changes, [](const Change* change) { return !change->setup.empty(); })) {
+  if (std::ranges::any_of(changes, [](const Shift* change) { return !change->setup.empty(); })) {
     table.columns.push_back({"also changed"});
   }
-  for (const Change* change : changes)
+  for (const Shift* change : changes)
     table.rows.emplace_back(Cells(series, *change)).resize(table.columns.size());
   return table;
 }
@@ -190,7 +190,7 @@ void WriteRegressions(JsonWriter& json, const History& history) {
   }
 }
 
-void WriteChange(JsonWriter& json, const Series& series, const ChangePoint& point, const Change& change) {
+void WriteChange(JsonWriter& json, const Series& series, const ChangePoint& point, const Shift& change) {
   json.Field("name", change.track ? std::optional(series.tracks[*change.track].name) : std::nullopt);
   json.Field("ratio", change.ratio);
   const tracking::Metric metric = change.track ? series.tracks[*change.track].metric : tracking::Metric();
@@ -206,7 +206,7 @@ void WriteChange(JsonWriter& json, const Series& series, const ChangePoint& poin
 
 void WriteChanges(JsonWriter& json, const History& history) {
   for (const ChangePoint& point : history.change_points) {
-    for (const Change* change : ReportedChanges(point)) {
+    for (const Shift* change : ReportedChanges(point)) {
       json.Object([&] { WriteChange(json, history.series, point, *change); });
     }
   }

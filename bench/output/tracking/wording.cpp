@@ -13,7 +13,7 @@
 
 namespace clgauge::output {
 
-using tracking::Change;
+using tracking::Shift;
 using tracking::StoredRun;
 
 namespace {
@@ -40,7 +40,7 @@ std::string_view NameOf(tracking::Verdict verdict) {
   return kNames.at(static_cast<std::size_t>(verdict));
 }
 
-std::string_view NameOf(tracking::ChangeStatus status) {
+std::string_view NameOf(tracking::ShiftStatus status) {
   constexpr std::array kNames{"stands", "undone", "removed"};
   return kNames.at(static_cast<std::size_t>(status));
 }
@@ -138,9 +138,9 @@ std::string DescribePlace(const tracking::Series& series, const tracking::Place&
   return fmt::format("{}, most likely at {}", range, series.runs[place.run].Name());
 }
 
-std::vector<const Change*> ReportedChanges(const tracking::ChangePoint& point) {
-  std::vector<const Change*> changes;
-  for (const Change& change : point.changes) {
+std::vector<const Shift*> ReportedChanges(const tracking::ChangePoint& point) {
+  std::vector<const Shift*> changes;
+  for (const Shift& change : point.changes) {
     if (!change.is_repeat) changes.push_back(&change);
   }
   return changes;
@@ -153,12 +153,12 @@ std::vector<std::string> Notes(const tracking::ChangePoint& point) {
                                 difference.after.value_or("none")));
   }
   std::set<std::string> devices;
-  for (const Change& change : point.changes) devices.insert(change.also_on.begin(), change.also_on.end());
+  for (const Shift& change : point.changes) devices.insert(change.also_on.begin(), change.also_on.end());
   for (const std::string& device : devices) notes.push_back("Also seen on " + device);
   return notes;
 }
 
-std::string DescribeMostRows(const Change& change) {
+std::string DescribeMostRows(const Shift& change) {
   const bool is_partly_undone = change.standing_count > 0 && change.standing_count < change.row_count;
   return fmt::format(
       "most rows ({}{})", change.row_count,

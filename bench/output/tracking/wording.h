@@ -12,7 +12,7 @@
 namespace clgauge::output {
 
 std::string_view NameOf(tracking::Verdict verdict);
-std::string_view NameOf(tracking::ChangeStatus status);
+std::string_view NameOf(tracking::ShiftStatus status);
 
 // Why the row has its verdict. Empty where the interval says it all.
 std::string ReasonOf(const tracking::RowComparison& row);
@@ -42,12 +42,12 @@ std::string Summarise(const tracking::RecordTally& tally);
 std::string DescribePlace(const tracking::Series& series, const tracking::Place& place);
 
 // Its changes, without those that another series reports.
-std::vector<const tracking::Change*> ReportedChanges(const tracking::ChangePoint& point);
+std::vector<const tracking::Shift*> ReportedChanges(const tracking::ChangePoint& point);
 
 // What else changed in the context, and which other machines saw the change.
 std::vector<std::string> Notes(const tracking::ChangePoint& point);
 
 // "most rows (250, of which 100 have not come back)"
-std::string DescribeMostRows(const tracking::Change& change);
+std::string DescribeMostRows(const tracking::Shift& change);
 
 }  // namespace clgauge::output

@@ -46,9 +46,9 @@ void WriteSearch(const Tuning& tuning, JsonWriter& json) {
 
 }  // namespace
 
-void WriteChanges(const std::vector<Tuning::Change>& changes, JsonWriter& json) {
+void WriteChanges(const std::vector<Tuning::Contribution>& changes, JsonWriter& json) {
   json.Array([&] {
-    for (const Tuning::Change& change : changes) {
+    for (const Tuning::Contribution& change : changes) {
       json.Object([&] {
         json.Field("id", change.id);
         json.Field("kernel", change.kernel);

@@ -76,12 +76,13 @@ Section Summary(const ProgramTuning& tuning, const std::string& name) {
 
 Section Limits(const ProgramTuning& tuning) {
   Section section{tuning.of_kernels ? "What limits it now" : "What limits it"};
-  const std::vector<profile::Finding> findings =
+  const std::vector<profile::Bottleneck> findings =
       profile::Find(tuning.profile, [](const Device&) { return std::nullopt; });
-  for (const profile::Finding& finding : std::span(findings).first(std::min(findings.size(), kLimitsShown))) {
+  for (const profile::Bottleneck& finding :
+       std::span(findings).first(std::min(findings.size(), kLimitsShown))) {
     section.passages.push_back(
         Paragraph(fmt::format("{}: {} [{}]", FormatSeconds(finding.seconds),
-                              AdviseOn(finding, tuning.profile).headline, IdOf(finding.cause))));
+                              AdviseOn(finding, tuning.profile).headline, IdOf(finding.kind))));
   }
   return section;
 }
@@ -91,7 +92,7 @@ Section OfKernel(const KernelOutcome& kernel) {
   section.heading =
       fmt::format("{}: each change, and what it gains in the captured launches", kernel.captured.name);
   section.passages.push_back(Paragraph(EvidenceText(*kernel.tuning)));
-  for (const analysis::Tuning::Change& change : kernel.tuning->inexact) {
+  for (const analysis::Tuning::Contribution& change : kernel.tuning->inexact) {
     section.passages.push_back(
         Paragraph(fmt::format("With --relax-accuracy it could gain {} more: {}.",
                               FormatRatio(change.speedup.value_or(1)), change.summary)));
@@ -152,8 +153,9 @@ std::string ProgramJson(const ProgramTuning& tuning, const TunedFiles& files) {
           json.Field("launches_tuned", kernel.is_tuned() ? kernel.launches_tuned : 0);
           json.Field("status", WordsFor(kernel.status).id);
           json.Field("reason", DetailOf(kernel));
-          WriteChanges(kernel.is_tuned() ? kernel.tuning->changes : std::vector<analysis::Tuning::Change>(),
-                       json.Key("changes"));
+          WriteChanges(
+              kernel.is_tuned() ? kernel.tuning->changes : std::vector<analysis::Tuning::Contribution>(),
+              json.Key("changes"));
         });
       }
     });

@@ -43,7 +43,7 @@ Section Answer(const Tuning& tuning) {
                        Paragraph(EvidenceText(tuning))}};
 }
 
-Passage ChangeText(const Tuning& tuning, const Tuning::Change& change) {
+Passage ChangeText(const Tuning& tuning, const Tuning::Contribution& change) {
   return Paragraph(
       fmt::format("{}{}{} ({}).", change.speedup ? FormatRatio(*change.speedup) + ": " : "",
                   HasSeveralKernels(tuning) && !change.kernel.empty() ? "in " + change.kernel + ", " : "",
@@ -62,7 +62,8 @@ Section Diff(const Tuning& tuning, const TunedFiles& files, bool cuts_diff) {
 
 Section Inexact(const Tuning& tuning) {
   Section section{"Not applied, since they give up precision (--relax-accuracy allows them)"};
-  for (const Tuning::Change& change : tuning.inexact) section.passages.push_back(ChangeText(tuning, change));
+  for (const Tuning::Contribution& change : tuning.inexact)
+    section.passages.push_back(ChangeText(tuning, change));
   return section;
 }
 
@@ -188,7 +189,8 @@ Section ChangesSection(const Tuning& tuning) {
   if (!knobs.empty())
     section.passages.push_back(
         Paragraph(fmt::format("Knobs, for these params alone: {}.", Join(knobs, ", "))));
-  for (const Tuning::Change& change : tuning.changes) section.passages.push_back(ChangeText(tuning, change));
+  for (const Tuning::Contribution& change : tuning.changes)
+    section.passages.push_back(ChangeText(tuning, change));
   return section;
 }
 

@@ -1,18 +1,18 @@
-// Two ways to spare a kernel its costly built-in functions. "native_functions" calls the hardware's
-// approximations. "without_functions" puts a sum of the arguments in place of each call, and a product in
+// Two ways to spare a kernel its costly built-in functions. NativeFunctions calls the hardware's
+// approximations. WithoutFunctions puts a sum of the arguments in place of each call, and a product in
 // place of each floating-point division.
 #include <optional>
 #include <set>
 #include <string>
 
-#include "source/ablation.h"
+#include "source/ablations.h"
 #include "source/ablations/parts.h"
 #include "source/frontend/syntax.h"
 
 namespace clgauge::source {
 namespace {
 
-void NativeFunctions(Rewriting& rewriting) {
+void CallNative(Rewriting& rewriting, const NativeFunctions& /*parameters*/) {
   static const std::set<std::string> native{"cos",  "exp",  "exp10", "exp2", "log",  "log10",
                                             "log2", "powr", "rsqrt", "sin",  "sqrt", "tan"};
   bool has_changed = false;
@@ -51,7 +51,7 @@ bool DropDivision(Rewriting& rewriting, const clang::BinaryOperator& binary) {
   return true;
 }
 
-void WithoutFunctions(Rewriting& rewriting) {
+void DropFunctions(Rewriting& rewriting, const WithoutFunctions& /*parameters*/) {
   bool has_changed = false;
   for (const auto* call : FindAllReachable<clang::CallExpr>(rewriting.kernel)) {
     has_changed = DropCall(rewriting, *call) || has_changed;
@@ -62,8 +62,8 @@ void WithoutFunctions(Rewriting& rewriting) {
   if (!has_changed) throw Decline("it calls no costly function");
 }
 
-const Registration kNative("native_functions", NativeFunctions);
-const Registration kWithout("without_functions", WithoutFunctions);
+const Registration kNative(CallNative);
+const Registration kWithout(DropFunctions);
 
 }  // namespace
 }  // namespace clgauge::source

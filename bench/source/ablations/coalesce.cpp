@@ -1,9 +1,5 @@
 // Sends the chosen accesses to consecutive addresses of their own buffers, so that each fetches only what it
 // uses and the buffer is still swept from end to end.
-//
-// Parameters: for each chosen access, how often a work-item makes it; "bytes of NAME" for each buffer; and
-// "order", which is "interleaved" where neighbouring work-items should be neighbours in memory, and "in_runs"
-// where each should have a run of its own.
 #include <algorithm>
 #include <map>
 #include <string>
@@ -11,7 +7,6 @@
 
 #include <fmt/format.h>
 
-#include "source/ablation.h"
 #include "source/ablations/parts.h"
 #include "source/frontend/syntax.h"
 
@@ -38,12 +33,12 @@ struct Stream {
   auto operator<=>(const Stream&) const = default;
 };
 
-std::map<Stream, std::vector<Access>> StreamsOf(const Rewriting& rewriting) {
+std::map<Stream, std::vector<Access>> StreamsOf(const Rewriting& rewriting, const Coalesce& chosen) {
   std::map<Stream, std::vector<Access>> streams;
-  for (const auto& [access, function, origins] : ChosenAccesses(rewriting)) {
+  for (const auto& [access, function, origins] : ChosenAccesses(rewriting, chosen.sites)) {
     const clang::VarDecl* buffer = origins.size() == 1 ? *origins.begin() : nullptr;
     if (buffer == nullptr || access.space != Space::kGlobal || access.use == Use::kAtomic) continue;
-    if (!rewriting.request.parameters.contains("bytes of " + buffer->getNameAsString())) continue;
+    if (!chosen.buffer_bytes.contains(buffer->getNameAsString())) continue;
     RequireCountedLoops(rewriting.unit, *access.node);
     streams[{buffer->getNameAsString(), access.use == Use::kWrite, FootprintOf(rewriting.unit, access)}]
         .push_back(access);
@@ -51,21 +46,17 @@ std::map<Stream, std::vector<Access>> StreamsOf(const Rewriting& rewriting) {
   return streams;
 }
 
-std::string CursorOf(const Rewriting& rewriting, const Stream& stream, const std::vector<Access>& accesses) {
-  const Unit& unit = rewriting.unit;
-  const std::size_t count = rewriting.Number("bytes of " + stream.buffer) / stream.bytes;
+std::string CursorOf(const Unit& unit, const Coalesce& chosen, const Stream& stream,
+                     const std::vector<Access>& accesses) {
+  const std::size_t count = chosen.buffer_bytes.at(stream.buffer) / stream.bytes;
   if (count == 0) throw Decline("{} is too small", stream.buffer);
-  const bool is_in_runs = rewriting.Text("order") == "in_runs";
   std::size_t run = 0;
-  for (const Access& access : accesses) {
-    run += rewriting.Number(
-        SiteKey(unit.LineOf(*access.node), unit.ExpandedText(access.node->getSourceRange())));
-  }
+  for (const Access& access : accesses) run += chosen.sites.at(SiteOf(unit, access));
   // The test is the same for all work-items, and spares most kernels the division.
   return fmt::format(
       "{{(__global char*){0}, clgauge_items() * {1}ul <= {2} ? clgauge_id() * {1}u : (uint)(clgauge_id() * "
       "{1}ul % {2}), {3} % {2}u, {2}u}},",
-      stream.buffer, is_in_runs ? run : 1, count, is_in_runs ? "1" : "clgauge_items()");
+      stream.buffer, chosen.is_in_runs ? run : 1, count, chosen.is_in_runs ? "1" : "clgauge_items()");
 }
 
 // A kernel cannot take a private pointer, so only its helpers get the parameter.
@@ -87,11 +78,11 @@ void PassCursors(Rewriting& rewriting) {
   }
 }
 
-void Coalesce(Rewriting& rewriting) {
+void SendToCursors(Rewriting& rewriting, const Coalesce& chosen) {
   std::string cursors;
   std::size_t index = 0;
-  for (const auto& [stream, accesses] : StreamsOf(rewriting)) {
-    cursors += CursorOf(rewriting, stream, accesses);
+  for (const auto& [stream, accesses] : StreamsOf(rewriting, chosen)) {
+    cursors += CursorOf(rewriting.unit, chosen, stream, accesses);
     for (const Access& access : accesses) {
       Redirect(rewriting, access, "clgauge_next",
                fmt::format("clgauge_cursors + {}, {}", index, stream.bytes));
@@ -104,7 +95,7 @@ void Coalesce(Rewriting& rewriting) {
   PassCursors(rewriting);
 }
 
-const Registration kCoalesce("coalesce", Coalesce);
+const Registration kCoalesce(SendToCursors);
 
 }  // namespace
 }  // namespace clgauge::source

@@ -1,8 +1,8 @@
 // Takes accesses to memory away, and keeps the arithmetic around them.
 //
-// "load_once" sends each chosen load to one element for each work-item, which the compiler can keep in a
-// register. It needs "bytes of NAME" for each buffer. "without_stores" and "without_loads" leave the
-// parameter "buffer" alone. "without_image_reads" makes a pixel of its coordinates.
+// LoadOnce sends each chosen load to one element for each work-item, which the compiler can keep in a
+// register. WithoutStores and WithoutLoads leave one buffer alone. WithoutImageReads makes a pixel of its
+// coordinates.
 #include <algorithm>
 #include <optional>
 #include <set>
@@ -26,14 +26,14 @@ void RequireSamePasses(const Unit& unit, const clang::Stmt& load) {
     throw Decline("what it loads may decide when a loop ends");
 }
 
-void LoadOnce(Rewriting& rewriting) {
+void SendToOneElement(Rewriting& rewriting, const LoadOnce& chosen) {
   std::set<std::string> places;
-  for (const auto& [access, function, origins] : ChosenAccesses(rewriting)) {
+  for (const auto& [access, function, origins] : ChosenAccesses(rewriting, chosen.sites)) {
     const clang::VarDecl* buffer = origins.size() == 1 ? *origins.begin() : nullptr;
     if (buffer == nullptr || function != &rewriting.kernel || access.space != Space::kGlobal) continue;
     const std::string name = buffer->getNameAsString();
     const std::size_t bytes = FootprintOf(rewriting.unit, access);
-    const std::size_t count = rewriting.Number("bytes of " + name) / bytes;
+    const std::size_t count = chosen.buffer_bytes.at(name) / bytes;
     if (count == 0) continue;
     RequireSamePasses(rewriting.unit, *access.node);
     const std::string place = fmt::format("clgauge_{}_{}", name, bytes);
@@ -48,8 +48,7 @@ void LoadOnce(Rewriting& rewriting) {
 }
 
 // Each is a plain element, of a scalar or a vector type.
-std::vector<Access> AccessesOfBuffer(const Rewriting& rewriting) {
-  const std::string& name = rewriting.Text("buffer");
+std::vector<Access> AccessesOfBuffer(const Rewriting& rewriting, const std::string& name) {
   std::vector<Access> accesses;
   for (const auto& [access, function, origins] : AccessesOf(rewriting.unit, rewriting.kernel)) {
     const auto is_buffer = [&](const clang::VarDecl* origin) {
@@ -66,13 +65,13 @@ std::vector<Access> AccessesOfBuffer(const Rewriting& rewriting) {
 }
 
 // A store that never happens, but might, keeps the compiler from dropping what leads to it.
-void WithoutStores(Rewriting& rewriting) {
+void DropStores(Rewriting& rewriting, const WithoutStores& without) {
   const Unit& unit = rewriting.unit;
   std::set<std::string> helpers;
-  for (const Access& access : AccessesOfBuffer(rewriting)) {
+  for (const Access& access : AccessesOfBuffer(rewriting, without.buffer)) {
     const auto* store = llvm::dyn_cast_or_null<clang::BinaryOperator>(unit.ParentOf(*access.node));
     if (store == nullptr || store->getOpcode() != clang::BO_Assign || store->getLHS() != access.node)
-      throw Decline("it does more than store to {}", rewriting.Text("buffer"));
+      throw Decline("it does more than store to {}", without.buffer);
     const std::string type = TypeName(access.type).value();
     const std::size_t lanes = LanesOf(access.type);
     std::string sum = lanes == 1 ? "value" : "value.s0";
@@ -88,8 +87,8 @@ void WithoutStores(Rewriting& rewriting) {
   Define(rewriting, fmt::format("{}", fmt::join(helpers, "")));
 }
 
-void WithoutLoads(Rewriting& rewriting) {
-  for (const Access& access : AccessesOfBuffer(rewriting)) {
+void DropLoads(Rewriting& rewriting, const WithoutLoads& without) {
+  for (const Access& access : AccessesOfBuffer(rewriting, without.buffer)) {
     RequireSamePasses(rewriting.unit, *access.node);
     rewriting.editor.Replace(*access.node,
                              fmt::format("(({})(({})(get_global_id(0) & 1)))", TypeName(access.type).value(),
@@ -97,7 +96,7 @@ void WithoutLoads(Rewriting& rewriting) {
   }
 }
 
-void WithoutImageReads(Rewriting& rewriting) {
+void DropImageReads(Rewriting& rewriting, const WithoutImageReads& /*parameters*/) {
   const Unit& unit = rewriting.unit;
   for (const auto* call : FindAllReachable<clang::CallExpr>(rewriting.kernel)) {
     if (!BuiltInOf(*call).starts_with("read_image")) continue;
@@ -114,10 +113,10 @@ void WithoutImageReads(Rewriting& rewriting) {
   if (!rewriting.result.line) throw Decline("it reads no image of two or three dimensions");
 }
 
-const Registration kLoadOnce("load_once", LoadOnce);
-const Registration kWithoutStores("without_stores", WithoutStores);
-const Registration kWithoutLoads("without_loads", WithoutLoads);
-const Registration kWithoutImageReads("without_image_reads", WithoutImageReads);
+const Registration kLoadOnce(SendToOneElement);
+const Registration kWithoutStores(DropStores);
+const Registration kWithoutLoads(DropLoads);
+const Registration kWithoutImageReads(DropImageReads);
 
 }  // namespace
 }  // namespace clgauge::source

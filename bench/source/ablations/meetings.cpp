@@ -1,5 +1,5 @@
-// Three ways to spare a work-group its waiting. "without_barriers" drops the barriers. "without_trees" drops
-// the loops that halve or double a gap between barriers. "short_sections" ends after one pass each loop that
+// Three ways to spare a work-group its waiting. WithoutBarriers drops the barriers. WithoutTrees drops
+// the loops that halve or double a gap between barriers. ShortSections ends after one pass each loop that
 // only the first work-items run.
 #include <algorithm>
 #include <set>
@@ -25,7 +25,7 @@ std::vector<const clang::Stmt*> LoopsOf(const clang::FunctionDecl& kernel) {
   return loops;
 }
 
-void WithoutBarriers(Rewriting& rewriting) {
+void DropBarriers(Rewriting& rewriting, const WithoutBarriers& /*parameters*/) {
   bool has_changed = false;
   for (const auto* call : FindAllReachable<clang::CallExpr>(rewriting.kernel)) {
     if (!CallsBarrier(call)) continue;
@@ -53,7 +53,7 @@ bool ScalesItsCounter(const clang::Stmt& loop) {
          });
 }
 
-void WithoutTrees(Rewriting& rewriting) {
+void DropTrees(Rewriting& rewriting, const WithoutTrees& /*parameters*/) {
   for (const clang::Stmt* loop : LoopsOf(rewriting.kernel)) {
     if (!HasBarrier(*loop) || !ScalesItsCounter(*loop)) continue;
     RequireCountedLoops(rewriting.unit, *loop);
@@ -105,7 +105,7 @@ bool IsRunByFew(const Unit& unit, const clang::Stmt& node) {
   return false;
 }
 
-void ShortSections(Rewriting& rewriting) {
+void ShortenSections(Rewriting& rewriting, const ShortSections& /*parameters*/) {
   const Unit& unit = rewriting.unit;
   std::set<const clang::Stmt*> in_helpers;
   for (const auto* call : FindAllReachable<clang::CallExpr>(rewriting.kernel)) {
@@ -123,9 +123,9 @@ void ShortSections(Rewriting& rewriting) {
   if (!rewriting.result.line) throw Decline("no loop of it is left to the first work-items");
 }
 
-const Registration kWithoutBarriers("without_barriers", WithoutBarriers);
-const Registration kWithoutTrees("without_trees", WithoutTrees);
-const Registration kShortSections("short_sections", ShortSections);
+const Registration kWithoutBarriers(DropBarriers);
+const Registration kWithoutTrees(DropTrees);
+const Registration kShortSections(ShortenSections);
 
 }  // namespace
 }  // namespace clgauge::source

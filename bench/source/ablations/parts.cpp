@@ -5,7 +5,7 @@
 #include <clang/AST/Stmt.h>
 #include <fmt/format.h>
 
-#include "source/ablation.h"
+#include "source/ablations.h"
 #include "source/edits/syntax.h"
 #include "source/frontend/syntax.h"
 
@@ -114,13 +114,14 @@ void RunFirst(Rewriting& rewriting, const std::string& statements) {
   rewriting.editor.InsertAfter(rewriting.unit.SpanOf(rewriting.kernel.getBody()->getBeginLoc()), statements);
 }
 
-std::vector<KernelAccess> ChosenAccesses(const Rewriting& rewriting) {
-  const Unit& unit = rewriting.unit;
-  std::vector<KernelAccess> accesses = AccessesOf(unit, rewriting.kernel);
+SiteKey SiteOf(const Unit& unit, const Access& access) {
+  return {unit.LineOf(*access.node), unit.ExpandedText(access.node->getSourceRange())};
+}
+
+std::vector<KernelAccess> ChosenAccesses(const Rewriting& rewriting, const ChosenSites& sites) {
+  std::vector<KernelAccess> accesses = AccessesOf(rewriting.unit, rewriting.kernel);
   std::erase_if(accesses, [&](const KernelAccess& one) {
-    const clang::Expr& node = *one.access.node;
-    const std::string key = SiteKey(unit.LineOf(node), unit.ExpandedText(node.getSourceRange()));
-    return !rewriting.request.parameters.contains(key) || !CanRedirect(one.access);
+    return !sites.contains(SiteOf(rewriting.unit, one.access)) || !CanRedirect(one.access);
   });
   return accesses;
 }

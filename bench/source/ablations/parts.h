@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "source/ablations.h"
 #include "source/frontend/accesses.h"
 #include "source/frontend/registry.h"
 
@@ -18,8 +19,10 @@ void Define(Rewriting& rewriting, std::string_view definitions = "");
 
 void RunFirst(Rewriting& rewriting, const std::string& statements);
 
-// Those of the kernel's accesses that the request names by SiteKey(), and that Redirect() can move.
-std::vector<KernelAccess> ChosenAccesses(const Rewriting& rewriting);
+SiteKey SiteOf(const Unit& unit, const Access& access);
+
+// Those of the kernel's accesses that are at these sites, and that Redirect() can move.
+std::vector<KernelAccess> ChosenAccesses(const Rewriting& rewriting, const ChosenSites& sites);
 
 // The bytes that a redirected access needs at its new address.
 std::size_t FootprintOf(const Unit& unit, const Access& access);

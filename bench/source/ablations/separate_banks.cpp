@@ -1,6 +1,7 @@
 // Keeps each chosen access to local memory in its row of the banks, and gives each work-item its own place in
 // that row. Neither banks nor addresses then collide.
 #include <bit>
+#include <concepts>
 #include <string>
 
 #include "source/ablations/parts.h"
@@ -14,9 +15,10 @@ __local char* clgauge_own_bank(__local char* address, uint bytes) {
 }
 )";
 
-void SeparateBanks(Rewriting& rewriting) {
+template <std::derived_from<SeparateBanks> Parameters>
+void Separate(Rewriting& rewriting, const Parameters& chosen) {
   bool has_moved = false;
-  for (const auto& [access, function, origins] : ChosenAccesses(rewriting)) {
+  for (const auto& [access, function, origins] : ChosenAccesses(rewriting, chosen.sites)) {
     if (access.space != Space::kLocal) continue;
     RequireCountedLoops(rewriting.unit, *access.node);
     Redirect(rewriting, access, "clgauge_own_bank",
@@ -27,8 +29,8 @@ void SeparateBanks(Rewriting& rewriting) {
   Define(rewriting, kOwnBank);
 }
 
-const Registration kForBanks("separate_banks", SeparateBanks);
-const Registration kForAtomics("separate_atomics", SeparateBanks);
+const Registration kForBanks(Separate<SeparateBanks>);
+const Registration kForAtomics(Separate<SeparateAtomics>);
 
 }  // namespace
 }  // namespace clgauge::source

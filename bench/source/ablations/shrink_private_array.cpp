@@ -26,9 +26,9 @@ bool HideIndices(Rewriting& rewriting, const clang::Expr& lvalue) {
   return HideIndices(rewriting, *element->getBase()) || varies;
 }
 
-void ShrinkPrivateArray(Rewriting& rewriting) {
+void Shrink(Rewriting& rewriting, const ShrinkPrivateArray& chosen) {
   bool has_changed = false;
-  for (const auto& [access, function, origins] : ChosenAccesses(rewriting)) {
+  for (const auto& [access, function, origins] : ChosenAccesses(rewriting, chosen.sites)) {
     if (access.space != Space::kPrivate || access.form != Access::Form::kLvalue) continue;
     RequireCountedLoops(rewriting.unit, *access.node);
     has_changed = HideIndices(rewriting, *access.node) || has_changed;
@@ -36,7 +36,7 @@ void ShrinkPrivateArray(Rewriting& rewriting) {
   if (!has_changed) throw Decline("no index of it varies");
 }
 
-const Registration kShrinkPrivateArray("shrink_private_array", ShrinkPrivateArray);
+const Registration kShrinkPrivateArray(Shrink);
 
 }  // namespace
 }  // namespace clgauge::source

@@ -1,7 +1,5 @@
 // Lets all work-items that run in step do the work of one of them, chosen at random. They then agree at every
 // branch, and over the whole launch each path is taken about as often as before.
-//
-// Parameter: "lanes", the number that run in step.
 #include <algorithm>
 #include <string>
 #include <vector>
@@ -30,7 +28,7 @@ size_t clgauge_leader_get_global_id(uint dimension) {{
 }}
 )";
 
-void UniformBranches(Rewriting& rewriting) {
+void FollowLeaders(Rewriting& rewriting, const UniformBranches& warp) {
   const std::vector<const clang::CallExpr*> calls = FindAllReachable<clang::CallExpr>(rewriting.kernel);
   // Work-items that fill local memory for each other must keep their places in the group.
   const bool shares = std::ranges::any_of(
@@ -43,10 +41,10 @@ void UniformBranches(Rewriting& rewriting) {
     has_changed = true;
   }
   if (!has_changed) throw Decline("its work-items need their own places in the group");
-  Define(rewriting, fmt::format(kLeaderIds, rewriting.Number("lanes")));
+  Define(rewriting, fmt::format(kLeaderIds, warp.lanes));
 }
 
-const Registration kUniformBranches("uniform_branches", UniformBranches);
+const Registration kUniformBranches(FollowLeaders);
 
 }  // namespace
 }  // namespace clgauge::source

@@ -19,7 +19,7 @@ constexpr std::string_view kRoughDivision = R"(
 }}
 )";
 
-void WithoutDivisions(Rewriting& rewriting) {
+void DropDivisions(Rewriting& rewriting, const WithoutDivisions& /*parameters*/) {
   const Unit& unit = rewriting.unit;
   std::set<std::string> helpers;
   for (const auto* binary : FindAllReachable<clang::BinaryOperator>(rewriting.kernel)) {
@@ -41,7 +41,7 @@ void WithoutDivisions(Rewriting& rewriting) {
   Define(rewriting, fmt::format("{}", fmt::join(helpers, "")));
 }
 
-const Registration kWithoutDivisions("without_divisions", WithoutDivisions);
+const Registration kWithoutDivisions(DropDivisions);
 
 }  // namespace
 }  // namespace clgauge::source

@@ -9,6 +9,7 @@
 
 #include "source/frontend/parse.h"
 #include "source/frontend/registry.h"
+#include "source/schedules.h"
 
 namespace clgauge::source {
 namespace {
@@ -24,7 +25,7 @@ void RequireSameTokens(const Rewriting& rewriting) {
   });
 }
 
-void ExpandMacros(Rewriting& rewriting) {
+void WriteOutMacros(Rewriting& rewriting, const ExpandMacros& /*parameters*/) {
   const Unit& unit = rewriting.unit;
   const clang::SourceManager& sources = unit.context().getSourceManager();
   const std::span<const Token> tokens = unit.tokens();
@@ -55,7 +56,7 @@ void ExpandMacros(Rewriting& rewriting) {
   RequireSameTokens(rewriting);
 }
 
-const Registration kExpandMacros("expand_macros", ExpandMacros);
+const Registration kExpandMacros(WriteOutMacros);
 
 }  // namespace
 }  // namespace clgauge::source

@@ -5,6 +5,7 @@
 #include "source/edits/syntax.h"
 #include "source/frontend/registry.h"
 #include "source/frontend/syntax.h"
+#include "source/schedules.h"
 
 namespace clgauge::source {
 namespace {
@@ -34,7 +35,7 @@ bool TruncatesDouble(const clang::Stmt& node) {
          IsDouble(cast->getSubExpr()->getType());
 }
 
-void UseFloatLiterals(Rewriting& rewriting) {
+void UseFloatLiterals(Rewriting& rewriting, const FloatLiterals& /*parameters*/) {
   std::vector<const clang::Stmt*> literals;
   for (const clang::Stmt* node : FindAllReachable<clang::Stmt>(rewriting.kernel)) {
     if (AsksForDouble(*node)) throw Decline("it computes in double on purpose");
@@ -58,7 +59,7 @@ void UseFloatLiterals(Rewriting& rewriting) {
   rewriting.result.terms.Permit(contract::Permission::kPrecision);
 }
 
-const Registration kUseFloatLiterals("float_literals", UseFloatLiterals);
+const Registration kUseFloatLiterals(UseFloatLiterals);
 
 }  // namespace
 }  // namespace clgauge::source

@@ -9,6 +9,7 @@
 #include "source/edits/syntax.h"
 #include "source/frontend/registry.h"
 #include "source/frontend/syntax.h"
+#include "source/schedules.h"
 #include "support/text.h"
 
 namespace clgauge::source {
@@ -106,8 +107,11 @@ class PowerMultiplier {
   std::vector<const clang::Stmt*> replaced_;
 };
 
-const Registration kMultiplyPowers("multiply_powers",
-                                   [](Rewriting& rewriting) { PowerMultiplier(rewriting).Run(); });
+void Multiply(Rewriting& rewriting, const MultiplyPowers& /*parameters*/) {
+  PowerMultiplier(rewriting).Run();
+}
+
+const Registration kMultiplyPowers(Multiply);
 
 }  // namespace
 }  // namespace clgauge::source

@@ -7,6 +7,7 @@
 #include "source/edits/launches.h"
 #include "source/frontend/registry.h"
 #include "source/frontend/syntax.h"
+#include "source/schedules.h"
 #include "support/text.h"
 
 namespace clgauge::source {
@@ -38,7 +39,7 @@ void RequireNoReassignment(const Rewriting& rewriting) {
   }
 }
 
-void RestrictPointers(Rewriting& rewriting) {
+void Restrict(Rewriting& rewriting, const RestrictPointers& /*parameters*/) {
   RequireNoReassignment(rewriting);
   RequireNoCallers(rewriting);
   RequireNoGlobalFence(rewriting);
@@ -61,7 +62,7 @@ void RestrictPointers(Rewriting& rewriting) {
   rewriting.result.line = rewriting.unit.LineOf(rewriting.kernel.getLocation());
 }
 
-const Registration kRestrictPointers("restrict_pointers", RestrictPointers);
+const Registration kRestrictPointers(Restrict);
 
 }  // namespace
 }  // namespace clgauge::source

@@ -11,11 +11,11 @@
 namespace clgauge::source {
 
 void Editor::Replace(const Span& span, std::string text) {
-  changes_.push_back({.span = span, .before = std::move(text), .replaces = true});
+  splices_.push_back({.span = span, .before = std::move(text), .replaces = true});
 }
 
 void Editor::Wrap(const Span& span, std::string before, std::string after) {
-  changes_.push_back({.span = span, .before = std::move(before), .after = std::move(after)});
+  splices_.push_back({.span = span, .before = std::move(before), .after = std::move(after)});
 }
 
 void Editor::AppendParameters(const clang::FunctionDecl& function, const std::string& parameters) {
@@ -35,36 +35,36 @@ void Editor::AppendArguments(const clang::CallExpr& call, const std::string& arg
 }
 
 std::string Editor::TextOf(const Span& span) const {
-  std::vector<Change> inside = changes_;
-  std::erase_if(inside, [&](const Change& change) {
-    return change.span.file != span.file || change.span.begin < span.begin || change.span.end > span.end;
+  std::vector<Splice> inside = splices_;
+  std::erase_if(inside, [&](const Splice& splice) {
+    return splice.span.file != span.file || splice.span.begin < span.begin || splice.span.end > span.end;
   });
   std::vector<Edit> edits = EditsOf(inside);
   for (Edit& edit : edits) edit.offset -= span.begin;
   return Edited({.texts = {{span.file, unit_->TextOf(span)}}}, edits).texts.at(span.file);
 }
 
-std::vector<Edit> Editor::Finish() const { return EditsOf(changes_); }
+std::vector<Edit> Editor::Finish() const { return EditsOf(splices_); }
 
-std::vector<Edit> Editor::EditsOf(const std::vector<Change>& changes) {
+std::vector<Edit> Editor::EditsOf(const std::vector<Splice>& splices) {
   // At one offset ranges close, the innermost first; then others open, the outermost first.
   enum class Stage { kClose, kOpen, kReplace };
   using Position = std::tuple<std::string, std::size_t, Stage, std::int64_t, std::int64_t>;
   std::map<Position, Edit> ordered;
-  for (auto change = changes.begin(); change != changes.end(); ++change) {
-    const auto& [file, begin, end, expansions] = change->span;
+  for (auto splice = splices.begin(); splice != splices.end(); ++splice) {
+    const auto& [file, begin, end, expansions] = splice->span;
     if (expansions > 1) {
-      if (static_cast<std::size_t>(std::ranges::count(changes, *change)) < expansions) {
+      if (static_cast<std::size_t>(std::ranges::count(splices, *splice)) < expansions) {
         throw Decline("{}: the code to change is an argument that a macro repeats", file);
       }
-      if (std::ranges::find(changes, *change) != change) continue;
+      if (std::ranges::find(splices, *splice) != splice) continue;
     }
-    const std::int64_t turn = change - changes.begin();
+    const std::int64_t turn = splice - splices.begin();
     const auto length = static_cast<std::int64_t>(end - begin);
-    const Stage first = change->replaces ? Stage::kReplace : Stage::kOpen;
-    ordered[{file, begin, first, -length, turn}] = {file, begin, change->replaces ? end - begin : 0,
-                                                    change->before};
-    ordered[{file, end, Stage::kClose, length, -turn}] = {file, end, 0, change->after};
+    const Stage first = splice->replaces ? Stage::kReplace : Stage::kOpen;
+    ordered[{file, begin, first, -length, turn}] = {file, begin, splice->replaces ? end - begin : 0,
+                                                    splice->before};
+    ordered[{file, end, Stage::kClose, length, -turn}] = {file, end, 0, splice->after};
   }
   std::vector<Edit> edits;
   for (auto& [position, edit] : ordered) {

@@ -35,19 +35,19 @@ class Editor {
   std::vector<Edit> Finish() const;
 
  private:
-  struct Change {
+  struct Splice {
     Span span;
     std::string before;
     std::string after;
     bool replaces = false;
 
-    bool operator==(const Change&) const = default;
+    bool operator==(const Splice&) const = default;
   };
 
-  static std::vector<Edit> EditsOf(const std::vector<Change>& changes);
+  static std::vector<Edit> EditsOf(const std::vector<Splice>& splices);
 
   const Unit* unit_;
-  std::vector<Change> changes_;
+  std::vector<Splice> splices_;
 };
 
 }  // namespace clgauge::source

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <cstddef>
-#include <string>
+#include <functional>
 
 #include "source/frontend/editor.h"
 #include "source/frontend/unit.h"
@@ -16,17 +15,20 @@ struct Rewriting {
   const RewriteRequest& request;
   Editor editor;
   Rewritten result;  // its edits come from the editor
-
-  // A parameter of the request.
-  const std::string& Text(const std::string& name) const;
-  std::size_t Number(const std::string& name) const;
 };
 
 // Each file in edits/ and ablations/ defines one of these, as
-//   const Registration kRestrictPointers("restrict_pointers", RestrictPointers);
+//   const Registration kRestrictPointers(Restrict);
 class Registration {
  public:
-  Registration(const std::string& name, void (*rewrite)(Rewriting&));
+  template <typename Parameters>
+  explicit Registration(void (*apply)(Rewriting&, const Parameters&)) {
+    Add(Parameters::kName,
+        [apply](Rewriting& rewriting) { apply(rewriting, ParametersIn<Parameters>(rewriting.request)); });
+  }
+
+ private:
+  static void Add(const char* name, std::function<void(Rewriting&)> apply);
 };
 
 Rewritten ApplyRewrite(const Unit& unit, const RewriteRequest& request);

@@ -13,7 +13,6 @@
 #include "source/nest/form.h"
 #include "source/rewrite.h"
 #include "source/schedules.h"
-#include "support/channel.h"
 
 namespace clgauge::source::nest {
 
@@ -75,14 +74,14 @@ class Registration {
  public:
   template <typename Parameters>
   explicit Registration(void (*apply)(Scheduling&, const Parameters&), bool inlines_all = false) {
-    Add(Parameters::kName, inlines_all, [apply](Scheduling& scheduling, const std::string& bytes) {
-      apply(scheduling, Decode<Parameters>(bytes));
+    Add(Parameters::kName, inlines_all, [apply](Scheduling& scheduling, const RewriteRequest& request) {
+      apply(scheduling, ParametersIn<Parameters>(request));
     });
   }
 
  private:
   static void Add(const char* name, bool inlines_all,
-                  const std::function<void(Scheduling&, const std::string&)>& apply);
+                  const std::function<void(Scheduling&, const RewriteRequest&)>& apply);
 };
 
 inline constexpr bool kInlinesAll = true;  // for a schedule that must see into every helper

@@ -86,7 +86,7 @@ class HistoryBuilder {
     stats::ChangePoint point;
     std::vector<double> sizes;  // in the rows that took part
     bool is_of_most_rows = false;
-    Change change{.status = ChangeStatus::kUndone};
+    Shift change{.status = ShiftStatus::kUndone};
   };
 
   bool IsRemoved(const Track& track) const {
@@ -146,7 +146,7 @@ class HistoryBuilder {
   }
 
   // The rows that changed at one run share a cause, so each narrows its range.
-  void Add(const Place& place, Change change) {
+  void Add(const Place& place, Shift change) {
     if (place.run < history_.first_run) return;
     ChangePoint& point = points_.try_emplace({place.run, place.is_gradual}, ChangePoint{place}).first->second;
     const auto [earlier, later] = std::minmax(point.place.last_before, place.last_before);
@@ -156,11 +156,11 @@ class HistoryBuilder {
     point.changes.push_back(std::move(change));
   }
 
-  void AddChange(std::size_t index, const stats::LevelChange& change, ChangeStatus status) {
+  void AddChange(std::size_t index, const stats::LevelChange& change, ShiftStatus status) {
     if (change.common && common_[*change.common].is_of_most_rows) {
-      Change& common = common_[*change.common].change;
+      Shift& common = common_[*change.common].change;
       ++common.row_count;
-      if (status != ChangeStatus::kStands) return;
+      if (status != ShiftStatus::kStands) return;
       ++common.standing_count;
       common.status = status;
       return;
@@ -180,11 +180,11 @@ class HistoryBuilder {
     const bool is_removed = IsRemoved(track);
     std::optional<Regression> regression;
     for (const stats::LevelChange& change : levels.changes) {
-      const ChangeStatus status = is_removed        ? ChangeStatus::kRemoved
-                                  : change.persists ? ChangeStatus::kStands
-                                                    : ChangeStatus::kUndone;
+      const ShiftStatus status = is_removed        ? ShiftStatus::kRemoved
+                                 : change.persists ? ShiftStatus::kStands
+                                                   : ShiftStatus::kUndone;
       AddChange(index, change, status);
-      const bool counts = status == ChangeStatus::kStands && change.after > change.before &&
+      const bool counts = status == ShiftStatus::kStands && change.after > change.before &&
                           change.point.run >= history_.first_run;
       if (counts && !regression)
         regression = {index, PlaceOf(change.point), std::exp(change.before), std::exp(levels.now)};
@@ -215,7 +215,7 @@ class HistoryBuilder {
       for (const auto named : {results::context_key::kCommit, results::context_key::kDirty}) {
         point.context.erase(std::string(named));
       }
-      std::ranges::stable_sort(point.changes, {}, [](const Change& change) {
+      std::ranges::stable_sort(point.changes, {}, [](const Shift& change) {
         return std::pair(change.track.has_value(), -change.ratio);
       });
     }

@@ -13,16 +13,16 @@
 // are worse off now than they once were.
 namespace clgauge::tracking {
 
-enum class ChangeStatus {
+enum class ShiftStatus {
   kStands,
   kUndone,   // the row has been back at its earlier level
   kRemoved,  // the row is no longer run
 };
 
-struct Change {
+struct Shift {
   std::optional<std::size_t> track;  // nothing for a change in most rows at once
   double ratio = 1;                  // of the two times; for most rows, the median of those that took part
-  ChangeStatus status = ChangeStatus::kStands;
+  ShiftStatus status = ShiftStatus::kStands;
   std::optional<double> seconds_before;
   std::optional<double> seconds_after;
   Differences setup;  // what else changed in this row
@@ -47,8 +47,8 @@ struct Place {
 
 struct ChangePoint {
   Place place;
-  Differences context;          // what else changed in that range
-  std::vector<Change> changes;  // that in most rows first, then the largest slowdown
+  Differences context;         // what else changed in that range
+  std::vector<Shift> changes;  // that in most rows first, then the largest slowdown
 };
 
 // A row that is slower now than it once was, or that no longer gives a time.

@@ -9,7 +9,7 @@ namespace clgauge::tracking {
 namespace {
 
 struct Sighting {
-  Change* change = nullptr;
+  Shift* change = nullptr;
   const Series* series = nullptr;
   std::size_t after = 0;  // positions among the runs of all series
   std::size_t by = 0;
@@ -28,7 +28,7 @@ void MarkAmong(std::vector<Sighting>& sightings) {
     if (first == sighting) continue;
     sighting->change->is_repeat = true;
     first->change->also_on.push_back(device);
-    if (sighting->change->status == ChangeStatus::kStands) first->change->status = ChangeStatus::kStands;
+    if (sighting->change->status == ShiftStatus::kStands) first->change->status = ShiftStatus::kStands;
   }
 }
 
@@ -40,7 +40,7 @@ void MarkRepeats(std::vector<History>& histories) {
   for (History& history : histories) {
     const Series& series = history.series;
     for (ChangePoint& point : history.change_points) {
-      for (Change& change : point.changes) {
+      for (Shift& change : point.changes) {
         const std::string_view row = change.track ? series.tracks[*change.track].name : std::string_view();
         alike[{row, change.ratio > 1}].push_back({&change, &series,
                                                   series.runs[point.place.last_before].position,

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "analysis/costly_kernels.h"
+#include "analysis/program/costly_kernels.h"
 #include "analysis/tune/tune.h"
 
 namespace clgauge::analysis {

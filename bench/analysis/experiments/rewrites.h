@@ -33,7 +33,14 @@ Experiments CoarsenWorkItems(const Subject& subject);
 // For a GPU: tiles in local memory, wide accesses, or groups that do the work of several.
 Experiments WorkInTiles(const Subject& subject);
 
+// Parts of those two, for kernels with barriers: the first on a CPU, the second on a GPU.
+Experiments RunWholeGroups(const Subject& subject);
+Experiments MergeGroups(const Subject& subject);
+
 // With the global size rounded up where need be.
 Experiments ChooseLocalSizes(const Subject& subject);
+
+// One and then the other, for a cause that neither cures alone.
+Experiment Stacked(const Experiment& first, const Experiment& second);
 
 }  // namespace clgauge::analysis

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "analysis/costly_kernels.h"
 #include "analysis/diagnose/diagnose.h"
+#include "analysis/program/costly_kernels.h"
 
 namespace clgauge::analysis {
 

@@ -1,4 +1,4 @@
-#include "analysis/diagnose/diagnose_program.h"
+#include "analysis/program/diagnose_program.h"
 
 #include <algorithm>
 #include <cmath>

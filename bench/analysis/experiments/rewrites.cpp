@@ -1,6 +1,7 @@
-#include "analysis/rewrites.h"
+#include "analysis/experiments/rewrites.h"
 
 #include <algorithm>
+#include <functional>
 #include <optional>
 #include <string>
 #include <utility>
@@ -15,7 +16,7 @@
 #include "description/through_contract.h"
 #include "source/client.h"
 #include "source/schedules.h"
-#include "support/channel.h"
+#include "support/joined.h"
 
 namespace clgauge::analysis {
 namespace {
@@ -26,8 +27,8 @@ std::string WholeOf(const Workload& workload, const std::string& name) {
   return buffer != nullptr ? buffer->whole() : name;
 }
 
-source::RewriteRequest RequestFor(const Workload& workload, const std::string& kernel) {
-  source::RewriteRequest request{.kernel = kernel};
+source::RewriteRequest WithHints(source::RewriteRequest request, const Workload& workload) {
+  const std::string& kernel = request.kernel;
   for (const WorkloadBuffer& buffer : workload.problem.buffers) {
     if (!buffer.view) request.buffer_bytes[buffer.name] = buffer.count * buffer.type.bytes;
   }
@@ -56,12 +57,16 @@ Program WithEdits(const Program& program, std::vector<source::Edit> edits) {
   return source::Edited(program, edits);
 }
 
+enum class Form { kText, kLoopNest };  // that a rewrite works on
+
 // Makes the edits. If the text to edit is inside macros, it writes those out first.
-source::Rewritten Edit(source::FrontEnd& front_end, const source::RewriteRequest& request, bool edits_text,
+source::Rewritten Edit(source::FrontEnd& front_end, const source::RewriteRequest& request, Form form,
                        Program& program) {
   source::Answer<source::Rewritten> answer = front_end.Rewrite(program, request);
-  if (const auto* declined = std::get_if<source::Declined>(&answer); declined != nullptr && edits_text) {
-    const auto expansion = front_end.Rewrite(program, {.name = "expand_macros", .kernel = request.kernel});
+  if (const auto* declined = std::get_if<source::Declined>(&answer);
+      declined != nullptr && form == Form::kText) {
+    const auto expansion =
+        front_end.Rewrite(program, source::RequestOf(request.kernel, source::ExpandMacros()));
     if (std::holds_alternative<source::Declined>(expansion)) throw Unsupported("{}", declined->reason);
     program = WithEdits(program, std::get<source::Rewritten>(expansion).edits);
     answer = front_end.Rewrite(program, request);
@@ -87,14 +92,12 @@ Program& OwnProgramOf(Workload& workload, const std::string& kernel) {
   return ProgramOf(workload, kernel);
 }
 
-Change Rewrite(source::FrontEnd& front_end, const Workload& workload, const std::string& kernel,
-               const std::string& rewrite, const std::optional<std::string>& schedule) {
-  source::RewriteRequest request = RequestFor(workload, kernel);
-  request.name = rewrite;
-  request.schedule = schedule.value_or("");
+Change Rewrite(source::FrontEnd& front_end, const source::RewriteRequest& request, Form form,
+               const Workload& workload) {
+  const std::string& kernel = request.kernel;
   Change change{.workload = workload};
   const source::Rewritten rewritten =
-      Edit(front_end, request, !schedule, OwnProgramOf(change.workload, kernel));
+      Edit(front_end, WithHints(request, workload), form, OwnProgramOf(change.workload, kernel));
   for (Launch* launch : LaunchesOf(change.workload, kernel)) {
     const DescribedCall call(*launch, workload.AllBuffers());
     const std::optional<contract::Dispatch> dispatch = contract::Apply(rewritten.terms, call.get());
@@ -108,26 +111,32 @@ Change Rewrite(source::FrontEnd& front_end, const Workload& workload, const std:
 }
 
 // The experiments of one rewrite are alternatives.
-Experiment ExperimentOf(const Subject& subject, const std::string& rewrite, const std::string& variant = "",
-                        const std::optional<std::string>& schedule = {}) {
-  return {.name = variant.empty() ? rewrite : rewrite + '_' + variant,
+Experiment ExperimentOf(const Subject& subject, const source::RewriteRequest& request, Form form,
+                        const Stacking& stacking, const std::string& variant) {
+  return {.name = variant.empty() ? request.name : request.name + '_' + variant,
           .kernel = subject.kernel,
-          .choice = rewrite,
-          .apply = [&front_end = subject.source, kernel = subject.kernel, rewrite,
-                    schedule](const Workload& workload) {
-            return Rewrite(front_end, workload, kernel, rewrite, schedule);
-          }};
+          .choice = request.name,
+          .stacking = stacking,
+          .apply = std::bind_front(Rewrite, std::ref(subject.source), request, form)};
+}
+
+template <typename TextEdit>
+Experiment Edited(const Subject& subject, const TextEdit& edit, const Stacking& stacking) {
+  return ExperimentOf(subject, source::RequestOf(subject.kernel, edit), Form::kText, stacking, "");
 }
 
 template <typename Schedule>
-Experiment Scheduled(const Subject& subject, const Schedule& schedule, const std::string& variant = "") {
-  return ExperimentOf(subject, Schedule::kName, variant, Encode(schedule));
+Experiment Scheduled(const Subject& subject, const Schedule& schedule, const Stacking& stacking,
+                     const std::string& variant = "") {
+  return ExperimentOf(subject, source::RequestOf(subject.kernel, schedule), Form::kLoopNest, stacking,
+                      variant);
 }
 
 // For one of the schedules that give the work-items other work, of which a kernel takes at most one.
 template <typename Schedule>
 Experiment Mapping(const Subject& subject, const Schedule& schedule, const std::string& variant = "") {
-  Experiment experiment = Scheduled(subject, schedule, variant);
+  Experiment experiment =
+      Scheduled(subject, schedule, {.stage = Stage::kMapping, .goes_first = true}, variant);
   experiment.choice = "mapping";
   return experiment;
 }
@@ -152,11 +161,7 @@ Experiments VectorsOnCpu(const Subject& subject) {
                             shape.packs ? "_packed" : "", shape.rank > 0 ? "_across" : "")));
   }
   experiments.insert(experiments.begin() + 3, Mapping(subject, source::VectorSums{16}));
-  for (const source::WholeGroup& shape :
-       std::vector<source::WholeGroup>{{16, 1}, {16, 4}, {1, 1}, {8, 1}, {8, 4}, {16, 2}}) {
-    experiments.push_back(Scheduled(subject, shape, fmt::format("{}x{}", shape.lanes, shape.rows)));
-  }
-  return experiments;
+  return Joined({experiments, RunWholeGroups(subject)});
 }
 
 // The largest tiles first, but after them those that would leave a part of the device idle.
@@ -182,8 +187,8 @@ Experiments TilesOfLoop(const Subject& subject) {
 }
 
 Experiments TilesWithHalo(const Subject& subject) {
-  static const std::vector<source::Halo> shapes{{4, 4, 16, 8}, {4, 8, 32, 4},  {4, 2, 32, 8},
-                                                {1, 8, 64, 4}, {4, 1, 128, 1}, {8, 1, 128, 1}};
+  static const std::vector<source::Halo> shapes{{4, 4, 16, 8}, {4, 8, 32, 4},  {4, 2, 32, 8}, {1, 8, 64, 4},
+                                                {1, 4, 32, 8}, {4, 1, 128, 1}, {8, 1, 128, 1}};
   Experiments experiments;
   for (const source::Halo& shape : shapes) {
     if (shape.rows == 1 && DimensionsOf(subject) > 1) continue;
@@ -195,55 +200,77 @@ Experiments TilesWithHalo(const Subject& subject) {
 
 }  // namespace
 
-Experiments RestrictPointers(const Subject& subject) { return {ExperimentOf(subject, "restrict_pointers")}; }
-Experiments MultiplyPowers(const Subject& subject) { return {ExperimentOf(subject, "multiply_powers")}; }
+Experiments RestrictPointers(const Subject& subject) {
+  return {Edited(subject, source::RestrictPointers(), {.stage = Stage::kRegisters, .opens_others = true})};
+}
+Experiments MultiplyPowers(const Subject& subject) {
+  return {Edited(subject, source::MultiplyPowers(),
+                 {.stage = Stage::kArithmetic, .opens_others = true, .goes_first = true})};
+}
 Experiments UseFloatLiterals(const Subject& subject) {
-  Experiment experiment = ExperimentOf(subject, "float_literals");
+  Experiment experiment = Edited(subject, source::FloatLiterals(), {Stage::kArithmetic});
   experiment.effect = Effect::kGivesUpAccuracy;
   return {experiment};
 }
 
-Experiments KeepSumsInRegisters(const Subject& subject) { return {Scheduled(subject, source::Promote())}; }
-Experiments MovePrivateArrays(const Subject& subject) {
-  return {Scheduled(subject, source::MovePrivateArrays())};
+Experiments KeepSumsInRegisters(const Subject& subject) {
+  return {Scheduled(subject, source::Promote(), {.stage = Stage::kRegisters, .opens_others = true})};
 }
-Experiments GatherAtomics(const Subject& subject) { return {Scheduled(subject, source::GatherAtomics())}; }
+Experiments MovePrivateArrays(const Subject& subject) {
+  return {Scheduled(subject, source::MovePrivateArrays(), {Stage::kLocalMemory})};
+}
+Experiments GatherAtomics(const Subject& subject) {
+  return {Scheduled(subject, source::GatherAtomics(), {.stage = Stage::kLocalMemory, .goes_first = true})};
+}
 Experiments CombineAtomics(const Subject& subject) {
   Experiments experiments;
   for (const std::int64_t turns : {16, 1, 128})
-    experiments.push_back(Scheduled(subject, source::CombineAtomics{turns}, std::to_string(turns)));
+    experiments.push_back(Scheduled(subject, source::CombineAtomics{turns},
+                                    {.stage = Stage::kLocalMemory, .goes_first = true},
+                                    std::to_string(turns)));
   return experiments;
 }
-Experiments ReduceInGroups(const Subject& subject) { return {Scheduled(subject, source::ReduceInGroup())}; }
-Experiments UnstrideLoop(const Subject& subject) { return {Scheduled(subject, source::Unstride())}; }
-Experiments SearchByHalves(const Subject& subject) { return {Scheduled(subject, source::BinarySearch())}; }
-Experiments DivideByMultiplying(const Subject& subject) {
-  return {Scheduled(subject, source::Reciprocals())};
+Experiments ReduceInGroups(const Subject& subject) {
+  return {Scheduled(subject, source::ReduceInGroup(), {Stage::kAlgorithm})};
 }
-Experiments NarrowIndices(const Subject& subject) { return {Scheduled(subject, source::NarrowIndices())}; }
+Experiments UnstrideLoop(const Subject& subject) {
+  return {Scheduled(subject, source::Unstride(), {Stage::kAlgorithm})};
+}
+Experiments SearchByHalves(const Subject& subject) {
+  return {Scheduled(subject, source::BinarySearch(),
+                    {.stage = Stage::kAlgorithm, .opens_others = true, .goes_first = true})};
+}
+Experiments DivideByMultiplying(const Subject& subject) {
+  return {Scheduled(subject, source::Reciprocals(), {Stage::kIndices})};
+}
+Experiments NarrowIndices(const Subject& subject) {
+  return {Scheduled(subject, source::NarrowIndices(), {Stage::kIndices})};
+}
 
 Experiments SwapDimensions(const Subject& subject) {
   Experiments experiments;
   for (std::size_t other = DimensionsOf(subject) - 1; other > 0; --other) {
-    experiments.push_back(Scheduled(subject, source::SwapDimensions{other}, std::to_string(other)));
+    experiments.push_back(
+        Scheduled(subject, source::SwapDimensions{other}, {Stage::kIndices}, std::to_string(other)));
   }
   return experiments;
 }
 
 Experiments PadLocalArrays(const Subject& subject) {
-  return {Scheduled(subject, source::PadLocalArrays{false}, "rows"),
-          Scheduled(subject, source::PadLocalArrays{true}, "flat")};
+  return {Scheduled(subject, source::PadLocalArrays{false}, {Stage::kIndices}, "rows"),
+          Scheduled(subject, source::PadLocalArrays{true}, {Stage::kIndices}, "flat")};
 }
 
 Experiments FixArguments(const Subject& subject) {
-  return {Scheduled(subject, source::Specialise{false}, "costly"),
-          Scheduled(subject, source::Specialise{true}, "all")};
+  return {Scheduled(subject, source::Specialise{false}, {Stage::kConstants}, "costly"),
+          Scheduled(subject, source::Specialise{true}, {Stage::kConstants}, "all")};
 }
 
 Experiments UnrollLoops(const Subject& subject) {
   Experiments experiments;
   for (const int times : {16, 8, 32})
-    experiments.push_back(Scheduled(subject, source::Unroll{times}, std::to_string(times)));
+    experiments.push_back(
+        Scheduled(subject, source::Unroll{times}, {Stage::kIndices}, std::to_string(times)));
   return experiments;
 }
 
@@ -282,6 +309,23 @@ Experiments WorkInTiles(const Subject& subject) {
     if (shape.rows == 1 || DimensionsOf(subject) > 1)
       experiments.push_back(Mapping(subject, shape, fmt::format("{}x{}", shape.lanes, shape.rows)));
   }
+  return Joined({experiments, MergeGroups(subject)});
+}
+
+Experiments RunWholeGroups(const Subject& subject) {
+  if (!subject.device.is_cpu()) return {};
+  Experiments experiments;
+  for (const source::WholeGroup& shape :
+       std::vector<source::WholeGroup>{{16, 1}, {16, 4}, {1, 1}, {8, 1}, {8, 4}, {16, 2}}) {
+    experiments.push_back(Scheduled(subject, shape, {.stage = Stage::kWholeGroup, .goes_first = true},
+                                    fmt::format("{}x{}", shape.lanes, shape.rows)));
+  }
+  return experiments;
+}
+
+Experiments MergeGroups(const Subject& subject) {
+  if (subject.device.is_cpu()) return {};
+  Experiments experiments;
   for (const source::MergeGroups& shape : std::vector<source::MergeGroups>{
            {4, 4}, {8, 8}, {8, 1}, {2, 2}, {16, 1}, {1, 4}, {4, 1}, {2, 1}, {1, 8}}) {
     if (shape.rows == 1 || DimensionsOf(subject) > 1)
@@ -306,11 +350,28 @@ Experiments ChooseLocalSizes(const Subject& subject) {
     if (!local.empty() && Volume(local) > subject.device.max_group_size) continue;
     // A CPU's other mappings choose their groups themselves.
     const source::Regroup regroup{local};
-    experiments.push_back(subject.device.is_cpu() ? Mapping(subject, regroup) : Scheduled(subject, regroup));
+    experiments.push_back(subject.device.is_cpu() ? Mapping(subject, regroup)
+                                                  : Scheduled(subject, regroup, {Stage::kGroups}));
+    experiments.back().stacking.goes_first = false;
     experiments.back().name =
         local.empty() ? "groups_automatic" : fmt::format("groups_{}", fmt::join(local, "x"));
   }
   return experiments;
+}
+
+Experiment Stacked(const Experiment& first, const Experiment& second) {
+  const auto apply = [first, second](const Workload& workload) {
+    const Change before = first.apply(workload);
+    Change change = second.apply(before.workload);
+    change.summary = fmt::format("{}, and {}", before.summary, change.summary);
+    change.terms = contract::Compose(before.terms, change.terms);
+    change.place = before.place;
+    return change;
+  };
+  return {.name = first.name + '+' + second.name,
+          .kernel = first.kernel,
+          .choice = first.choice + '+' + second.choice,
+          .apply = apply};
 }
 
 }  // namespace clgauge::analysis

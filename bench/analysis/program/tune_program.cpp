@@ -1,4 +1,4 @@
-#include "analysis/tune/tune_program.h"
+#include "analysis/program/tune_program.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,4 +1,4 @@
-#include "analysis/costly_kernels.h"
+#include "analysis/program/costly_kernels.h"
 
 #include <algorithm>
 #include <map>
