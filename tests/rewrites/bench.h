@@ -21,11 +21,13 @@ using Words = std::vector<std::uint32_t>;
 
 inline constexpr std::size_t kBins = 8;
 inline constexpr std::size_t kWords = 4096;
+inline constexpr std::size_t kSide = 32;
 
 // What every kernel here takes. `in` and `mine` have random words, `reals` small whole numbers, and `n` is 5.
+// `picture` has the same numbers as `reals`, four to a pixel.
 inline const std::string kParameters =
     "global uint* in, global uint* bins, global uint* out, int n, global uint* mine, global const float* "
-    "reals, global float* sums";
+    "reals, global float* sums, read_only image2d_t picture";
 
 // Rewrites kernels and runs them on the device.
 class Bench {
@@ -38,10 +40,15 @@ class Bench {
     for (const auto& [name, count] : kCounts) {
       workload.problem.buffers.push_back({.name = name, .type = *BuiltInType("uint"), .count = count});
     }
+    workload.problem.buffers.push_back({.name = "picture",
+                                        .type = *BuiltInType("float4"),
+                                        .count = kSide * kSide,
+                                        .image = ImageShape{kSide, kSide, CL_RGBA, CL_FLOAT}});
     for (const std::string& kernel : kernels) {
       Launch launch = shape;
       launch.kernel = kernel;
-      if (launch.arguments.empty()) launch.arguments = {"in", "bins", "out", Int(5), "in", "reals", "sums"};
+      if (launch.arguments.empty())
+        launch.arguments = {"in", "bins", "out", Int(5), "in", "reals", "sums", "picture"};
       workload.procedure.steps.emplace_back(launch);
     }
     return workload;
@@ -78,9 +85,13 @@ class Bench {
       buffers[name] =
           cl::Buffer(session_.context(), CL_MEM_COPY_HOST_PTR, count * sizeof words[0], words.data());
     }
+    Words pixels = ContentsOf("reals", kWords);
+    const cl::Image2D picture(session_.context(), CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR,
+                              {CL_RGBA, CL_FLOAT}, kSide, kSide, 0, pixels.data());
     for (cl_uint index = 0; index < launch.arguments.size(); ++index) {
       const Argument& argument = launch.arguments[index];
-      if (const auto* name = std::get_if<std::string>(&argument)) object.setArg(index, buffers.at(*name));
+      if (const auto* name = std::get_if<std::string>(&argument))
+        object.setArg(index, *name == "picture" ? cl::Memory(picture) : cl::Memory(buffers.at(*name)));
       if (const auto* value = std::get_if<Scalar>(&argument))
         object.setArg(index, value->bytes.size(), value->bytes.data());
       if (const auto* memory = std::get_if<LocalMemory>(&argument))

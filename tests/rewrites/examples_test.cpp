@@ -87,6 +87,13 @@ analysis::Experiments SmallTiles(const analysis::Subject& subject) {
   return variants;
 }
 
+analysis::Experiments Halos(const analysis::Subject& subject) {
+  analysis::Experiments variants = analysis::WorkInTiles(subject);
+  std::erase_if(variants,
+                [](const analysis::Experiment& one) { return !one.name.starts_with("tile_with_halo"); });
+  return variants;
+}
+
 const std::string kUpdate = "for (int k = 0; k < n; k++) { out[i] += in[k]; @ }";
 const std::string kSum = "uint sum = 0; for (int k = 0; k < 99; k++) { sum += in[k]; @ } out[i] = sum;";
 const std::string kBeforeSum = "@ uint sum = 0; for (int k = 0; k < 99; k++) sum += in[k]; out[i] = sum;";
@@ -123,6 +130,11 @@ INSTANTIATE_TEST_SUITE_P(
                "uint s = 0; for (int k = 0; k < 40; k++) s += in[get_global_id(1) + k] @ in[get_global_id(0) "
                "+ k]; out[i] = s;",
                "*", "/"},
+        Hazard{"halo_beyond_an_image", Halos,
+               "const sampler_t s = @ | CLK_FILTER_NEAREST; for (int k = 0; k < 3; k++) sums[i] += "
+               "read_imagef(picture, s, "
+               "(float2)((int)get_global_id(0) + k, get_global_id(1))).x;",
+               "CLK_ADDRESS_CLAMP", "CLK_ADDRESS_NONE"},
         Hazard{"combine_used_result", analysis::CombineAtomics, "@ atomic_inc(bins);", "", "out[i] ="},
         Hazard{"combine_mixed_atomics", analysis::CombineAtomics, "atomic_inc(bins); @(bins, i);",
                "atomic_add", "atomic_max"},
@@ -206,7 +218,7 @@ INSTANTIATE_TEST_SUITE_P(
 TEST(Rewrites, LeaveAliasedBuffersAlone) {
   Bench bench;
   Launch aliased = kShape;
-  aliased.arguments = {"out", "out", "out", Int(5), "in", "reals", "sums"};
+  aliased.arguments = {"out", "out", "out", Int(5), "in", "reals", "sums", "picture"};
   Workload in_part = WorkloadOf("for (int k = 0; k < n; k++) out[i] += in[k];");
   EXPECT_THAT(Apply(bench, analysis::KeepSumsInRegisters, in_part).value().terms.conditions,
               testing::Contains(contract::Condition(contract::Disjoint{0, 2})));
@@ -217,7 +229,7 @@ TEST(Rewrites, LeaveAliasedBuffersAlone) {
   EXPECT_THAT(
       Apply(bench, analysis::RestrictPointers, WorkloadOf("out[i] = in[i];", aliased)).value().summary,
       testing::Not(HasSubstr("out")));
-  aliased.arguments = {"bins", "bins", "out", Int(5), "in", "reals", "sums"};
+  aliased.arguments = {"bins", "bins", "out", Int(5), "in", "reals", "sums", "picture"};
   EXPECT_FALSE(Apply(bench, analysis::GatherAtomics, WorkloadOf("atomic_inc(&bins[in[0] & 7]);", aliased)));
 }
 

@@ -197,6 +197,8 @@ INSTANTIATE_TEST_SUITE_P(
         {"tile_loop_flat", kAny, kGpu, {WorkInTiles}, "tile_loop_2x2", spellings::kFlatProducts, kRow},
         {"tile_loop_table", kAny, kGpu, {WorkInTiles}, "tile_loop_2x1", spellings::kTables, kRow},
         {"halo", kAny, kGpu, {WorkInTiles}, "halo_4x2", spellings::kStencils},
+        {"halo_of_image", kAny, kGpu, {WorkInTiles}, "halo_1x4", spellings::kImageFilters},
+        {"halo_of_image_wide", kAny, kGpu, {WorkInTiles}, "halo_4x2", {spellings::kImageFilters[1]}},
         {"halo_in_row", kAny, kGpu, {WorkInTiles}, "halo_4x1", spellings::kFilters, kRow},
         {"widen", kAny, kGpu, {WorkInTiles}, "widen_4x2", spellings::kAdjacent},
         {"merge_groups", Kind::kTile, kGpu, {WorkInTiles}, "merge_groups_2x2", spellings::kGroups},

@@ -39,6 +39,21 @@ inline const Bodies kStencils{
          if (y >= 0) OWN = OWN * 3 + in[y * 64 + x];
        })"};
 
+inline const Bodies kImageFilters{
+    R"(const sampler_t edge = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_NEAREST;
+       int2 at = (int2)(i, j);
+       float4 sum = 0;
+       for (int v = -1; v <= 1; v++)
+         for (int u = -n / 2; u <= n / 2; u++) sum += read_imagef(picture, edge, at + (int2)(u, v)) * (u + 2 * v);
+       sums[j * 64 + at.x] = sum.x + 3 * sum.w;)",
+    R"(const sampler_t border = CLK_ADDRESS_CLAMP | CLK_FILTER_NEAREST;
+       for (int k = 0; k < 9; k++)
+         sums[j * 64 + i] += k * read_imagef(picture, border, (float2)(i + k % 3 - 1, j + k / 3) + 0.5f).y;)",
+    // Only the kernel's own test keeps these reads within the image.
+    R"(const sampler_t plain = CLK_ADDRESS_NONE | CLK_FILTER_NEAREST;
+       if (i < 1 || i > 30 || j > 29) return;
+       sums[j * 64 + i] = read_imagef(picture, plain, (int2)(i - 1, j)).x - read_imagef(picture, plain, (int2)(i + 1, j + 2)).x;)"};
+
 inline const Bodies kAdjacent{
     R"(if (i < 5 * n + 9) OWN = OWN * 3 + (i & 1 ? in[j * 64 + i] : mine[j * 64 + i]);)",
     R"(((global uchar*)out)[j * 64 + i] = ((global const uchar*)in)[j * 128 + i] + n; sums[j * 64 + i] += 1;)"};

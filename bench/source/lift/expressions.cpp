@@ -30,6 +30,14 @@ bool OnlyComputes(const clang::FunctionDecl& helper) {
          });
 }
 
+// Nothing for a sampler that is a parameter, and for any other type. No sampler can be assigned to.
+std::optional<std::int64_t> SamplerBits(const Unit& unit, const clang::Expr& argument) {
+  if (!argument.getType()->isSamplerT()) return std::nullopt;
+  const clang::VarDecl* variable = VariableOf(argument);
+  if (variable == nullptr) return unit.ConstantOf(*argument.IgnoreParenImpCasts());
+  return variable->hasInit() ? SamplerBits(unit, *variable->getInit()) : std::nullopt;
+}
+
 // Whether running a block may change the value of an expression.
 bool Disturbs(const Block& block, const Expr& value) {
   return (ChangesMemory(block) && !ConstantOf(value) && ReadsMemory(value)) ||
@@ -249,6 +257,9 @@ Expr Lifter::Called(const clang::CallExpr& call, Block& out) {
     throw Decline("it calls {}", name);
   }
   std::vector<Expr> arguments = Values({call.getArgs(), call.getNumArgs()}, out);
+  for (unsigned index = 0; index < call.getNumArgs(); ++index) {
+    if (const auto bits = SamplerBits(unit_, *call.getArg(index))) kernel_.samplers[arguments[index]] = *bits;
+  }
   if (const clang::FunctionDecl* helper = HelperOf(call)) {
     const auto is_plain = [](const Expr& one) {
       return !one.type().is_pointer() && one.type().space != Space::kImage;

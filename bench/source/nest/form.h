@@ -60,7 +60,8 @@ struct Kernel {
   Block statics;             // declarations of local and constant memory, and of samplers
   Block body;
   std::vector<Function> functions;
-  std::set<std::string> reserved;  // the names that the rest of the program has taken
+  std::map<Expr, std::int64_t> samplers;  // the CLK_ bits of those that the source shows
+  std::set<std::string> reserved;         // the names that the rest of the program has taken
 };
 
 Stmt Let(const Expr& variable, const Expr& value = {});

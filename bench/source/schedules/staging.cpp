@@ -159,9 +159,10 @@ std::optional<Flat> ElementOf(const Expr& place, const Definitions& definitions)
 }
 
 bool TryRequireReadOnly(Scheduling& scheduling, const Expr& root) {
-  if (!scheduling.IsParameter(root) || !root.type().is_pointer() ||
-      root.type().element->space == Space::kLocal)
-    return false;
+  const Type& type = root.type();
+  const bool is_shared =
+      type.is_pointer() ? type.element->space != Space::kLocal : type.space == Space::kImage;
+  if (!scheduling.IsParameter(root) || !is_shared) return false;
   const Block& body = scheduling.kernel.body;
   const Definitions definitions(body);
   const auto changes = [&](const Access& access) {

@@ -47,7 +47,7 @@ TilePlace LaunchTiles(Scheduling& scheduling, const Grid& grid, std::int64_t col
 // Nothing unless the place is a whole element of an array, or of a buffer that starts where the host put it.
 std::optional<Flat> ElementOf(const Expr& place, const Definitions& definitions);
 
-// Whether the kernel changes no byte of a buffer. Adds the conditions for that.
+// Whether the kernel changes no byte of a buffer or an image. Adds the conditions for that.
 bool TryRequireReadOnly(Scheduling& scheduling, const Expr& root);
 
 // Whether an index names only parameters and these variables, and can be computed for any of their values.

@@ -4,11 +4,13 @@
 #include <algorithm>
 #include <cmath>
 #include <utility>
+#include <variant>
 
 #include "source/nest/effects.h"
 #include "source/nest/inductions.h"
 #include "source/nest/normalise.h"
 #include "source/schedules/distribute.h"
+#include "source/schedules/pixels.h"
 #include "source/schedules/staging.h"
 #include "source/schedules/sums_in_registers.h"
 #include "source/schedules/widen.h"
@@ -123,10 +125,41 @@ class ShiftFinder {
   std::array<std::optional<Polynomial>, 2> shifts_;
 };
 
+// A read that a tile could serve.
+struct Tap {
+  Expr read;
+  Expr root;
+  Expr index;  // or coordinates
+  std::variant<Flat, Pixel> source;
+
+  Expr ReadAt(Scheduling& scheduling, const Expr& other_index, std::int64_t lanes) const {
+    const auto* buffer = std::get_if<Flat>(&source);
+    return buffer != nullptr ? ReadWithin(scheduling, *buffer, other_index, lanes)
+                             : ReadWithin(std::get<Pixel>(source), other_index);
+  }
+
+  // The same for all that differ in their index alone.
+  Expr Origin() const {
+    const auto* buffer = std::get_if<Flat>(&source);
+    return buffer != nullptr ? buffer->pointer : ReadWithin(std::get<Pixel>(source), Zero(index.type()));
+  }
+};
+
+std::vector<Tap> TapsIn(const Kernel& kernel, const Block& block, const Definitions& definitions) {
+  std::vector<Tap> taps;
+  for (const Access& access : AccessesOf(block)) {
+    const std::optional<Flat> element = access.call ? std::nullopt : ElementOf(access.place, definitions);
+    if (element) taps.push_back({access.place, element->root, element->index.ToExpr(), *element});
+  }
+  for (const Pixel& pixel : PixelsIn(kernel, block, definitions))
+    taps.push_back({pixel.read, pixel.image, pixel.coordinates, pixel});
+  return taps;
+}
+
 // The reads that are one function of the position, but for their shifts.
 struct Stencil {
-  Flat source;
-  std::map<Expr, std::array<Polynomial, 2>> taps;
+  Tap centre;  // which has no shift
+  std::map<Expr, std::array<Polynomial, 2>> shifts;
   std::array<Interval, 2> reach;
 };
 
@@ -134,21 +167,17 @@ std::vector<Stencil> StencilsOf(Scheduling& scheduling, const Grid& grid, bool h
   const Definitions definitions(grid.item.body);
   const std::vector<Counter> counters = KnownCountersIn(grid.item.body, definitions);
   ShiftFinder finder(grid, counters, has_rows);
-  std::map<std::pair<Expr, Expr>, Stencil> found;  // by pointer and index
-  for (const Access& access : AccessesOf(grid.item.body)) {
-    std::optional<Flat> source = access.call ? std::nullopt : ElementOf(access.place, definitions);
-    if (!source) continue;
-    const std::array<Polynomial, 2> shift = finder.Of(source->index.ToExpr());
-    const Expr index =
-        Canonical(Substitute(source->index.ToExpr(), {{grid.x(), grid.x() - shift[0].ToExpr()},
-                                                      {grid.y(), grid.y() - shift[1].ToExpr()}}));
-    if (!Mentions(index, grid.x()) || Mentions(index, grid.y()) != has_rows ||
-        !IsFunctionOf(scheduling, index, {grid.x(), grid.y(), grid.z()}))
+  std::map<std::pair<Expr, Expr>, Stencil> found;  // by origin and index
+  for (Tap& tap : TapsIn(scheduling.kernel, grid.item.body, definitions)) {
+    const std::array<Polynomial, 2> shift = finder.Of(tap.index);
+    tap.index = Canonical(Substitute(
+        tap.index, {{grid.x(), grid.x() - shift[0].ToExpr()}, {grid.y(), grid.y() - shift[1].ToExpr()}}));
+    if (!Mentions(tap.index, grid.x()) || Mentions(tap.index, grid.y()) != has_rows ||
+        !IsFunctionOf(scheduling, tap.index, {grid.x(), grid.y(), grid.z()}))
       continue;
-    source->index = Polynomial::Of(index);
-    Stencil& stencil = found[{source->pointer, index}];
-    stencil.source = *source;
-    stencil.taps[access.place] = shift;
+    Stencil& stencil = found[{tap.Origin(), tap.index}];
+    stencil.centre = tap;
+    stencil.shifts[tap.read] = shift;
     for (const std::size_t axis : {0UL, 1UL})
       stencil.reach.at(axis).Cover(ValuesOf(shift.at(axis), counters));
   }
@@ -156,7 +185,7 @@ std::vector<Stencil> StencilsOf(Scheduling& scheduling, const Grid& grid, bool h
   for (auto& [key, stencil] : found) {
     const bool has_halo =
         std::ranges::any_of(stencil.reach, [](const Interval& one) { return one.least < one.most; });
-    if (has_halo && TryRequireReadOnly(scheduling, stencil.source.root))
+    if (has_halo && TryRequireReadOnly(scheduling, stencil.centre.root))
       stencils.push_back(std::move(stencil));
   }
   return stencils;
@@ -164,11 +193,13 @@ std::vector<Stencil> StencilsOf(Scheduling& scheduling, const Grid& grid, bool h
 
 // Widens the halo to the left, if the rows can then be copied in quads. Returns the elements of one copy.
 std::int64_t AlignHalo(Scheduling& scheduling, const Grid& grid, const TilePlace& place, Stencil& stencil) {
-  Flat first = stencil.source;
-  if (first.index.Stride(grid.x()) != Polynomial(1) ||
-      first.pointer.type().element->Size() * kQuad > kWideBytes)
+  const Tap& centre = stencil.centre;
+  const auto* buffer = std::get_if<Flat>(&centre.source);
+  if (buffer == nullptr || Polynomial::Of(centre.index).Stride(grid.x()) != Polynomial(1) ||
+      centre.read.type().Size() * kQuad > kWideBytes)
     return 1;
-  first.index = Polynomial::Of(Substitute(first.index.ToExpr(), {{grid.x(), place.x}}));
+  const Flat first{buffer->root, buffer->pointer,
+                   Polynomial::Of(Substitute(centre.index, {{grid.x(), place.x}}))};
   if (!TryRequireWideReads(scheduling, first, kQuad)) return 1;
   stencil.reach[0].least &= -kQuad;
   return kQuad;
@@ -199,11 +230,10 @@ void TileWithHalo(Scheduling& scheduling, const Halo& shape) {
   std::vector<std::string> names;
   for (Stencil& stencil : stencils) {
     const std::int64_t together = shape.columns > 1 ? AlignHalo(scheduling, grid, place, stencil) : 1;
-    const auto& [source, taps, reach] = stencil;
+    const auto& [centre, shifts, reach] = stencil;
     const std::int64_t width = (columns + reach[0].most - reach[0].least + kQuad - 1) / kQuad * kQuad;
     const std::int64_t elements = width * (rows + reach[1].most - reach[1].least);
-    const Expr tile =
-        AddLocalArray(scheduling, source.root->text + "_tile", *source.pointer.type().element, {elements});
+    const Expr tile = AddLocalArray(scheduling, centre.root->text + "_tile", centre.read.type(), {elements});
     const Expr turn = Variable("turn", kInt);
     Block copy;
     const Expr piece = Declare(copy, "piece", turn * group_size + place.me);
@@ -211,18 +241,18 @@ void TileWithHalo(Scheduling& scheduling, const Halo& shape) {
     const Substitution from{
         {grid.x(), Declare(copy, "from_x", place.x + piece % pieces * together - -reach[0].least)},
         {grid.y(), Declare(copy, "from_y", place.y + piece / pieces - -reach[1].least)}};
-    const Expr value = Declare(
-        copy, "value", ReadWithin(scheduling, source, Substitute(source.index.ToExpr(), from), together));
+    const Expr value =
+        Declare(copy, "value", centre.ReadAt(scheduling, Substitute(centre.index, from), together));
     const Expr to = Index(AsVectors(AddressOf(Index(tile, 0)), together), piece);
     copy.push_back(If(Less(piece, elements / together), {Assign(to, value)}));
     body.push_back(
-        Commented("The tile and its halo, from within the buffer. The edges are settled here.",
+        Commented("The tile and its halo, from within the input. The edges are settled here.",
                   Repeat(turn, (elements / together - 1) / group_size + 1, std::move(copy), kUnrollAll)));
-    for (const auto& [read, shift] : taps) {
+    for (const auto& [read, shift] : shifts) {
       copies[read] = Index(tile, (row + (shift[1] - reach[1].least).ToExpr()) * width + column +
                                      (shift[0] - reach[0].least).ToExpr());
     }
-    if (std::ranges::count(names, source.root->text) == 0) names.push_back(source.root->text);
+    if (std::ranges::count(names, centre.root->text) == 0) names.push_back(centre.root->text);
   }
   body.push_back(Barrier());
   body.push_back(Let(grid.x(), place.x + column));
@@ -235,8 +265,9 @@ void TileWithHalo(Scheduling& scheduling, const Halo& shape) {
   body = Jam(std::move(body), {down, lanes});
   if (lanes.count > 1) WidenAccesses(scheduling, body);
   scheduling.kernel.body = WithoutDeadCode(std::move(body));
-  scheduling.line =
-      InnermostLine(grid.item.body, [&](const Access& one) { return copies.contains(one.place); });
+  scheduling.line = InnermostLine(grid.item.body, [&](const Access& one) {
+    return copies.contains(one.place) || (one.call && std::ranges::count(names, one.place->text) > 0);
+  });
   scheduling.summary = fmt::format(
       "copy tiles of {} × {} of {} with a halo to local memory, for {} × {} results in each work-item",
       columns, rows, Listed(names), shape.columns, shape.rows);
