@@ -12,7 +12,8 @@ function(clgauge_opencl_layer target)
   add_library(${target} MODULE ${sources} ${contract_sources})
   target_include_directories(${target} PRIVATE $<TARGET_PROPERTY:clgauge_layer_format,INTERFACE_INCLUDE_DIRECTORIES>)
   target_include_directories(${target} SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS} ${xxhash_INCLUDE_DIRS})
-  target_compile_definitions(${target} PRIVATE CL_TARGET_OPENCL_VERSION=300 XXH_INLINE_ALL)
+  # Unless told to use memcpy, xxHash 0.8.1 reads on Arm in a way that breaks the rules of aliasing.
+  target_compile_definitions(${target} PRIVATE CL_TARGET_OPENCL_VERSION=300 XXH_INLINE_ALL XXH_FORCE_MEMORY_ACCESS=0)
   target_link_libraries(${target} PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
   # The program has no sanitizer's run time, and may have another C++ library, or none.
   target_compile_options(${target} PRIVATE -fno-sanitize=all)
