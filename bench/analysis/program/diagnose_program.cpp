@@ -78,21 +78,6 @@ struct Tools {
   source::FrontEnd front_end;
 };
 
-bool FixesWhatVaried(const contract::Terms& terms, const profile::Varied& varied) {
-  using Kind = contract::Expression::Kind;
-  const auto fixes = [&](const contract::Expression& leaf) { return FixesValue(terms, &leaf); };
-  const auto fixes_group_or_offset = [&](const contract::Condition& condition) {
-    const auto* equals = std::get_if<contract::Equals>(&condition);
-    return equals != nullptr && equals->right.is_constant() &&
-           ((varied.local && equals->left.kind == Kind::kLocalSize && equals->right.value > 1) ||
-            (varied.offset && equals->left.kind == Kind::kGlobalOffset));
-  };
-  return std::ranges::any_of(varied.arguments,
-                             [&](std::size_t index) { return fixes(contract::SignedArgument(index)); }) ||
-         (varied.global && fixes(contract::GlobalSize(0))) ||
-         std::ranges::any_of(terms.conditions, fixes_group_or_offset);
-}
-
 Change KeepingFree(const profile::Varied& varied, Change change) {
   if (FixesWhatVaried(change.terms, varied))
     throw Unsupported("it would make a constant of what varies in the program");

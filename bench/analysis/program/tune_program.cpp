@@ -29,12 +29,9 @@ constexpr double kLeastSearchShare =
 constexpr double kShortestSearch = 4;  // seconds
 
 CapturedUse UseOf(const profile::CapturedKernel& kernel) {
-  CapturedUse use;
+  CapturedUse use{.varied = kernel.varied};
   for (const profile::DescribedLaunch& launch : std::span(kernel.launches).subspan(1))
     use.other_launches.push_back(ReadDescription(launch.description));
-  for (const std::size_t argument : kernel.varied.arguments)
-    use.varying.push_back(contract::SignedArgument(argument));
-  if (kernel.varied.global) use.varying.push_back(contract::GlobalSize(0));
   return use;
 }
 

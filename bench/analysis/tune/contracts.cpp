@@ -1,6 +1,7 @@
 #include "analysis/tune/contracts.h"
 
 #include <algorithm>
+#include <functional>
 #include <ranges>
 #include <set>
 #include <utility>
@@ -81,17 +82,29 @@ std::string Comment(const std::string& paragraph, const std::string& lead = "") 
   return comment + line + (line.ends_with('\\') ? ".\n" : "\n");
 }
 
-}  // namespace
-
-bool FixesValue(const contract::Terms& terms, const Expression* leaf) {
+bool FixesAny(const contract::Terms& terms,
+              const std::function<bool(const Expression&, std::int64_t)>& counts) {
   return std::ranges::any_of(terms.conditions, [&](const contract::Condition& condition) {
     const auto* equals = std::get_if<contract::Equals>(&condition);
-    if (equals == nullptr || !equals->right.is_constant()) return false;
-    const Expression& fixed = equals->left;
-    if (fixed.is_of_argument())
-      return leaf == nullptr || (leaf->is_of_argument() && leaf->index() == fixed.index());
-    const bool is_size = fixed.kind == Expression::Kind::kGlobalSize && equals->right.value > 1;
-    return is_size && (leaf == nullptr || leaf->kind == fixed.kind);
+    return equals != nullptr && equals->right.is_constant() && counts(equals->left, equals->right.value);
+  });
+}
+
+}  // namespace
+
+bool FixesValue(const contract::Terms& terms) {
+  return FixesAny(terms, [](const Expression& fixed, std::int64_t value) {
+    return fixed.is_of_argument() || (fixed.kind == Expression::Kind::kGlobalSize && value > 1);
+  });
+}
+
+bool FixesWhatVaried(const contract::Terms& terms, const profile::Varied& varied) {
+  return FixesAny(terms, [&](const Expression& fixed, std::int64_t value) {
+    using enum Expression::Kind;
+    if (fixed.is_of_argument()) return std::ranges::count(varied.arguments, fixed.index()) > 0;
+    const bool is_size =
+        (varied.global && fixed.kind == kGlobalSize) || (varied.local && fixed.kind == kLocalSize);
+    return (is_size && value > 1) || (varied.offset && fixed.kind == kGlobalOffset);
   });
 }
 

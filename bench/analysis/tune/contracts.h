@@ -6,6 +6,7 @@
 
 #include "contract/contract.h"
 #include "model/workload.h"
+#include "profile/capture.h"
 #include "source/client.h"
 
 // From edited workloads to contracts, whose sources have the tuned kernels beside the originals.
@@ -18,8 +19,11 @@ struct Version {
       terms;  // of each kernel's edits together; "" has those of the options
 };
 
-// Whether the terms hold for one value alone of this argument or size, or without one, of any.
-bool FixesValue(const contract::Terms& terms, const contract::Expression* leaf = nullptr);
+// Whether the terms hold for one value alone of an argument or of the global size.
+bool FixesValue(const contract::Terms& terms);
+
+// The same for what has varied in a program, which may also be the local size or the offset.
+bool FixesWhatVaried(const contract::Terms& terms, const profile::Varied& varied);
 
 // Throws Unsupported, with the reason, if no other kernel may stand in for this one.
 void RequireReplaceable(source::FrontEnd& front_end, const Workload& workload, const std::string& kernel);

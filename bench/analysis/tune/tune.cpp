@@ -268,9 +268,8 @@ class Tuner {
     };
     if (is_same(steps_.front().candidate) || std::ranges::any_of(made_, is_same)) return nullptr;
     const auto is_allowed = [&](const AppliedChange& change) {
-      const auto is_fixed = [&](const contract::Expression& leaf) { return FixesValue(change.terms, &leaf); };
       return PermissionOf(space_, candidate, change) <= settings_.granted &&
-             (!settings_.captured || std::ranges::none_of(settings_.captured->varying, is_fixed));
+             (!settings_.captured || !FixesWhatVaried(change.terms, settings_.captured->varied));
     };
     return std::ranges::all_of(candidate.changes, is_allowed) ? made_.emplace_back(&candidate) : nullptr;
   }

@@ -14,8 +14,8 @@ namespace clgauge::analysis {
 
 // How a program uses a kernel, besides the launch that is described.
 struct CapturedUse {
-  std::vector<Description> other_launches;    // to tune for together
-  std::vector<contract::Expression> varying;  // the arguments and sizes that no tier may fix
+  std::vector<Description> other_launches;  // to tune for together
+  profile::Varied varied;                   // no tier may fix any of that
 };
 
 struct TuneSettings {
