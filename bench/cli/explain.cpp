@@ -11,10 +11,8 @@ namespace {
 
 constexpr const char* kIntroduction = R"(# The families
 
-The suite is made of *families*. Each asks one question about a device, and answers it by timing several *variants*:
-ways to compute the same result, listed here from slow to fast. `tuned` is the fastest kernel that we could write, and
-`tbb` is the same work in tuned C++ on all of the host's cores. An *axis* is a parameter, such as a size, and a *row* is
-one variant with a value for each axis.
+These are the [suite's](running.md) families, each with its variants from slow to fast. `tuned` is the fastest kernel that we
+could write, and `tbb` is the same work in tuned C++ on all of the host's cores.
 
 ```sh
 clgauge explain banks                                     # one section of this page

@@ -184,7 +184,7 @@ Family Describe() {
                       .slow = "warm",
                       .where = {{"work", "black_scholes"}},
                       .on = Devices::kWithOwnMemory,
-                      .host_code = "bench/families/round_trip.cpp"},
+                      .is_on_host = true},
                      {.id = "transfers",
                       .advice =
                           "map buffers in place of reading and writing them, since the memory is shared",
@@ -192,7 +192,7 @@ Family Describe() {
                       .slow = "warm",
                       .where = {{"work", "black_scholes"}},
                       .on = Devices::kWithHostMemory,
-                      .host_code = "bench/families/round_trip.cpp"}},
+                      .is_on_host = true}},
       .facts = {Crossing("black_scholes"), Crossing("mandelbrot"), FirstUse("black_scholes"),
                 FirstUse("mandelbrot"), BestCache},
   };

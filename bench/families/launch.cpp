@@ -98,12 +98,12 @@ Family Describe() {
                       .advice = "enqueue many launches, and wait only once",
                       .cure = "batched",
                       .slow = "finish_each",
-                      .host_code = "bench/families/launch.cpp"},
+                      .is_on_host = true},
                      {.id = "keep_kernels",
                       .advice = "create each kernel object once, and keep it",
                       .cure = "batched",
                       .slow = "new_kernel",
-                      .host_code = "bench/families/launch.cpp"}},
+                      .is_on_host = true}},
       .facts = {CostOfOne},
   };
 }

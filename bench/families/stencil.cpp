@@ -167,7 +167,7 @@ Family Describe() {
                       .cure = "tiled",
                       .slow = "naive",
                       .where = one_step,
-                      .host_code = "kernels/stencil.cl"},
+                      .file = "kernels/stencil.cl"},
                      {.id = "fuse_steps",
                       .advice = "take several steps in each pass over memory",
                       .cure = "temporal",

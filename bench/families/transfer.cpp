@@ -141,13 +141,13 @@ Family Describe() {
                       .slow = "pageable",
                       .where = {{"direction", "upload"}},
                       .on = Devices::kWithOwnMemory,
-                      .host_code = "bench/execute/host_memory.cpp"},
+                      .is_on_host = true},
                      {.id = "keep_buffers",
                       .advice = "create each buffer once, and use it again",
                       .cure = "pageable",
                       .slow = "new_buffer",
                       .where = {{"direction", "upload"}},
-                      .host_code = "bench/families/transfer.cpp"}},
+                      .is_on_host = true}},
       .facts = {Largest("upload"), Largest("download"), Smallest},
   };
 }

@@ -41,9 +41,8 @@ std::optional<Lesson> LessonOf(const Technique& technique, const Family& family,
   const auto rows = technique.AppliesTo(device) ? RowsOf(technique, readings) : std::nullopt;
   if (!rows) return std::nullopt;
   const auto& [cure, slow] = *rows;
-  Lesson lesson{technique.id, technique.advice,          cure.id,
-                slow.id,      cure.Rate() / slow.Rate(), technique.host_code};
-  if (!technique.host_code.empty()) return lesson;
+  Lesson lesson{technique.id, technique.advice, cure.id, slow.id, cure.Rate() / slow.Rate(), technique.file};
+  if (technique.is_on_host || !technique.file.empty()) return lesson;
 
   const Variant& variant = *std::ranges::find(family.variants, technique.cure, &Variant::name);
   const Case described = PlannedRow(family, variant, cure.id.point).Describe(device);

@@ -25,7 +25,8 @@ struct Technique {
   Point where;         // they are compared at the largest point that has these values
   Devices on = Devices::kAll;
   std::optional<Point> slow_where;  // where the slow row is at another point than the cure
-  std::string host_code;            // the file to read, where that is not the cure's kernel
+  bool is_on_host = false;          // no kernel shows it
+  std::string file;                 // the kernels to read, where those are not the cure's
 
   bool AppliesTo(const Device& device) const;
 };

@@ -63,8 +63,8 @@ struct Lesson {
   RowId cure;
   RowId slow;
   double gain = 0;     // the cure's rate over the slow row's; below 1 where the technique does harm
-  std::string file;    // to read, from the project's root
-  std::string kernel;  // in that file; empty for host code
+  std::string file;    // of kernels to read; empty for advice about the host
+  std::string kernel;  // in that file, if one alone shows it
 };
 
 struct Run {

@@ -66,6 +66,11 @@ std::string Sentence(const Lesson& lesson) {
                      DescribeSpeedup(lesson.gain), SlowRow(lesson));
 }
 
+std::string ToRead(const Lesson& lesson) {
+  if (lesson.file.empty()) return fmt::format("`clgauge explain {}`", lesson.cure.family);
+  return lesson.kernel.empty() ? lesson.file : lesson.kernel + " in " + lesson.file;
+}
+
 }  // namespace
 
 std::vector<FamilyAnswer> InWords(const std::vector<FamilyFindings>& findings) {
@@ -83,10 +88,9 @@ std::vector<FamilyAnswer> InWords(const std::vector<FamilyFindings>& findings) {
 std::vector<results::Lesson> FirstInWords(const std::vector<Lesson>& ranked) {
   std::vector<results::Lesson> lessons;
   for (const Lesson& lesson : std::span(ranked).first(std::min(ranked.size(), kMostLessons))) {
-    const std::string code = lesson.kernel.empty() ? lesson.file : lesson.kernel + " in " + lesson.file;
     lessons.push_back({lesson.cure.family, lesson.gain, Capitalised(lesson.advice) + '.',
                        fmt::format("{}/{} against {}. Read {}.", lesson.cure.family, lesson.cure.variant,
-                                   SlowRow(lesson), code)});
+                                   SlowRow(lesson), ToRead(lesson))});
   }
   return lessons;
 }

@@ -34,6 +34,8 @@ TEST_P(DefaultRun, QuickHasTheRowsOfEveryLesson) {
 TEST_P(DefaultRun, EachLessonPointsToCodeThatExists) {
   for (const FamilyFindings& found : FindingsOf(All(), MadeUpRun(GetParam(), {}, [] { return 1; }))) {
     for (const Lesson& lesson : found.lessons) {
+      if (lesson.file.empty()) continue;
+      EXPECT_TRUE(lesson.file.starts_with("kernels/")) << "only those are installed";
       const std::string code = ReadFile(test::SourcePath() / lesson.file);
       if (!lesson.kernel.empty()) {
         EXPECT_NE(code.find(" " + lesson.kernel + "("), std::string::npos)

@@ -146,8 +146,11 @@ void MakeVectors(Scheduling& scheduling, const Vectors& shape) {
   }
   const std::string tile =
       shape.vectors * shape.rows > 1 ? fmt::format(", {} × {} at a time", shape.vectors, shape.rows) : "";
-  scheduling.summary = fmt::format("run {} work-items of dimension {} as the lanes of a vector{}{}",
-                                   shape.lanes, order[0], tile, shape.packs ? ", from a packed copy" : "");
+  const std::string how =
+      shape.lanes > 1
+          ? fmt::format("{} work-items of dimension {} as the lanes of a vector", shape.lanes, order[0])
+          : fmt::format("the work-items of dimension {} in a loop", order[0]);
+  scheduling.summary = fmt::format("run {}{}{}", how, tile, shape.packs ? ", from a packed copy" : "");
   whole.front() = Commented(
       fmt::format("Neighbours in dimension {} are the lanes of a vector. A tile has {} x {} vectors.",
                   order[0], shape.vectors, shape.rows),
