@@ -25,6 +25,7 @@ using vectors::HWY_NAMESPACE::Index;
 using vectors::HWY_NAMESPACE::KeepLoads;
 using vectors::HWY_NAMESPACE::kLanes;
 using vectors::HWY_NAMESPACE::LeftOf;
+using vectors::HWY_NAMESPACE::Zeros;
 
 // Walks along several rows of the output. Rather than load the image at every shift, it shifts the sum, as
 // kernels/convolution.cl explains. `Mask` is the mask's size, or 0 where that is known only at run time.
@@ -44,7 +45,7 @@ class BandFilter {
     const Index n = grids_.n;
     const Index stagger = Staggered ? grids_.MostStagger() : 0;
     for (Index y = top; y < bottom; y += kRows) {
-      carried_ = {};
+      carried_ = Zeros<Band>();
       Index x = -((after() + kLanes - 1) / kLanes * kLanes);
       if (y >= before() && y + kRows + after() <= n) {
         x = Walk<false>(y, x, stagger);
@@ -77,7 +78,7 @@ class BandFilter {
     for (; x < end; x += kLanes) {
       Band cells;
       Read<Interior>(grids, y, x, cells);
-      std::array<Floats, kRows> sums{};
+      auto sums = Zeros<std::array<Floats, kRows>>();
       HWY_UNROLL(8)
       for (Index column = 0; column < size; ++column) {
         for (Index row = 0; row < kRows; ++row) {
@@ -119,7 +120,7 @@ class BandFilter {
   Grids grids_;
   Index mask_;
   const float* weights_;
-  Band carried_{};
+  Band carried_ = Zeros<Band>();
 };
 
 void FilterRows(const Filter& filter, float* out, Index top, Index bottom, Stores stores) {

@@ -33,6 +33,7 @@ using vectors::HWY_NAMESPACE::Index;
 using vectors::HWY_NAMESPACE::kLanes;
 using vectors::HWY_NAMESPACE::LeftOf;
 using vectors::HWY_NAMESPACE::RightOf;
+using vectors::HWY_NAMESPACE::Zeros;
 
 // Takes `before` and `cells` one vector further. Each row follows the alignment of its own output.
 template <bool Interior, typename Band>
@@ -61,7 +62,7 @@ template <Index Rows>
 void SweepBands(const Grids grids, Index top, Index bottom) {
   const Index n = grids.n;
   for (Index y = top; y < bottom; y += Rows) {
-    std::array<Floats, Rows> before{};
+    auto before = Zeros<std::array<Floats, Rows>>();
     std::array<Floats, Rows> cells;
     HWY_UNROLL(4)
     for (Index row = 0; row < Rows; ++row)
@@ -107,7 +108,7 @@ HWY_INLINE Floats Flow(const Grids& grids, Index y, Index x, Index depth, Stages
 }
 
 void FlowStrip(const Grids& grids, Index left, Index top, Index bottom, Index depth) {
-  std::array<std::array<Stages, (kStripColumns + 2 * kHalo) / kLanes + 2>, 2> rows{};
+  auto rows = Zeros<std::array<std::array<Stages, (kStripColumns + 2 * kHalo) / kLanes + 2>, 2>>();
   const Index right = std::min(left + kStripColumns, grids.n);
   for (Index y = top - depth; y < bottom + depth; ++y) {
     Stages* above = &rows[y & 1][1];

@@ -10,6 +10,7 @@
 #include <array>
 #include <atomic>
 #include <cstddef>
+#include <type_traits>
 
 #include <hwy/cache_control.h>
 #include <hwy/highway.h>
@@ -26,6 +27,18 @@ inline constexpr hn::ScalableTag<float> kFloats;
 inline constexpr Index kLanes = hn::MaxLanes(kFloats);
 
 HWY_INLINE Floats All(float value) { return hn::Set(kFloats, value); }
+
+// An array of vectors, or of such arrays. On Arm, `{}` leaves a vector as it finds it.
+template <typename Vectors>
+HWY_INLINE Vectors Zeros() {
+  if constexpr (std::is_same_v<Vectors, Floats>) {
+    return All(0);
+  } else {
+    Vectors zeros;
+    for (auto& part : zeros) part = Zeros<typename Vectors::value_type>();
+    return zeros;
+  }
+}
 
 // A streaming store needs an address that is aligned to the vector, and hwy::FlushStream() after the last.
 HWY_INLINE void Store(Floats values, float* to, Stores stores) {
