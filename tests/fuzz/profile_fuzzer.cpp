@@ -12,6 +12,7 @@
 #include <string>
 #include <string_view>
 
+#include "description/writer.h"
 #include "output/profile/report.h"
 #include "output/profile/result.h"
 #include "output/profile/trace.h"
@@ -19,12 +20,14 @@
 #include "profile/saved_launch.h"
 #include "results/read.h"
 #include "results/write.h"
+#include "support/channel.h"
 #include "support/files.h"
 
 namespace clgauge::profile {
 namespace {
 
 namespace fs = std::filesystem;
+using namespace layer;  // NOLINT(google-build-using-namespace): this writes all of its records
 
 constexpr Nanoseconds kWall = 1'000'000'000;
 
@@ -57,14 +60,9 @@ std::unique_ptr<LogFile> SoundLog() {
 
 // Of a kernel with a buffer and an int.
 LaunchRecord SoundLaunch() {
-  LaunchRecord launch{.kernel = KernelName("k"),
-                      .sizes = {.dimensions = 1, .global = {4}, .work_items = 4},
-                      .argument_count = 2,
-                      .memory_count = 1};
-  launch.arguments[0] = {.kind = ArgumentRecord::Kind::kMemory, .bytes = 16};
-  launch.arguments[1] = {.bytes = 4};
-  launch.memories[0] = {.bytes = 16, .has_changed = 1};
-  return launch;
+  return {.global = {4},
+          .arguments = {{.kind = ArgumentRecord::Kind::kMemory, .bytes = 16}, {.bytes = 4, .value = "1234"}},
+          .memories = {{.bytes = 16, .has_changed = true}}};
 }
 
 template <typename T>
@@ -73,14 +71,19 @@ std::span<char> BytesAt(T* first, std::size_t size = sizeof(T)) {
 }
 
 // Each write takes four bytes of the input: the part, two of the place in it, and the value.
-void Damage(LogFile& file, LaunchRecord& launch, std::span<const std::uint8_t> input) {
+void Damage(LogFile& file, LaunchStatistics& statistics, LaunchRecord& launch,
+            std::span<const std::uint8_t> input) {
   Log& log = file.log;
   const std::array parts{BytesAt(&log, offsetof(Log, devices) + sizeof(LoggedDevice)),
                          BytesAt(log.tallies.data(), 4 * sizeof(Tally)),
                          BytesAt(&log.timeline, 4 * sizeof(Timeline::Slice)),
                          BytesAt(&file.spans),
-                         BytesAt(&launch, offsetof(LaunchRecord, arguments) + 3 * sizeof(ArgumentRecord)),
-                         BytesAt(launch.memories.data(), 2 * sizeof(MemoryRecord))};
+                         BytesAt(&statistics),
+                         BytesAt(launch.global.data()),
+                         BytesAt(&launch.arguments[0].bytes),
+                         BytesAt(&launch.arguments[0].memory),
+                         BytesAt(&launch.arguments[0].offset),
+                         BytesAt(launch.memories.data(), offsetof(MemoryRecord, has_changed))};
   for (; input.size() >= 4; input = input.subspan(4)) {
     const std::span<char> part = parts[input[0] % parts.size()];
     part[(std::size_t{input[1]} << 8 | input[2]) % part.size()] = static_cast<char>(input[3]);
@@ -106,20 +109,21 @@ void DigestLog(const LogFile& file) {
   TraceJson(recording);
 }
 
-void DigestLaunch(const LaunchRecord& launch) {
+void DigestLaunch(const LaunchStatistics& statistics, const LaunchRecord& launch) {
   static const ScratchDirectory snapshots;
-  const fs::path folder = snapshots.path() / "snapshot";
-  if (fs::create_directory(folder)) {
-    const std::string source = "kernel void k(global int* a, int n) {}";
-    ReplaceFile(folder / kRecipeFile, source + '\0' + "-DN=1" + '\0' + folder.string());
-    ReplaceFile(folder / kValuesFile, "1234");
+  const fs::path folder = snapshots.path() / "kernel";
+  const std::string source = "kernel void k(global int* a, int n) {}";
+  if (fs::create_directories(folder / "0")) {
+    ReplaceFile(folder / kKernelFile, Encode(KernelRecord{.name = "k", .recipe = {.source = source}}));
     for (const std::string& name : {FileBefore(0), FileAfter(0)})
-      ReplaceFile(folder / name, std::string(16, 'x'));
+      ReplaceFile(folder / "0" / name, std::string(16, 'x'));
   }
-  Save(folder / kLaunchFile, launch);
-  for (const SavedLaunch& saved : ReadSavedLaunches(snapshots.path())) {
+  Save(folder / kStatisticsFile, statistics);
+  ReplaceFile(folder / "0" / kLaunchFile, Encode(launch));
+  for (const SavedKernel& saved : ReadSavedKernels(snapshots.path())) {
     try {
-      DescribeCaptured("k", Resolve(saved, nullptr), nullptr);
+      const Program program{.files = {"k.cl"}, .texts = {{"k.cl", source}}};
+      DescribeCaptured("k", Resolve(saved.launches.at(0), "k", program, nullptr), nullptr);
     } catch (const std::exception&) {
       // CaptureFolder names the kernel with the reason, and goes on.
     }
@@ -131,9 +135,10 @@ void DigestLaunch(const LaunchRecord& launch) {
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   const std::unique_ptr<LogFile> file = SoundLog();
   LaunchRecord launch = SoundLaunch();
-  Damage(*file, launch, {data, size});
+  LaunchStatistics statistics{.launches = 1};
+  Damage(*file, statistics, launch, {data, size});
   DigestLog(*file);
-  DigestLaunch(launch);
+  DigestLaunch(statistics, launch);
   return 0;
 }
 
