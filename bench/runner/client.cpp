@@ -144,6 +144,10 @@ Worker::~Worker() = default;
 
 const Machine& Worker::machine() const { return state_->machine; }
 
+Worker Worker::With(Environment environment) const {
+  return Worker(state_->settings, state_->command.words.front(), std::move(environment));
+}
+
 void Worker::SetTimeout(double seconds) { state_->settings.timeout_seconds = seconds; }
 
 ValueOrError<Workload> Worker::Resolve(const Description& description, const Point& at,

@@ -31,6 +31,9 @@ class Worker {
 
   void SetTimeout(double seconds);
 
+  // Another process for the same device, whose driver sees these variables.
+  Worker With(Environment environment) const;
+
   // Builds the variant's program, to learn its arguments' types.
   ValueOrError<Workload> Resolve(const Description& description, const Point& at, const std::string& variant);
 

@@ -343,6 +343,6 @@ std::optional<std::string> ReceiveFromParent() {
 }
 
 // The link itself, which still leads to this very program after a rebuild has replaced the file.
-fs::path OwnExecutable() { return fmt::format("/proc/{}/exe", getpid()); }
+fs::path OwnExecutable() { return "/proc/self/exe"; }
 
 }  // namespace clgauge

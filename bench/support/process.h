@@ -73,6 +73,7 @@ class ServingChild {
 void SendToParent(std::string_view message);
 std::optional<std::string> ReceiveFromParent();
 
+// For a child of this process to run. It stays the same program if the file is rebuilt meanwhile.
 std::filesystem::path OwnExecutable();
 
 }  // namespace clgauge

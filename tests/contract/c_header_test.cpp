@@ -16,8 +16,9 @@ constexpr std::size_t kTiers = 6;
 
 // Each kernel writes which it is, what it was added, and its launch. The comment must survive as a C string.
 constexpr const char* kKernels = R"(// é "quotes" \n ??/ */
+#define SIZES(d) out[3 + d] = get_global_size(d); out[6 + d] = get_global_offset(d);
 #define TELL(tier, added) out[0] = tier; out[1] = added; out[2] = get_work_dim(); \
-  for (int d = 0; d < 3; d++) { out[3 + d] = get_global_size(d); out[6 + d] = get_global_offset(d); }
+  SIZES(0) SIZES(1) SIZES(2)
 #define TIER(t) kernel void k##t(global int* out, global int* in, int n, uint m, int added) { TELL(t, added) }
 kernel void k(global int* out, global int* in, int n, uint m) { TELL(-1, FACTOR * n) }
 #ifndef CLGAUGE_ORIGINAL_ONLY

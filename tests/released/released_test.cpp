@@ -44,6 +44,8 @@ class ReleasedDescription : public testing::TestWithParam<std::string> {};
 TEST_P(ReleasedDescription, RunsAndVerifies) {
   const fs::path file = Released(GetParam() + ".toml");
   const SuiteRun run(ShortRun(".", {"--kernel", file, "--benchmark_min_time=1x"}));
+  if (run.done.err.find("doesn't support that OpenCL C version") != std::string::npos)
+    GTEST_SKIP() << "PoCL 6 refuses the captured program's own option, -cl-std=CL2.0";
   ASSERT_EQ(run.done.exit.status, 0) << run.done.out << run.done.err;
   ASSERT_FALSE(run.result.rows.empty());
   for (const results::Row& row : run.result.rows) {

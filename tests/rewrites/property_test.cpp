@@ -12,6 +12,7 @@
 #include <gtest/gtest.h>
 
 #include "description/through_contract.h"
+#include "description/wording.h"
 #include "tests/rewrites/bench.h"
 #include "tests/rewrites/kernel_generator.h"
 #include "tests/rewrites/spellings.h"
@@ -95,7 +96,10 @@ TEST_P(RewriteProperty, KeepsTheResultOfAnyLaunch) {
   for (int draw = 0; draw < kMostDraws && wanted > 0; ++draw) {
     Workload original = Bench::WorkloadOf(kPrelude + generator.Kernel("k", GetParam().kind), {"k"}, kSeen);
     const std::size_t versions = bench_.device().is_simulator ? 2 : 3;  // Oclgrind has no generic pointers
-    original.procedure.program.options = std::array{"", "-cl-std=CL1.1", "-cl-std=CL2.0"}.at(Below(versions));
+    const char* generic = HasWord(bench_.device().features, "__opencl_c_generic_address_space")
+                              ? "-cl-std=CL3.0"
+                              : "-cl-std=CL2.0";
+    original.procedure.program.options = std::array{"", "-cl-std=CL1.1", generic}.at(Below(versions));
     SCOPED_TRACE(Bench::TextOf(original).substr(kPrelude.size()));
     Workload rewritten = original;
     const std::optional<contract::Terms> terms = Apply(rewritten);

@@ -89,12 +89,13 @@ Counts Count(Worker& worker, source::FrontEnd& front_end, const Workload& worklo
   InstrumentedKernels kernels = InstrumentAll(worker, front_end, workload.procedure, every, omissions);
   if (kernels.empty()) return {.omissions = std::move(omissions)};
   ValueOrError<Counts> counted = RunCounted(worker, workload, kernels);
-  // PoCL's optimiser can break the copy of a kernel with barriers under a condition. The counts are the
-  // source's, so they are the same without it.
+  // PoCL's optimiser, and its usual loops over a group, can break the copy of a kernel with barriers under a
+  // condition. The counts are the source's, so they are the same without those.
   if (const auto* error = std::get_if<RowError>(&counted);
       error != nullptr && error->kind == RowError::Kind::kCrash) {
     for (auto& [name, kernel] : kernels) kernel.program.options += " -cl-opt-disable";
-    counted = RunCounted(worker, workload, kernels);
+    Worker careful = worker.With({{"POCL_WORK_GROUP_METHOD", "cbs"}});
+    counted = RunCounted(careful, workload, kernels);
   }
   if (const auto* error = std::get_if<RowError>(&counted)) {
     omissions.push_back({.reason = "the instrumented run failed: " + error->message});

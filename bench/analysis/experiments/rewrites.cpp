@@ -315,8 +315,9 @@ Experiments WorkInTiles(const Subject& subject) {
 Experiments RunWholeGroups(const Subject& subject) {
   if (!subject.device.is_cpu()) return {};
   Experiments experiments;
+  const std::int64_t rows = subject.device.float_vector_width >= 16 ? 16 : 4;  // half of the registers
   for (const source::WholeGroup& shape :
-       std::vector<source::WholeGroup>{{16, 1}, {16, 4}, {1, 1}, {8, 1}, {8, 4}, {16, 2}}) {
+       std::vector<source::WholeGroup>{{16, 1}, {16, rows}, {1, 1}, {16, rows / 2}, {8, 1}, {8, 4}}) {
     experiments.push_back(Scheduled(subject, shape, {.stage = Stage::kWholeGroup, .goes_first = true},
                                     fmt::format("{}x{}", shape.lanes, shape.rows)));
   }

@@ -17,11 +17,13 @@ namespace {
 
 constexpr std::size_t kFewestTrials = 3;  // of a tier, whatever the time
 
-// Before a program, this has its work-items run in the opposite order. Only a race can tell.
+// Before a program, this has its work-items run in the opposite order. Only a race can tell. PoCL 6
+// knows the offset only of a constant dimension.
 constexpr const char* kMirror = R"(
 size_t clgauge_local_id(uint d) { return get_local_size(d) - 1 - get_local_id(d); }
 size_t clgauge_group_id(uint d) { return get_num_groups(d) - 1 - get_group_id(d); }
-size_t clgauge_global_id(uint d) { return 2 * get_global_offset(d) + get_global_size(d) - 1 - get_global_id(d); }
+size_t clgauge_offset(uint d) { return d == 0 ? get_global_offset(0) : d == 1 ? get_global_offset(1) : get_global_offset(2); }
+size_t clgauge_global_id(uint d) { return 2 * clgauge_offset(d) + get_global_size(d) - 1 - get_global_id(d); }
 #undef get_local_id
 #undef get_group_id
 #undef get_global_id

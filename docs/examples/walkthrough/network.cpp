@@ -1,5 +1,6 @@
 // Passes a matrix through the layers of a small neural network, slowly. Usage: network SIZE LAYERS
 #define CL_HPP_ENABLE_EXCEPTIONS 1
+#define CL_HPP_CL_1_2_DEFAULT_BUILD
 #define CL_HPP_TARGET_OPENCL_VERSION 120
 #define CL_HPP_MINIMUM_OPENCL_VERSION 120
 #include <cstdio>

@@ -120,9 +120,12 @@ void Volumes(Setup& setup, int /*count*/) {
 }
 
 void GlobalVariable(Setup& setup, int /*count*/) {
-  setup.program = setup.Build(
-      "global int bias = 3; kernel void biased(global int* data) { data[get_global_id(0)] += bias; }",
-      "-cl-std=CL2.0");
+  const char* source =
+      "global int bias = 3; kernel void biased(global int* data) { data[get_global_id(0)] += bias; }";
+  setup.program = clCreateProgramWithSource(setup.context, 1, &source, nullptr, nullptr);
+  // PoCL 3 has such variables in the one version, and PoCL 6 in the other.
+  if (clBuildProgram(setup.program, 0, nullptr, "-cl-std=CL2.0", nullptr, nullptr) != CL_SUCCESS)
+    setup.program = setup.Build(source, "-cl-std=CL3.0");
   setup.Launch(setup.KernelOn(setup.buffer, "biased"));
   Check(clFinish(setup.queue));
 }
