@@ -203,6 +203,7 @@ INSTANTIATE_TEST_SUITE_P(
         {"halo", kAny, kGpu, {WorkInTiles}, "halo_4x2", spellings::kStencils},
         {"halo_of_image", kAny, kGpu, {WorkInTiles}, "halo_1x4", spellings::kImageFilters},
         {"halo_of_image_wide", kAny, kGpu, {WorkInTiles}, "halo_4x2", {spellings::kImageFilters[1]}},
+        {"vectors_at_edges", kAny, kCpu, {CoarsenWorkItems}, "vectors_16x1x1", spellings::kClamps},
         {"halo_in_row", kAny, kGpu, {WorkInTiles}, "halo_4x1", spellings::kFilters, kRow},
         {"widen", kAny, kGpu, {WorkInTiles}, "widen_4x2", spellings::kAdjacent},
         {"merge_groups", Kind::kTile, kGpu, {WorkInTiles}, "merge_groups_2x2", spellings::kGroups},

@@ -39,6 +39,12 @@ inline const Bodies kStencils{
          if (y >= 0) OWN = OWN * 3 + in[y * 64 + x];
        })"};
 
+// Their rows begin and end with the buffer, and the second is shorter than a vector.
+inline const Bodies kClamps{
+    R"(for (int u = -n; u <= n; u++) sums[j * 64 + i] += u * reals[j * 64 + clamp(i + u, 0, 40)];)",
+    R"(global const uchar* bytes = (global const uchar*)in;
+       if (i != 2 * n) OWN = bytes[16383 - j * 64 - 9 + min(max(i - n, 0), 9)] + 256 * in[min(4095 - 20 + i, 4095)];)"};
+
 inline const Bodies kImageFilters{
     R"(const sampler_t edge = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_NEAREST;
        int2 at = (int2)(i, j);

@@ -62,6 +62,11 @@ bool IsCall(const Expr& expression, CallKind kind) {
   return expression.Is(Op::kCall) && KindOf(expression) == kind;
 }
 
+bool Clamps(const Expr& expression) {
+  return expression.Is(Op::kCall, "clamp") || expression.Is(Op::kCall, "min") ||
+         expression.Is(Op::kCall, "max");
+}
+
 bool HasEffects(const Expr& expression) {
   return expression.Is(Op::kCall) && KindOf(expression) >= CallKind::kStore;
 }

@@ -23,6 +23,7 @@ enum class CallKind {
 CallKind KindOfBuiltIn(std::string_view name);
 CallKind KindOf(const Expr& call);
 bool IsCall(const Expr& expression, CallKind kind);
+bool Clamps(const Expr& expression);      // whether it calls clamp, min or max
 bool HasEffects(const Expr& expression);  // whether it is itself a call that must stay a statement
 
 // The operand that says which memory or image a call reads or writes. Null if there is none.

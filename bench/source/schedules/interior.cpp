@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "source/nest/built_ins.h"
 #include "source/nest/effects.h"
 #include "source/nest/loops.h"
 #include "source/nest/normalise.h"
@@ -49,10 +50,6 @@ class EdgeRemover {
   }
 
  private:
-  static bool Clamps(const Expr& part) {
-    return part.Is(Op::kCall, "clamp") || part.Is(Op::kCall, "min") || part.Is(Op::kCall, "max");
-  }
-
   bool IsFixed(const Expr& resolved) const {
     return IsHarmless(resolved) && !MentionsAny(resolved, declared_) && !MentionsAny(resolved, axes_);
   }

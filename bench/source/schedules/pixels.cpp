@@ -25,15 +25,13 @@ Expr LaneOf(const Expr& vector, std::int64_t lane) {
   if (vector.Is(Op::kCall, "convert_float2")) return Cast(kFloat, LaneOf(vector[0], lane));
   const bool is_arithmetic =
       vector.Is(Op::kBinary, "+") || vector.Is(Op::kBinary, "-") || vector.Is(Op::kBinary, "*");
-  const bool is_limit =
-      vector.Is(Op::kCall, "clamp") || vector.Is(Op::kCall, "min") || vector.Is(Op::kCall, "max");
   const Type type = vector.type().WithLanes(1).Plain();
-  if ((!is_arithmetic && !is_limit) || type.bytes < kInt.bytes)
+  if ((!is_arithmetic && !Clamps(vector)) || type.bytes < kInt.bytes)
     return Lane(vector, lane);  // C would widen it
   std::vector<Expr> operands;
   for (const Expr& operand : vector->operands) operands.push_back(Cast(type, LaneOf(operand, lane)));
-  return is_limit ? Call(vector->text, type, std::move(operands))
-                  : Binary(vector->text, operands[0], operands[1]);
+  return Clamps(vector) ? Call(vector->text, type, std::move(operands))
+                        : Binary(vector->text, operands[0], operands[1]);
 }
 
 Expr ByLanes(const Expr& value) {
