@@ -42,7 +42,9 @@ void multiply_block(global const float* a, size_t n, int rows, int depth, local 
 #pragma unroll
   for (int i = 0; i < BLOCK_ROWS; ++i) a_rows[i] = i < rows ? a + i * n : a;
   Reals sums[BLOCK_ROWS][BLOCK_VECTORS] = {{0}};
+#if WIDTH < 16  // the 24 sums of a wider block leave no registers for a second pass
 #pragma unroll 2
+#endif
   for (int k = 0; k < depth; ++k) {
 #pragma unroll
     for (int i = 0; i < BLOCK_ROWS; ++i) {
