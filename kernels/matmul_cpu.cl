@@ -35,8 +35,8 @@ void write_row(const BlockRow* sums, int columns, bool add, global float* c) {
 }
 
 // Where the matrix ends, the first row is computed again: that costs less than a test in the inner loop.
-void multiply_block(global const float* a, size_t n, int rows, int depth, local const BlockRow* packed,
-                    BlockRow* block) {
+FULL_WIDTH void multiply_block(global const float* a, size_t n, int rows, int depth,
+                               local const BlockRow* packed, BlockRow* block) {
   // Given indices, a compiler works them out in a vector, and spills sums to find the registers for that.
   global const float* a_rows[BLOCK_ROWS];
 #pragma unroll

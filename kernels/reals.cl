@@ -24,3 +24,11 @@ typedef union {
 typedef struct __attribute__((packed)) {
   Reals all;
 } UnalignedReals;
+
+// For a function that needs all 512 bits of AVX-512's registers. LLVM otherwise splits its vectors in two,
+// unless it passes one to another function.
+#ifdef __AVX512F__
+#define FULL_WIDTH __attribute__((min_vector_width(512)))
+#else
+#define FULL_WIDTH
+#endif

@@ -101,7 +101,7 @@ kernel void in_pipeline(global const int* first, global int* digits, int passes)
 
 // The divisor, 2i - 1, is odd. So taking i - 1 from the dividend makes the nearest whole quotient the right
 // one.
-void run_pass(global Reals* table, int last, Lanes* carries) {
+FULL_WIDTH void run_pass(global Reals* table, int last, Lanes* carries) {
   Reals carry[CHAINS] = {0};
   for (int place = last; place > 0; --place) {
     const double i = place;
@@ -120,8 +120,8 @@ void run_pass(global Reals* table, int last, Lanes* carries) {
 }
 
 // Each work-item has a table in `tables`, with a row of RUNS terms for each place.
-kernel void in_vectors(global const int* first, global int* digits, uint items, int passes,
-                       global Reals* tables) {
+FULL_WIDTH kernel void in_vectors(global const int* first, global int* digits, uint items, int passes,
+                                  global Reals* tables) {
   global Reals* table = tables + get_global_id(0) * LENGTH * CHAINS;
   for (size_t begin = get_global_id(0) * RUNS; begin < items; begin += get_global_size(0) * RUNS) {
     const int used = min((size_t)RUNS, items - begin);
