@@ -14,8 +14,17 @@ if(NOT TARGET clang_libraries)
   return()
 endif()
 
+# A search waits for every schedule, so these are optimised. They are linked first, so that their copies of
+# inline functions are the ones that stay.
+file(GLOB nest_sources CONFIGURE_DEPENDS nest/*.cpp schedules/*.cpp)
+add_library(clgauge_nest OBJECT ${nest_sources})
+clgauge_unite_folders(clgauge_nest)
+target_link_libraries(clgauge_nest PRIVATE clgauge_source)
+target_compile_options(clgauge_nest PRIVATE -O1 -fno-sanitize=all)
+
 file(GLOB front_end_sources CONFIGURE_DEPENDS */*.cpp)
-add_executable(clgauge-source ${front_end_sources})
+list(REMOVE_ITEM front_end_sources ${nest_sources})
+add_executable(clgauge-source $<TARGET_OBJECTS:clgauge_nest> ${front_end_sources})
 clgauge_unite_folders(clgauge-source)
 target_link_libraries(clgauge-source PRIVATE clgauge_source clang_libraries)
 # Clang's headers are slow to optimise, and the time goes to its library. That has no sanitizer, so inline

@@ -93,6 +93,12 @@ struct MergeGroups {
   CLGAUGE_SERIALIZABLE(columns, rows)
 };
 
+struct ShrinkGroups {
+  static constexpr const char* kName = "shrink_groups";
+  std::int64_t times = 2;  // or the next number that divides the group
+  CLGAUGE_SERIALIZABLE(times)
+};
+
 struct Unstride {
   static constexpr const char* kName = "unstride";
 };
@@ -168,6 +174,10 @@ struct Unroll {
   static constexpr const char* kName = "unroll_loops";
   int times = 8;
   CLGAUGE_SERIALIZABLE(times)
+};
+
+struct UnrollAll {
+  static constexpr const char* kName = "unroll_all";
 };
 
 }  // namespace clgauge::source

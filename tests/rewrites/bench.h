@@ -16,7 +16,7 @@
 
 namespace clgauge::test {
 
-using Rewrite = analysis::Experiments (*)(const analysis::Subject&);
+using Rewrite = std::function<analysis::Experiments(const analysis::Subject&)>;
 using Words = std::vector<std::uint32_t>;
 
 inline constexpr std::size_t kBins = 8;

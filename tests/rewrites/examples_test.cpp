@@ -80,20 +80,18 @@ TEST_P(RewritePitfall, KeepsTheResult) {
   EXPECT_EQ(bench.Run(rewritten, "k"), bench.Run(original, "k")) << Bench::TextOf(rewritten);
 }
 
-analysis::Experiments SmallTiles(const analysis::Subject& subject) {
-  analysis::Experiments variants = analysis::WorkInTiles(subject);
-  std::erase_if(variants,
-                [](const analysis::Experiment& one) { return !one.name.starts_with("tile_loop_2x2"); });
-  return variants;
+// The variants of a rewrite whose names begin so.
+Rewrite Only(const Rewrite& rewrite, const std::string& prefix) {
+  return [rewrite, prefix](const analysis::Subject& subject) {
+    analysis::Experiments variants = rewrite(subject);
+    std::erase_if(variants, [&](const analysis::Experiment& one) { return !one.name.starts_with(prefix); });
+    return variants;
+  };
 }
 
-analysis::Experiments Halos(const analysis::Subject& subject) {
-  analysis::Experiments variants = analysis::WorkInTiles(subject);
-  std::erase_if(variants,
-                [](const analysis::Experiment& one) { return !one.name.starts_with("tile_with_halo"); });
-  return variants;
-}
-
+const Rewrite kSmallTiles = Only(analysis::WorkInTiles, "tile_loop_2x2");
+const std::string kLockstep =
+    "@ local uint t[32]; for (int k = 0; k < n; k++) t[k] = 1; for (int k = 0; k < 4; k++) out[i] += t[k];";
 const std::string kUpdate = "for (int k = 0; k < n; k++) { out[i] += in[k]; @ }";
 const std::string kSum = "uint sum = 0; for (int k = 0; k < 99; k++) { sum += in[k]; @ } out[i] = sum;";
 const std::string kBeforeSum = "@ uint sum = 0; for (int k = 0; k < 99; k++) sum += in[k]; out[i] = sum;";
@@ -122,15 +120,18 @@ INSTANTIATE_TEST_SUITE_P(
                "n & 1"},
         Hazard{"swap_warp_synchronous", analysis::SwapDimensions,
                "@ local uint t[32]; t[get_local_id(0)] = 1; out[i] = t[0];", "", "volatile"},
-        Hazard{"tile_of_written_buffer", SmallTiles,
+        Hazard{"unroll_lockstep", Only(analysis::UnrollLoops, "unroll_loops"), kLockstep, "", "volatile"},
+        Hazard{"unroll_all_lockstep", Only(analysis::UnrollLoops, "unroll_all"), kLockstep, "", "volatile"},
+        Hazard{"constants_lockstep", analysis::FixArguments, kLockstep, "", "volatile"},
+        Hazard{"tile_of_written_buffer", kSmallTiles,
                "uint s = 0; for (int k = 0; k < 40; k++) s += in[get_global_id(1) + k] * @[get_global_id(0) "
                "+ k * 99]; out[i] = s;",
                "mine", "out"},
-        Hazard{"tile_divides_by_what_it_reads", SmallTiles,
+        Hazard{"tile_divides_by_what_it_reads", kSmallTiles,
                "uint s = 0; for (int k = 0; k < 40; k++) s += in[get_global_id(1) + k] @ in[get_global_id(0) "
                "+ k]; out[i] = s;",
                "*", "/"},
-        Hazard{"halo_beyond_an_image", Halos,
+        Hazard{"halo_beyond_an_image", Only(analysis::WorkInTiles, "tile_with_halo"),
                "const sampler_t s = @ | CLK_FILTER_NEAREST; for (int k = 0; k < 3; k++) sums[i] += "
                "read_imagef(picture, s, "
                "(float2)((int)get_global_id(0) + k, get_global_id(1))).x;",

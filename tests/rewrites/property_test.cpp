@@ -137,8 +137,10 @@ INSTANTIATE_TEST_SUITE_P(
         {"coarsen", Kind::kAnything, kGpu, {CoarsenWorkItems}, "coarsen"},
         {"coarsen_products", Kind::kProduct, kGpu, {CoarsenWorkItems}, "coarsen"},
         {"merge_groups", Kind::kTile, kGpu, {WorkInTiles}, "merge_groups_2x1"},
+        {"shrink_groups", Kind::kTile, kGpu, {MergeGroups}, "shrink_groups_2"},
         {"local_size", Kind::kAnything, kGpu, {ChooseLocalSizes}},
-        {"constants_and_unroll", Kind::kAnything, kGpu, {FixArguments, UnrollLoops}},
+        {"constants_and_unroll", Kind::kAnything, kGpu, {FixArguments, UnrollLoops}, "unroll_loops"},
+        {"constants_and_unroll_all", Kind::kAnything, kGpu, {FixArguments, UnrollLoops}, "unroll_all"},
         {"reciprocals", Kind::kAnything, kGpu, {DivideByMultiplying}},
         {"narrow_indices", Kind::kProduct, kGpu, {NarrowIndices}},
         {"binary_search", Kind::kSearch, kGpu, {SearchByHalves}},
@@ -191,6 +193,7 @@ TEST_P(SpellingProperty, IsTakenAndKeepsTheResultOfAnyLaunch) {
 }
 
 const Launch kRow{.global = {240}, .local = {48}};
+const Launch kLongRow{.global = {297}, .local = {99}};
 constexpr Kind kAny = Kind::kAnything;
 
 INSTANTIATE_TEST_SUITE_P(
@@ -207,6 +210,15 @@ INSTANTIATE_TEST_SUITE_P(
         {"halo_in_row", kAny, kGpu, {WorkInTiles}, "halo_4x1", spellings::kFilters, kRow},
         {"widen", kAny, kGpu, {WorkInTiles}, "widen_4x2", spellings::kAdjacent},
         {"merge_groups", Kind::kTile, kGpu, {WorkInTiles}, "merge_groups_2x2", spellings::kGroups},
+        {"shrink_groups", Kind::kTile, kGpu, {MergeGroups}, "shrink_groups_2", spellings::kGroups},
+        {"shrink_groups_in_row",
+         Kind::kTile,
+         kGpu,
+         {MergeGroups},
+         "shrink_groups_2",
+         spellings::kLongGroups,
+         kLongRow},
+        {"unroll_all", Kind::kTile, kGpu, {UnrollLoops}, "unroll_all", spellings::kLongGroups, kLongRow},
         {"combine_atomics", kAny, kGpu, {CombineAtomics}, "atomics_16", spellings::kAtomics},
         {"reduce_in_group", kAny, kGpu, {ReduceInGroups}, "", spellings::kGroupSums, kRow},
         {"unstride", kAny, kGpu, {UnstrideLoop}, "", spellings::kStrides, kRow}}),

@@ -92,6 +92,28 @@ inline const Bodies kAtomics{
 
 // The others are launched in one dimension.
 
+// For groups of 99: a scan whose step doubles, a triangle of loops, and tests of memory that lead to stores.
+inline const Bodies kLongGroups{
+    R"(local uint parts[99];
+       int me = get_local_id(0);
+       parts[me] = in[i];
+       for (int step = 1; step < get_local_size(0); step *= 2) {
+         barrier(CLK_LOCAL_MEM_FENCE);
+         uint before = me >= step ? parts[me - step] : 0;
+         barrier(CLK_LOCAL_MEM_FENCE);
+         parts[me] += before;
+       }
+       if (in[i] % 3 > 0 && in[i + n] > parts[me]) out[i] = parts[me]; else if (in[i] & 4) out[i] += 2;)",
+    R"(local uint rows[4][99];
+       int me = get_local_id(0);
+       for (int y = 3; y >= 0; y--) rows[y][me] = in[i + y];
+       barrier(CLK_LOCAL_MEM_FENCE);
+       for (int y = 1; y < 4; y++) {
+         for (int x = 0; x < y; x++) rows[y][me] -= n * rows[x][98 - me];
+         barrier(CLK_LOCAL_MEM_FENCE);
+       }
+       out[i] = rows[3][98 - me];)"};
+
 inline const Bodies kGroupSums{
     R"(local uint parts[48];
        int me = get_local_id(0);

@@ -132,17 +132,23 @@ Experiment Scheduled(const Subject& subject, const Schedule& schedule, const Sta
                       variant);
 }
 
+constexpr const char* kChoiceOfMapping = "mapping";
+
 // For one of the schedules that give the work-items other work, of which a kernel takes at most one.
 template <typename Schedule>
 Experiment Mapping(const Subject& subject, const Schedule& schedule, const std::string& variant = "") {
   Experiment experiment =
       Scheduled(subject, schedule, {.stage = Stage::kMapping, .goes_first = true}, variant);
-  experiment.choice = "mapping";
+  experiment.choice = kChoiceOfMapping;
   return experiment;
 }
 
+// Up to the last that has more than one work-item.
 std::size_t DimensionsOf(const Subject& subject) {
-  return LaunchesOf(subject.workload, subject.kernel).at(0)->global.size();
+  const Extent& global = LaunchesOf(subject.workload, subject.kernel).at(0)->global;
+  std::size_t dimensions = global.size();
+  while (dimensions > 1 && global[dimensions - 1] == 1) --dimensions;
+  return dimensions;
 }
 
 Experiments VectorsOnCpu(const Subject& subject) {
@@ -267,7 +273,7 @@ Experiments FixArguments(const Subject& subject) {
 }
 
 Experiments UnrollLoops(const Subject& subject) {
-  Experiments experiments;
+  Experiments experiments{Scheduled(subject, source::UnrollAll(), {Stage::kIndices})};
   for (const int times : {16, 8, 32})
     experiments.push_back(
         Scheduled(subject, source::Unroll{times}, {Stage::kIndices}, std::to_string(times)));
@@ -327,11 +333,22 @@ Experiments RunWholeGroups(const Subject& subject) {
 Experiments MergeGroups(const Subject& subject) {
   if (subject.device.is_cpu()) return {};
   Experiments experiments;
-  for (const source::MergeGroups& shape : std::vector<source::MergeGroups>{
-           {4, 4}, {8, 8}, {8, 1}, {2, 2}, {16, 1}, {1, 4}, {4, 1}, {2, 1}, {1, 8}}) {
-    if (shape.rows == 1 || DimensionsOf(subject) > 1)
-      experiments.push_back(Mapping(subject, shape, fmt::format("{}x{}", shape.columns, shape.rows)));
-  }
+  const auto merge = [&](std::initializer_list<source::MergeGroups> shapes) {
+    for (const source::MergeGroups& shape : shapes) {
+      if (shape.rows == 1 || DimensionsOf(subject) > 1)
+        experiments.push_back(Mapping(subject, shape, fmt::format("{}x{}", shape.columns, shape.rows)));
+    }
+  };
+  const auto shrink = [&](std::int64_t times) {
+    experiments.push_back(Mapping(subject, source::ShrinkGroups{times}, std::to_string(times)));
+  };
+  merge({{4, 4}, {8, 1}});
+  shrink(4);
+  merge({{8, 8}, {2, 2}, {1, 4}, {16, 1}});
+  shrink(8);
+  merge({{4, 1}, {2, 1}, {1, 8}});
+  shrink(2);
+  shrink(16);
   return experiments;
 }
 
@@ -342,20 +359,17 @@ Experiments ChooseLocalSizes(const Subject& subject) {
   static const Sizes blocks_on_cpu{{256, 1}, {16, 4}, {1, 16}, {64, 8}, {}};
   static const Sizes blocks_on_gpu{{32, 8}, {128, 1}, {32, 2}, {16, 16}, {64, 4},
                                    {32, 4}, {32, 16}, {8, 16}, {16, 4},  {256, 1}};
-  const Extent& global = LaunchesOf(subject.workload, subject.kernel).at(0)->global;
-  const bool is_row = Volume(global) == global[0];
+  const bool is_row = DimensionsOf(subject) == 1;
   const Sizes& on_cpu = is_row ? rows_on_cpu : blocks_on_cpu;
   const Sizes& on_gpu = is_row ? rows_on_gpu : blocks_on_gpu;
   Experiments experiments;
   for (const Extent& local : subject.device.is_cpu() ? on_cpu : on_gpu) {
     if (!local.empty() && Volume(local) > subject.device.max_group_size) continue;
     // A CPU's other mappings choose their groups themselves.
-    const source::Regroup regroup{local};
-    experiments.push_back(subject.device.is_cpu() ? Mapping(subject, regroup)
-                                                  : Scheduled(subject, regroup, {Stage::kGroups}));
-    experiments.back().stacking.goes_first = false;
-    experiments.back().name =
-        local.empty() ? "groups_automatic" : fmt::format("groups_{}", fmt::join(local, "x"));
+    Experiment& experiment = experiments.emplace_back(Scheduled(
+        subject, source::Regroup{local}, {subject.device.is_cpu() ? Stage::kMapping : Stage::kGroups}));
+    if (subject.device.is_cpu()) experiment.choice = kChoiceOfMapping;
+    experiment.name = local.empty() ? "groups_automatic" : fmt::format("groups_{}", fmt::join(local, "x"));
   }
   return experiments;
 }

@@ -114,16 +114,20 @@ class RaceFinder {
 
 }  // namespace
 
-void RequireIndependentWorkItems(const Kernel& kernel) {
-  const std::set<Expr> unknown =
-      FindParts(kernel.body, [](const Expr& part) { return IsCall(part, CallKind::kUnknown); });
-  if (!unknown.empty()) throw Decline("it calls {}", (*unknown.begin())->text);
+void RequireNoLockstep(const Kernel& kernel) {
   for (const Access& access : AccessesOf(kernel.body)) {
     const Type& type = access.place.type();
     if (!access.call && type.is_volatile && type.space == Space::kLocal) {
       throw Decline("its volatile local memory may count on the lockstep of a warp");
     }
   }
+}
+
+void RequireIndependentWorkItems(const Kernel& kernel) {
+  const std::set<Expr> unknown =
+      FindParts(kernel.body, [](const Expr& part) { return IsCall(part, CallKind::kUnknown); });
+  if (!unknown.empty()) throw Decline("it calls {}", (*unknown.begin())->text);
+  RequireNoLockstep(kernel);
   const Definitions definitions(kernel.body);
   Visit(kernel.body, [&](const Stmt& statement) {
     if (statement.Is(Kind::kLoop)) RequireNoWaiting(statement, definitions);

@@ -13,6 +13,9 @@ namespace clgauge::source::nest {
 // or reads an element that its neighbour writes.
 void RequireIndependentWorkItems(const Kernel& kernel);
 
+// The first of those alone. Any other shape of its loops can change where the lanes of a warp meet again.
+void RequireNoLockstep(const Kernel& kernel);
+
 // Why the work-items of a group must stay together: "barriers" or "local memory".
 std::optional<std::string> CooperationIn(const Kernel& kernel);
 

@@ -7,6 +7,7 @@
 
 #include "source/nest/definitions.h"
 #include "source/nest/effects.h"
+#include "source/nest/hazards.h"
 #include "source/schedules/scheduling.h"
 #include "support/text.h"
 
@@ -41,6 +42,7 @@ Expr ConstantWithBits(std::int64_t bits, const Type& type) {
 
 void FixArguments(Scheduling& scheduling, const Specialise& parameters) {
   Kernel& kernel = scheduling.kernel;
+  RequireNoLockstep(kernel);
   const Definitions definitions(kernel.body);
   Block constants;
   Substitution fixed;

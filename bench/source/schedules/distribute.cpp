@@ -210,6 +210,13 @@ Block Distributed(Block body, std::vector<Axis> axes, const RegionLoops& loops) 
 Block Jam(Block body, const std::vector<Axis>& tile) {
   // All loads before the first store, which the compiler could not move them past.
   body = Rewrite(std::move(body), [](Stmt one) -> Block {
+    if (one.Is(Kind::kIf) && ReadsMemory(one.condition) && !one.condition.Is(Op::kBinary, "==") &&
+        ChangesMemory(one)) {
+      Block tested;
+      one.condition = Declare(tested, "is_taken", Cast(kBool, one.condition));
+      tested.push_back(std::move(one));
+      return tested;
+    }
     if (!one.Is(Kind::kAssign) || !IsMemory(one.target) || !one.value.type().is_number() ||
         !ReadsMemory(one.value)) {
       return {std::move(one)};

@@ -52,24 +52,6 @@ class LocalDependence {
   std::map<Expr, Axes> seeds_;
 };
 
-// Local memory that the host passes becomes an array of the kernel's.
-void DeclareLocalParameters(Scheduling& scheduling) {
-  Kernel& kernel = scheduling.kernel;
-  for (std::size_t index = 0; index < kernel.parameters.size(); ++index) {
-    const Expr parameter = kernel.parameters[index];
-    if (!parameter.type().is_pointer() || parameter.type().element->space != Space::kLocal) continue;
-    const Type& element = *parameter.type().element;
-    const std::int64_t bytes = scheduling.GreatestOf(contract::BytesOf(index)).value_or(0);
-    if (element.Size() == 0 || element.is_const || bytes == 0)
-      throw Decline("it cannot make an array of {}", parameter->text);
-    scheduling.terms.Require(contract::AtMost{contract::BytesOf(index), bytes});
-    const Expr array = Variable(parameter->text, ArrayOf(element, (bytes - 1) / element.Size() + 1));
-    kernel.statics.push_back(Let(array));
-    kernel.body = Substitute(std::move(kernel.body), {{parameter, AddressOf(Index(array, 0))}});
-    kernel.parameters[index] = Variable("given_" + parameter->text, parameter.type());
-  }
-}
-
 Block WithOwnLocalMemory(Scheduling& scheduling, Block body, const std::vector<Axis>& axes) {
   const LocalDependence dependence(body, axes);
   Block locals = std::exchange(scheduling.kernel.statics, {});

@@ -45,6 +45,11 @@ void CollectBounds(const Scheduling& scheduling, const Block& block, const Defin
   }
 }
 
+std::int64_t AlignmentForVectors(const Type& array) {
+  const Type& element = array.Innermost();
+  return std::max({kWideBytes, array.alignment, element.is_vector() ? element.Size() : 0});
+}
+
 // The passes of the innermost loops together, or nothing if the source does not show them.
 std::optional<std::int64_t> TotalPassesOf(const Block& block, const Definitions& definitions) {
   std::int64_t most = 1;
@@ -272,11 +277,43 @@ Expr AddLocalArray(Scheduling& scheduling, const std::string& name, const Type& 
                    const std::vector<std::int64_t>& counts) {
   Type type = element.Plain().In(Space::kLocal);
   for (std::size_t at = counts.size(); at-- > 0;) type = ArrayOf(type, counts[at]);
-  type.alignment =
-      std::max({kWideBytes, element.alignment, type.Innermost().is_vector() ? type.Innermost().Size() : 0});
+  type.alignment = std::max(element.alignment, AlignmentForVectors(type));
   if (type.Size() + type.alignment > FreeLocalBytes(scheduling))
     throw Decline("its tiles do not fit in local memory");
   return scheduling.kernel.statics.emplace_back(Let(Variable(name, type))).target;
+}
+
+void DeclareLocalParameters(Scheduling& scheduling) {
+  Kernel& kernel = scheduling.kernel;
+  for (std::size_t index = 0; index < kernel.parameters.size(); ++index) {
+    const Expr parameter = kernel.parameters[index];
+    if (!parameter.type().is_pointer() || parameter.type().element->space != Space::kLocal) continue;
+    if (!Mentions(kernel.body, parameter)) continue;
+    const Type& element = *parameter.type().element;
+    const std::int64_t bytes = scheduling.GreatestOf(contract::BytesOf(index)).value_or(0);
+    if (element.Size() == 0 || element.is_const || bytes == 0)
+      throw Decline("it cannot make an array of {}", parameter->text);
+    scheduling.terms.Require(contract::AtMost{contract::BytesOf(index), bytes});
+    const Expr array = Variable(parameter->text, ArrayOf(element, (bytes - 1) / element.Size() + 1));
+    kernel.statics.push_back(Let(array));
+    kernel.body = Substitute(std::move(kernel.body), {{parameter, AddressOf(Index(array, 0))}});
+    kernel.parameters[index] = Variable("given_" + parameter->text, parameter.type());
+  }
+}
+
+void AlignLocalArrays(Scheduling& scheduling) {
+  Kernel& kernel = scheduling.kernel;
+  const auto padding = kWideBytes * std::ssize(kernel.statics);
+  if (scheduling.device().is_cpu() || FreeLocalBytes(scheduling) < padding) return;
+  Substitution aligned;
+  for (Stmt& let : kernel.statics) {
+    Type type = let.target.type();
+    if (!type.is_array() || type.space != Space::kLocal) continue;
+    type.alignment = AlignmentForVectors(type);
+    const Expr array = Variable(let.target->text, type);
+    aligned[std::exchange(let.target, array)] = array;
+  }
+  kernel.body = Substitute(std::move(kernel.body), aligned);
 }
 
 }  // namespace clgauge::source::nest

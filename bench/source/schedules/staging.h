@@ -81,4 +81,10 @@ std::vector<Counter> KnownCountersIn(const Block& block, const Definitions& defi
 Expr AddLocalArray(Scheduling& scheduling, const std::string& name, const Type& element,
                    const std::vector<std::int64_t>& counts);
 
+// Local memory that the host passes becomes an array of the kernel's, which overlaps no other.
+void DeclareLocalParameters(Scheduling& scheduling);
+
+// Lets a GPU's compiler read adjacent elements of a local array at once.
+void AlignLocalArrays(Scheduling& scheduling);
+
 }  // namespace clgauge::source::nest

@@ -1,8 +1,9 @@
 // An unrolled loop has several loads in flight, and tests its end less often.
 #include <utility>
 
+#include "source/nest/hazards.h"
 #include "source/nest/loops.h"
-#include "source/schedules/scheduling.h"
+#include "source/schedules/staging.h"
 
 namespace clgauge::source::nest {
 namespace {
@@ -10,6 +11,8 @@ namespace {
 constexpr std::int64_t kLongestShortLoop = 16;  // compilers unroll these by themselves
 
 void UnrollLoops(Scheduling& scheduling, const Unroll& parameters) {
+  RequireNoLockstep(scheduling.kernel);
+  AlignLocalArrays(scheduling);
   const Definitions definitions(scheduling.kernel.body);
   const auto is_long = [&](const Stmt& one) {
     return one.Is(Kind::kLoop) && !Contains(one, Kind::kBarrier) && !ConstantOf(one.condition) &&
