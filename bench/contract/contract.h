@@ -44,6 +44,8 @@ struct Contract {
   std::string kernel;
   Identity identity;                  // any other program gets the original
   std::vector<std::string> binaries;  // HexHash() of each that is known to be a build of that identity
+  // The original has run in groups of so many work-items. NVIDIA's driver admits to 256 at most.
+  std::size_t proven_group = 0;
   std::vector<Parameter> parameters;
   std::vector<Tier> tiers;    // the most special first
   std::string source;         // it stands alone, with the original and all tiers
@@ -51,7 +53,7 @@ struct Contract {
 
   std::string BuildOptions() const;
   bool operator==(const Contract&) const = default;
-  CLGAUGE_SERIALIZABLE(kernel, identity, binaries, parameters, tiers, source, added_options)
+  CLGAUGE_SERIALIZABLE(kernel, identity, binaries, proven_group, parameters, tiers, source, added_options)
 };
 
 // With this macro defined, a contract's source has only the original, and so builds with any options.

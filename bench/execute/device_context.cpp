@@ -1,5 +1,6 @@
 #include "execute/device_context.h"
 
+#include "execute/turns.h"
 #include "opencl/discovery.h"
 #include "opencl/session.h"
 #include "support/embedded.h"
@@ -14,6 +15,7 @@ struct DeviceContext::State {
   opencl::FoundDevice chosen;
   std::filesystem::path kernel_dir;
   std::optional<opencl::Session> session;
+  Turns turns;
   double context_seconds = 0;
 };
 
@@ -41,6 +43,8 @@ opencl::Session& DeviceContext::session() {
   }
   return *state_->session;
 }
+
+Turns& DeviceContext::turns() { return state_->turns; }
 
 double DeviceContext::context_seconds() const { return state_->context_seconds; }
 

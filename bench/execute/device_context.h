@@ -12,6 +12,7 @@ namespace clgauge {
 namespace opencl {
 class Session;
 }
+class Turns;
 
 // The chosen device, and what cases need to run on it.
 class DeviceContext {
@@ -24,6 +25,8 @@ class DeviceContext {
 
   // Opened at its first use, so that host rows and a list of rows need no context.
   opencl::Session& session();
+
+  Turns& turns();
 
   // What starting the driver and opening the session took.
   double context_seconds() const;

@@ -1,11 +1,13 @@
 #include "execute/prepared_case.h"
 
 #include <algorithm>
+#include <mutex>
 #include <optional>
 
 #include "execute/bound_steps.h"
 #include "execute/limits.h"
 #include "execute/memory.h"
+#include "execute/turns.h"
 #include "support/stopwatch.h"
 
 namespace clgauge {
@@ -76,7 +78,8 @@ const Arrays& Instance::inputs() const { return state_->inputs; }
 
 struct PreparedCase::State {
   State(DeviceContext& context, const Case& described, Instance::State& instance)
-      : scope(described.method.scope),
+      : turns(context.turns()),
+        scope(described.method.scope),
         final_names(described.method.final_names),
         buffers(described.AllBuffers()),
         instance(instance),
@@ -200,6 +203,7 @@ struct PreparedCase::State {
     return timing;
   }
 
+  Turns& turns;
   Scope scope;
   std::map<std::string, std::string> final_names;
   std::vector<Buffer> buffers;
@@ -219,6 +223,7 @@ PreparedCase::~PreparedCase() = default;
 Timing PreparedCase::Run(const std::function<void()>& before_timer) {
   const bool moves_data = state_->scope == Scope::kRoundTrip || state_->scope == Scope::kWholeUse;
   if (!moves_data) state_->Restore();
+  const std::scoped_lock turn(state_->turns);
   if (before_timer) before_timer();
   return moves_data ? state_->RoundTrip() : state_->steps->Run();
 }
@@ -226,6 +231,7 @@ Timing PreparedCase::Run(const std::function<void()>& before_timer) {
 std::vector<StepTiming> PreparedCase::RunOneByOne() {
   state_->LoadInputs();
   state_->Restore();
+  const std::scoped_lock turn(state_->turns);
   return state_->steps->RunOneByOne();
 }
 

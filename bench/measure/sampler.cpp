@@ -1,9 +1,11 @@
 #include "measure/sampler.h"
 
 #include <algorithm>
+#include <mutex>
 #include <set>
 
 #include "execute/limits.h"
+#include "execute/turns.h"
 #include "measure/ceilings.h"
 #include "measure/forecast.h"
 #include "measure/summary.h"
@@ -117,6 +119,8 @@ Repetition Sampler::EndRepetition() {
 }
 
 Repetition Sampler::RepeatFor(double seconds) {
+  const std::scoped_lock turn(
+      context_.device_context.turns());  // for all of it, so that the caches stay warm
   const Stopwatch stopwatch;
   do {
     Iterate();

@@ -161,8 +161,12 @@ class Describer {
     for (int number = 2; fs::exists(folder_ / (name + ".toml")); ++number)
       name = fmt::format("{}-{}", kernel.name, number);
     DescribeCaptured(name, resolved, context).WriteTo(folder_);
-    DescribedLaunch launch{folder_ / (name + ".toml"), resolved.launch.global,
+    DescribedLaunch launch{folder_ / (name + ".toml"), resolved.launch.global, resolved.launch.local,
                            Seconds(chosen.launch->duration), chosen.share};
+    for (const layer::MemoryRecord& memory : chosen.launch->record.memories) {
+      launch.bytes += memory.bytes;
+      launch.changes_memory = launch.changes_memory || memory.has_changed;
+    }
     try {
       if (device) Replay(launch, *device);
     } catch (...) {

@@ -27,8 +27,11 @@ struct Varied {
 struct DescribedLaunch {
   std::filesystem::path description;
   Extent global;
-  double seconds = 0;  // that it took in the program; 0 if that is not known
-  double share = 0;    // of its CapturedKernel's time, which launches like it took
+  Extent local;
+  double seconds = 0;     // that it took in the program; 0 if that is not known
+  double share = 0;       // of its CapturedKernel's time, which launches like it took
+  std::size_t bytes = 0;  // of its buffers
+  bool changes_memory = false;
 };
 
 // A kernel of one program. Kernels of several programs may share a name.

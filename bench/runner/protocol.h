@@ -41,8 +41,9 @@ struct WorkerSettings {
   double timeout_seconds = 60;  // for one piece of its work, such as a build or an iteration
   bool flushes_cache = false;   // before each iteration
   BenchmarkFlags flags;
-  bool is_quiet = false;  // drops what kernels and the driver print
-  CLGAUGE_SERIALIZABLE(device, kernel_dir, timeout_seconds, flushes_cache, flags, is_quiet)
+  bool is_quiet = false;             // drops what kernels and the driver print
+  std::filesystem::path turns_file;  // workers that have the same one take turns on the device
+  CLGAUGE_SERIALIZABLE(device, kernel_dir, timeout_seconds, flushes_cache, flags, is_quiet, turns_file)
 };
 
 // Paired runs: in each round every workload gets one repetition, in random order.

@@ -8,6 +8,7 @@
 #include "description/resolve.h"
 #include "execute/attempt.h"
 #include "execute/limits.h"
+#include "execute/turns.h"
 #include "measure/ceilings.h"
 #include "measure/precompile.h"
 #include "opencl/discovery.h"
@@ -48,6 +49,7 @@ class Server {
         sampling_(device_context_, settings.timeout_seconds, settings.flushes_cache),
         ceilings_(sampling_, families) {
     if (settings.is_quiet) DropOutput();
+    if (!settings.turns_file.empty()) device_context_.turns().ShareThrough(settings.turns_file);
     InitializeBenchmarks(settings.flags);
     sampling_.make_room = [this] { ceilings_.FreeMemory(); };
     ceilings_.on_preparing = [this](std::optional<Ceiling> ceiling) { SendWorking({working_.row, ceiling}); };

@@ -7,14 +7,15 @@
 namespace clgauge {
 namespace {
 
-std::atomic<bool> interrupted = false;
+std::atomic<int> interrupts = 0;
+thread_local int answered_interrupts = 0;
 
 void Install() {
   for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
     struct sigaction action {};
     sigaction(signal, nullptr, &action);
     if (signal == SIGHUP && action.sa_handler == SIG_IGN) continue;  // under nohup
-    action.sa_handler = [](int) { interrupted = true; };
+    action.sa_handler = [](int) { ++interrupts; };
     action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
     sigaction(signal, &action, nullptr);
   }
@@ -28,9 +29,9 @@ void DeferInterrupts() {
 }
 
 void ThrowIfInterrupted() {
-  if (interrupted) throw Interrupted();
+  if (interrupts > answered_interrupts) throw Interrupted();
 }
 
-void ResumeAfterInterrupt() { interrupted = false; }
+void ResumeAfterInterrupt() { answered_interrupts = interrupts; }
 
 }  // namespace clgauge

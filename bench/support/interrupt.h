@@ -11,7 +11,7 @@ void DeferInterrupts();
 
 void ThrowIfInterrupted();
 
-// For a command that has caught Interrupted, and has work left that saves what it has found.
+// For a thread that has caught Interrupted, and has work left that saves what it has found.
 void ResumeAfterInterrupt();
 
 }  // namespace clgauge

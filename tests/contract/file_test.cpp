@@ -17,6 +17,7 @@ std::vector<Contract> SomeContracts(unsigned seed) {
   Contract contract{.kernel = "k",
                     .identity = IdentityOf("source", {{"a b.h", "1"}}, "-DS=\"é\\\\\"", "a \"device\"", ""),
                     .binaries = {"0123456789abcdef"},
+                    .proven_group = 512,
                     .parameters = test::RandomTerms::Parameters(),
                     .tiers = {{"k_tuned_fixed", random.Terms()}, {"k_tuned", random.Terms()}},
                     .source = "kernel void k() {}\n",

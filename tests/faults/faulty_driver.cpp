@@ -17,6 +17,7 @@
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
 #include <dlfcn.h>
+#include <sys/sysinfo.h>
 #include <unistd.h>
 
 #define REAL(function) reinterpret_cast<decltype(&(function))>(dlsym(RTLD_NEXT, #function))
@@ -99,12 +100,19 @@ cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type type, cl_uint room
   return REAL(clGetDeviceIDs)(platform, type, room, devices, count);
 }
 
+int get_nprocs() noexcept { return Has("gpu_and_many_cores") ? 8 : REAL(get_nprocs)(); }
+
 cl_int clGetDeviceInfo(cl_device_id device, cl_device_info what, size_t room, void* value, size_t* size) {
   if (Has("crash_at_start")) std::raise(SIGKILL);
   if (const char* text = FalseText(what)) return AnswerWith(text, value, size);
   const cl_int status = REAL(clGetDeviceInfo)(device, what, room, value, size);
   if (value == nullptr) return status;
-  const bool is_gpu = Has("slow_gpu") || Has("gpu_wakes_slowly") || Has("small_gpu");
+  const bool is_gpu =
+      Has("slow_gpu") || Has("gpu_wakes_slowly") || Has("small_gpu") || Has("gpu_and_many_cores");
+  if (Has("gpu_and_many_cores") && what == CL_DEVICE_HOST_UNIFIED_MEMORY)
+    *static_cast<cl_bool*>(value) = CL_FALSE;
+  if (Has("gpu_and_many_cores") && what == CL_DEVICE_GLOBAL_MEM_SIZE)
+    *static_cast<cl_ulong*>(value) = 4ULL << 30;
   if (is_gpu && what == CL_DEVICE_TYPE) *static_cast<cl_device_type*>(value) = CL_DEVICE_TYPE_GPU;
   if (Has("small_gpu")) {
     if (what == CL_DEVICE_GLOBAL_MEM_SIZE) *static_cast<cl_ulong*>(value) = 2'000'000'000;

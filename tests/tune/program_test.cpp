@@ -11,15 +11,17 @@ using testing::AllOf;
 using testing::HasSubstr;
 using testing::Not;
 
-// Usage: app N PASSES. The kernel is a string, and its step changes with each launch. The sum is exact in any
-// order.
+// Usage: app N PASSES [idle]. The kernel is a string, and its step changes with each launch. The sum is exact
+// in any order. `idle` adds a kernel that leaves its zeros as they are.
 constexpr const char* kApp = R"app(#define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
 #include <stdio.h>
 #include <stdlib.h>
 const char* source =
     "kernel void heavy(global float* v, int n, int step) { int i = get_global_id(0); if (i >= n) return;"
-    "  for (int k = 0; k < 16; k++) v[i] += rint(pow((float)((i + k + step) % 7), 2.0f)); }";
+    "  for (int k = 0; k < 16; k++) v[i] += rint(pow((float)((i + k + step) % 7), 2.0f)); }"
+    "kernel void idle(global float* w, int n) { int i = get_global_id(0); if (i >= n) return;"
+    "  for (int k = 0; k < 16; k++) w[i] += pow(w[i] / (k + 64), 2.0f); }";
 int main(int count, char** words) {
   if (count < 3) return puts("usage: app N PASSES"), 3;
   int n = atoi(words[1]);
@@ -36,10 +38,15 @@ int main(int count, char** words) {
   cl_mem buffer = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, n * sizeof(float), values, 0);
   clSetKernelArg(kernel, 0, sizeof buffer, &buffer);
   clSetKernelArg(kernel, 1, sizeof n, &n);
+  cl_kernel idle = clCreateKernel(program, "idle", 0);
+  cl_mem zeros = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, n * sizeof(float), values, 0);
+  clSetKernelArg(idle, 0, sizeof zeros, &zeros);
+  clSetKernelArg(idle, 1, sizeof n, &n);
   size_t local = 64, global = (n + 63) / 64 * 64;
   for (int step = 0; step != atoi(words[2]); step++) {
     clSetKernelArg(kernel, 2, sizeof step, &step);
     clEnqueueNDRangeKernel(queue, kernel, 1, 0, &global, &local, 0, 0, 0);
+    if (count > 3) clEnqueueNDRangeKernel(queue, idle, 1, 0, &global, &local, 0, 0, 0);
     clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, n * sizeof(float), values, 0, 0, 0);
   }
   double sum = 0;
@@ -56,8 +63,9 @@ class TuneProgram : public testing::Test {
     ASSERT_TRUE(built.exit.ok()) << built.err;
   }
 
-  Completed Run(const std::vector<std::string>& arguments) const {
-    return test::Clgauge(arguments, {{"XDG_CACHE_HOME", folder_.path() / "cache"}}, folder_.path());
+  Completed Run(const std::vector<std::string>& arguments, Environment environment = {}) const {
+    environment["XDG_CACHE_HOME"] = folder_.path() / "cache";
+    return test::Clgauge(arguments, environment, folder_.path());
   }
 
   ScratchDirectory folder_;
@@ -81,6 +89,20 @@ TEST_F(TuneProgram, WritesAFolderThatIsRightForOtherInputsAndHasNothingPrivate) 
   const Completed used = Run({"use", "app-tuned", "--", "./app", "10007", "6"});
   EXPECT_EQ(used.out, RunCommand({{"./app", "10007", "6"}, folder_.path()}).out);
   EXPECT_THAT(used.err, Not(HasSubstr("no tuned kernel")));
+}
+
+// No budget would reach the second kernel after the first.
+TEST_F(TuneProgram, BesideAGpuWorksOnAllKernelsAtOnceThoughOneChangesNothing) {
+  const Environment gpu{{"LD_PRELOAD", CLGAUGE_FAULTY_DRIVER}, {"CLGAUGE_FAULT", "gpu_and_many_cores"}};
+  const Completed tuned = Run({"tune", "--budget", "0.1", "--only", "heavy", "--only", "idle", "--format",
+                               "json", "--", "./app", "65536", "4", "idle"},
+                              gpu);
+  ASSERT_EQ(tuned.exit.status, 0) << tuned.err;
+  EXPECT_THAT(tuned.out,
+              AllOf(Not(HasSubstr("no_time")), Not(HasSubstr("left_alone")), Not(HasSubstr("differs"))));
+  EXPECT_THAT(ReadFile(folder_.path() / "app-tuned/report.html"), Not(HasSubstr("changes no buffer")));
+  EXPECT_EQ(Run({"use", "app-tuned", "--", "./app", "10007", "6", "idle"}, gpu).out,
+            RunCommand({{"./app", "10007", "6"}, folder_.path()}).out);
 }
 
 TEST_F(TuneProgram, DiagnoseTakesTheSameRoadAndLeavesTheSourceToOpen) {

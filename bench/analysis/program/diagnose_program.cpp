@@ -1,16 +1,14 @@
 #include "analysis/program/diagnose_program.h"
 
 #include <algorithm>
-#include <cmath>
 #include <filesystem>
 #include <functional>
-#include <map>
-#include <memory>
 #include <span>
 #include <utility>
 #include <variant>
 
 #include "analysis/experiments/language.h"
+#include "analysis/program/time_sharing.h"
 #include "analysis/tune/captured_workload.h"
 #include "analysis/tune/contracts.h"
 #include "description/writer.h"
@@ -70,32 +68,32 @@ Workload Resolved(Worker& worker, const profile::DescribedLaunch& launch) {
   return std::get<Workload>(std::move(resolved));
 }
 
-// A worker and a front end for one device.
-struct Tools {
-  explicit Tools(const WorkerSettings& settings) : worker(settings), front_end(WithDefaultLanguage(worker)) {}
-
-  Worker worker;
-  source::FrontEnd front_end;
-};
-
 Change KeepingFree(const profile::Varied& varied, Change change) {
   if (FixesWhatVaried(change.terms, varied))
     throw Unsupported("it would make a constant of what varies in the program");
   return change;
 }
 
-Diagnosis DiagnoseCaptured(Tools& tools, const profile::CapturedKernel& kernel, DiagnoseSettings settings) {
-  Workload workload = Resolved(tools.worker, kernel.launches.front());
+Diagnosis DiagnoseCaptured(const profile::CapturedKernel& kernel, const Allowance& allowance,
+                           DiagnoseSettings settings) {
+  if (!kernel.device) throw Error("clgauge does not see its device");
+  const Stopwatch watch;
+  Worker worker(allowance.worker);
+  source::FrontEnd front_end(WithDefaultLanguage(worker));
+  Workload workload = Resolved(worker, kernel.launches.front());
   try {
-    PoisonOutputs(tools.front_end, workload);
+    PoisonOutputs(front_end, workload);
     workload.problem.checks.clear();
+    if (!kernel.launches.front().changes_memory) FillFloats("rand(0.5, 1)", workload);
   } catch (
       const Unsupported&) {  // NOLINT(bugprone-empty-catch): without Clang, the capture's own check stays
   }
   std::vector<Workload> others;
   for (const profile::DescribedLaunch& launch : std::span(kernel.launches).subspan(1))
-    others.push_back(Resolved(tools.worker, launch));
+    others.push_back(Resolved(worker, launch));
 
+  settings.budget_seconds = std::max(allowance.seconds - watch.Seconds(), allowance.seconds / 2);
+  settings.progress = allowance.progress;
   settings.is_captured = true;
   // A cure is made for all captured launches together, and timed on the first.
   settings.apply = [&](const Experiment& experiment, const Workload& first) {
@@ -108,7 +106,7 @@ Diagnosis DiagnoseCaptured(Tools& tools, const profile::CapturedKernel& kernel, 
     change.workload.procedure.steps.resize(first.procedure.steps.size());
     return change;
   };
-  Diagnosis diagnosis = Diagnose(tools.worker, tools.front_end, workload, settings);
+  Diagnosis diagnosis = Diagnose(worker, front_end, workload, settings);
   if (diagnosis.error && diagnosis.findings.empty())
     throw Error("its captured launch fails: {}", diagnosis.error->message);
   diagnosis.paths.clear();
@@ -146,36 +144,21 @@ ProgramDiagnosis DiagnoseProgram(const profile::Invocation& program, const std::
   const CostlyKernels costly(program, only, settings.progress);
   const double seconds = std::max(settings.budget_seconds - watch.Lap(), settings.budget_seconds / 2);
 
-  // By the root of its share, since a diagnosis takes some time whatever it is for.
-  const auto weight = [](const CostlyKernel& kernel) {
-    return kernel.captured.launches.empty() ? 0 : std::sqrt(kernel.share) + 1e-9;
-  };
-  double weights = 0;
-  for (const CostlyKernel& kernel : costly.kernels()) weights += weight(kernel);
   ProgramDiagnosis result{.profile = costly.profile()};
-  std::map<std::string, Tools> tools;  // by device
-  for (const CostlyKernel& costly_kernel : costly.kernels()) {
-    DiagnosedKernel& kernel = result.kernels.emplace_back(DiagnosedKernel{costly_kernel});
-    const profile::CapturedKernel& captured = kernel.captured;
-    if (captured.launches.empty()) continue;
-    const double left = seconds - watch.Seconds();
-    DiagnoseSettings own = settings;
-    own.budget_seconds = std::max(left * weight(kernel) / weights, std::min(kShortestDiagnosis, left));
-    own.progress = [&](std::string_view activity) {
-      settings.progress(fmt::format("{}: {}", captured.name, activity));
-    };
-    weights -= weight(kernel);
-    try {
-      if (!captured.device) throw Error("clgauge does not see its device");
-      if (!tools.empty() && left < kShortestDiagnosis / 2) throw Error("the time ran out (--budget)");
-      WorkerSettings on_device = worker;
-      on_device.device = *captured.device;
-      kernel.diagnosis =
-          DiagnoseCaptured(tools.try_emplace(on_device.device, on_device).first->second, captured, own);
-    } catch (const Error& error) {
-      kernel.obstacle = OneLine(error.what());
-    }
-  }
+  for (const CostlyKernel& kernel : costly.kernels())
+    result.kernels.push_back(
+        {kernel, std::nullopt, kernel.captured.launches.empty() ? "" : "the time ran out (--budget)"});
+  ShareTime(costly.kernels(), {worker, seconds, settings.progress}, kShortestDiagnosis,
+            [&](std::size_t index, const Allowance& allowance) {
+              DiagnosedKernel& kernel = result.kernels[index];
+              try {
+                kernel.diagnosis = DiagnoseCaptured(kernel.captured, allowance, settings);
+                kernel.obstacle.clear();
+              } catch (const Error& error) {
+                kernel.obstacle = OneLine(error.what());
+              }
+              return true;
+            });
   return result;
 }
 

@@ -1,12 +1,14 @@
 #include "analysis/program/tune_program.h"
 
 #include <algorithm>
-#include <cmath>
+#include <atomic>
 #include <functional>
+#include <iterator>
 #include <set>
 #include <span>
 #include <utility>
 
+#include "analysis/program/time_sharing.h"
 #include "profile/substitution.h"
 #include "support/interrupt.h"
 #include "support/stopwatch.h"
@@ -29,7 +31,9 @@ constexpr double kLeastSearchShare =
 constexpr double kShortestSearch = 4;  // seconds
 
 CapturedUse UseOf(const profile::CapturedKernel& kernel) {
-  CapturedUse use{.varied = kernel.varied};
+  CapturedUse use{
+      .varied = kernel.varied,
+      .changes_nothing = std::ranges::none_of(kernel.launches, &profile::DescribedLaunch::changes_memory)};
   for (const profile::DescribedLaunch& launch : std::span(kernel.launches).subspan(1))
     use.other_launches.push_back(ReadDescription(launch.description));
   return use;
@@ -119,54 +123,49 @@ class ProgramTuner {
     return left <= 0 ? budget : std::max(left, kLeastSearchShare * budget);
   }
 
-  // Each gets of the time that is left what it has of the kernels that are left, counted by the root of its
-  // share, since a search takes some time whatever it is for.
   void TuneKernels() {
-    const double seconds = SearchSeconds();
-    const Stopwatch watch;
-    const auto weight = [](const KernelOutcome& kernel) {
-      return kernel.status == Status::kNoTime ? std::sqrt(kernel.share) : 0;
-    };
-    double weights = 1e-9;
-    for (const KernelOutcome& kernel : tuning_.kernels) weights += weight(kernel);
-    bool is_first = true;
-    for (KernelOutcome& kernel : tuning_.kernels) {
-      const double left = seconds - watch.Seconds();
-      if (kernel.status != Status::kNoTime) continue;
-      if (tuning_.was_interrupted || (!std::exchange(is_first, false) && left < kShortestSearch / 2)) return;
-      const double part = weight(kernel) / weights;
-      weights -= weight(kernel);
-      TuneKernel(std::max(part * left, std::min(kShortestSearch, left)), kernel);
+    std::atomic<bool> was_interrupted = false;
+    ShareTime(costly_.kernels(), {settings_.worker, SearchSeconds(), settings_.progress}, kShortestSearch,
+              [&](std::size_t index, const Allowance& allowance) {
+                if (TuneKernel(allowance, tuning_.kernels[index]) == Tuning::Ending::kInterrupted)
+                  was_interrupted = true;
+                return !was_interrupted;
+              });
+    tuning_.was_interrupted = was_interrupted;
+    if (was_interrupted) ResumeAfterInterrupt();
+    for (const KernelOutcome& kernel : tuning_.kernels) {
+      if (kernel.tuning) std::ranges::copy(kernel.tuning->warnings, std::back_inserter(tuning_.warnings));
     }
   }
 
-  void TuneKernel(double seconds, KernelOutcome& kernel) try {
+  Tuning::Ending TuneKernel(const Allowance& allowance, KernelOutcome& kernel) const try {
     const profile::CapturedKernel& captured = kernel.captured;
     if (!captured.device) throw Error("clgauge does not see its device");
     if (!captured.identity) throw Error("it is not known which files its source includes");
-    TuneSettings settings = settings_;
-    settings.worker.device = *captured.device;
-    settings.budget_seconds = seconds;
-    settings.captured = UseOf(captured);
-    settings.progress = [&](std::string_view activity) {
-      settings_.progress(fmt::format("{}: {}", captured.name, activity));
-    };
-    Tuning& tuning =
-        kernel.tuning.emplace(Tune(ReadDescription(captured.launches.front().description), settings));
-    tuning_.was_interrupted = tuning.ending == Tuning::Ending::kInterrupted;
-    tuning_.warnings.insert(tuning_.warnings.end(), tuning.warnings.begin(), tuning.warnings.end());
+    Tuning& tuning = kernel.tuning.emplace(
+        Tune(ReadDescription(captured.launches.front().description), {.worker = allowance.worker,
+                                                                      .budget_seconds = allowance.seconds,
+                                                                      .sharers = allowance.sharers,
+                                                                      .knobs_only = settings_.knobs_only,
+                                                                      .granted = settings_.granted,
+                                                                      .captured = UseOf(captured),
+                                                                      .progress = allowance.progress}));
     if (!tuning.left_alone.empty()) throw Error("{}", tuning.left_alone.begin()->second);
     kernel.status = tuning.contracts.empty() ? Status::kNoGain : Status::kTuned;
     for (contract::Contract& contract : tuning.contracts) {
       contract.identity = *captured.identity;
       contract.binaries = captured.binaries;
+      for (const profile::DescribedLaunch& launch : captured.launches)
+        contract.proven_group =
+            std::max(contract.proven_group, launch.local.empty() ? 0 : Volume(launch.local));
     }
+    return tuning.ending;
   } catch (const Error& error) {
     kernel.status = Status::kLeftAlone;
     kernel.detail = OneLine(error.what());
+    return kernel.tuning ? kernel.tuning->ending : Tuning::Ending::kConverged;
   } catch (const Interrupted&) {
-    ResumeAfterInterrupt();
-    tuning_.was_interrupted = true;
+    return Tuning::Ending::kInterrupted;
   }
 
   // The program gets the originals' results, so a wrong kernel leaves none of its files wrong.

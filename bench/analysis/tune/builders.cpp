@@ -8,20 +8,26 @@
 #include "support/interrupt.h"
 
 namespace clgauge::analysis {
-namespace {
 
-constexpr unsigned kMostBuilders = 4;   // each holds a context on the device
-constexpr unsigned kReservedCores = 2;  // for the timing worker and its driver
+std::size_t SpareCores() {
+  constexpr unsigned kReservedCores = 2;  // for the timing worker and its driver
+  return std::max(std::thread::hardware_concurrency(), kReservedCores) - kReservedCores;
+}
 
-}  // namespace
+std::size_t SpareProcesses(const Device& device) {
+  constexpr std::size_t kRoomForContext = std::size_t{1} << 30;  // a few times what one takes of the device
+  if (device.shares_host_memory || device.is_cpu()) return 0;
+  return std::min(SpareCores(), device.global_memory_bytes / kRoomForContext);
+}
 
-Builders::Builders(const WorkerSettings& settings, const Device& device) {
-  const unsigned cores = std::max(std::thread::hardware_concurrency(), kReservedCores);
-  const unsigned count =
-      device.shares_host_memory || device.is_cpu() ? 0 : std::min(cores - kReservedCores, kMostBuilders);
-  for (unsigned started = 0; started < count; ++started) {
+Builders::Builders(const WorkerSettings& settings, const Device& device, std::size_t sharers) {
+  constexpr std::size_t kMostBuilders = 6;  // later proposals seldom outlive the next gain
+  while (size() < std::min(SpareProcesses(device) / sharers, kMostBuilders))
     threads_.emplace_back([this, settings](const std::stop_token& stop) { Serve(stop, settings); });
-  }
+}
+
+void Builders::Stop() {
+  for (std::jthread& thread : threads_) thread.request_stop();
 }
 
 void Builders::Add(std::vector<Job> jobs) {

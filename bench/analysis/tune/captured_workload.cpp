@@ -47,4 +47,16 @@ void PoisonOutputs(source::FrontEnd& front_end, Workload& workload) {
   }
 }
 
+bool FillFloats(const std::string& expression, Workload& workload) {
+  bool has_floats = false;
+  for (WorkloadBuffer& buffer : workload.problem.buffers) {
+    if (!buffer.is_filled() || buffer.view || buffer.type.is_struct()) continue;
+    const Field& field = buffer.type.fields.at("");
+    if (!field.number.is_floating()) continue;
+    buffer.contents = std::vector{FieldFill{field, {expression}}};
+    has_floats = true;
+  }
+  return has_floats;
+}
+
 }  // namespace clgauge::analysis

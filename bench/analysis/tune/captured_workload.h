@@ -12,4 +12,7 @@ void AppendLaunches(Workload more, Workload& workload);
 // This poisons the buffers whose contents the kernel never reads.
 void PoisonOutputs(source::FrontEnd& front_end, Workload& workload);
 
+// Gives the buffers of floats other contents, and tells if there are any. Integers stay: they may be indices.
+bool FillFloats(const std::string& expression, Workload& workload);
+
 }  // namespace clgauge::analysis

@@ -61,7 +61,7 @@ class Tuner {
         settings_(settings),
         point_(description.AllPoints().front()),
         worker_(settings.worker),
-        builders_(settings.worker, worker_.device()),
+        builders_(settings.worker, worker_.device(), settings.sharers),
         front_end_(WithDefaultLanguage(worker_)),
         space_([this](const Point& knobs) { return Resolve(knobs); }) {}
 
@@ -76,6 +76,7 @@ class Tuner {
       ResumeAfterInterrupt();
       tuning_.ending = Tuning::Ending::kInterrupted;
     }
+    builders_.Stop();
     Confirm();
     return Report();
   }
@@ -136,6 +137,7 @@ class Tuner {
       for (const Description& other : settings_.captured->other_launches)
         AppendLaunches(resolve(other), original);
       original.problem.checks.clear();
+      if (settings_.captured->changes_nothing) FillFloats("rand(0.5, 1)", original);
       PoisonOutputs(front_end_, original);
     }
     if (original.problem.checks.empty()) original.problem.original = original.procedure;
@@ -192,6 +194,8 @@ class Tuner {
     // Building the counters would eat a short budget, and a captured kernel is checked in its program anyway.
     if (kernels.empty() || (settings_.captured && settings_.budget_seconds < kLeastBudgetToCount)) return;
     settings_.progress("counting what the kernel does");
+    if (settings_.captured)
+      worker_.SetTimeout(std::min(settings_.worker.timeout_seconds, budget_.LongestWait(0)));
     Workload counted = tuning_.original;
     try {
       const std::size_t every = budget_.CountingStride(tuning_.original_seconds);
@@ -205,7 +209,7 @@ class Tuner {
       tuning_.warnings.push_back(description_.name +
                                  " reads or writes out of bounds; `clgauge diagnose` shows where");
     for (const Omission& omission : counts_.omissions) {
-      if (omission.line) continue;
+      if (omission.line || settings_.captured) continue;
       tuning_.warnings.push_back(fmt::format("the bounds of {} were not checked: {}",
                                              omission.kernel.empty() ? description_.name : omission.kernel,
                                              OneLine(omission.reason)));

@@ -16,11 +16,13 @@ namespace clgauge::analysis {
 struct CapturedUse {
   std::vector<Description> other_launches;  // to tune for together
   profile::Varied varied;                   // no tier may fix any of that
+  bool changes_nothing = false;             // with the captured data, so that any kernel would seem right
 };
 
 struct TuneSettings {
   WorkerSettings worker;
   double budget_seconds = 60;
+  std::size_t sharers = 1;  // the searches that run at once
   bool knobs_only = false;
   contract::Permission granted = contract::Permission::kRounding;
   std::optional<CapturedUse> captured;

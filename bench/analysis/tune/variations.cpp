@@ -9,6 +9,7 @@
 #include <variant>
 
 #include "analysis/experiments/launches.h"
+#include "analysis/tune/captured_workload.h"
 #include "description/wording.h"
 
 namespace clgauge::analysis {
@@ -150,18 +151,7 @@ bool Overlap(Launch& launch, const std::vector<Parameter>& parameters, const Wor
   return false;
 }
 
-// Integers stay, since they may be indices.
-bool FillWithTiesAndZeros(Workload& workload) {
-  bool has_floats = false;
-  for (WorkloadBuffer& buffer : workload.problem.buffers) {
-    if (!buffer.is_filled() || buffer.view || buffer.type.is_struct()) continue;
-    const Field& field = buffer.type.fields.at("");
-    if (!field.number.is_floating()) continue;
-    buffer.contents = std::vector{FieldFill{field, {"floor(rand(0, 3))"}}};
-    has_floats = true;
-  }
-  return has_floats;
-}
+bool FillWithTiesAndZeros(Workload& workload) { return FillFloats("floor(rand(0, 3))", workload); }
 
 std::size_t TotalBytes(const Workload& workload) {
   std::size_t bytes = 0;

@@ -107,7 +107,9 @@ std::optional<RowError> Verifier::TryOtherLaunches(const Workload& original, con
     evidence.launches += own.launches;
     evidence.varied.insert(own.varied.begin(), own.varied.end());
     if (own.varied.contains(Varied::kSizes)) continue;
-    if (!FixesValue(contract.tiers[tier].terms)) evidence.confined.push_back(contract.kernel);
+    if (!FixesValue(contract.tiers[tier].terms) &&
+        std::ranges::count(evidence.confined, contract.kernel) == 0)
+      evidence.confined.push_back(contract.kernel);
     ConfineToLaunches(original, tier, contract);
   }
   return std::nullopt;

@@ -111,16 +111,17 @@ std::string Stored(const Tier& tier) {
 
 std::string StoredMembers(const Contract& contract) {
   const Identity& identity = contract.identity;
-  return fmt::format(R"("kernel": {},
+  return fmt::format(
+      R"("kernel": {},
    "identity": {{"source": {}, "includes": {}, "options": {}, "device": {}}},
-   "binaries": {},
+   "binaries": {},{}
    "added_options": {},
    "parameters": {},
    "tiers": {})",
-                     Stored(contract.kernel), Stored(identity.source), StoredList(identity.includes),
-                     Stored(identity.options), Stored(identity.device), StoredList(contract.binaries),
-                     Stored(contract.added_options), StoredList(contract.parameters, 4),
-                     StoredList(contract.tiers, 4));
+      Stored(contract.kernel), Stored(identity.source), StoredList(identity.includes),
+      Stored(identity.options), Stored(identity.device), StoredList(contract.binaries),
+      contract.proven_group == 0 ? "" : fmt::format("\n   \"proven_group\": {},", contract.proven_group),
+      Stored(contract.added_options), StoredList(contract.parameters, 4), StoredList(contract.tiers, 4));
 }
 
 // Of the values and not of the file's layout, so that a formatter does no harm.
@@ -233,6 +234,7 @@ Contract ContractFrom(const Json& json) {
   contract.identity.options = TextFrom(Member(identity, "options"));
   contract.identity.device = TextFrom(Member(identity, "device"));
   contract.binaries = ListFrom(Member(json, "binaries"), TextFrom);
+  if (json.HasMember("proven_group")) contract.proven_group = SizeFrom(Member(json, "proven_group"));
   contract.added_options = TextFrom(Member(json, "added_options"));
   contract.parameters = ListFrom(Member(json, "parameters"), ParameterFrom);
   contract.tiers = ListFrom(Member(json, "tiers"), TierFrom);

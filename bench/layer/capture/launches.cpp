@@ -14,7 +14,7 @@ namespace clgauge::layer {
 namespace {
 
 constexpr std::size_t kMostAttempts = 40;
-constexpr Nanoseconds kShortestWorthSaving = 100'000;
+constexpr Nanoseconds kShortestWorthSaving = 25'000;
 
 // Buffers take turns without changing the work, so only their sizes count.
 std::uint64_t HashOfSetting(const Argument& argument) {
@@ -74,12 +74,11 @@ Launches::Ticket Launches::Note(const Launch& launch, const KernelObject& object
 void Launches::NoteDuration(const Ticket& ticket, Nanoseconds duration) {
   const std::lock_guard lock(mutex_);
   statistics_->time_by_duration[LaunchStatistics::ClassOf(duration)] += duration;
-  // If one with its signature is saved, the data or the machine made it long, and the next would not be.
-  if (!ticket.is_wanted &&
-      duration > std::max(kShortestWorthSaving, 2 * std::ranges::max(statistics_->saved_durations)) &&
-      std::ranges::count(saved_, ticket.signature, &Saved::signature) == 0) {
+  // If one with its signature is saved, it takes more to tell growing data from a busy machine.
+  const bool is_known = std::ranges::count(saved_, ticket.signature, &Saved::signature) > 0;
+  const Nanoseconds longest = std::ranges::max(statistics_->saved_durations);
+  if (!ticket.is_wanted && duration > std::max(kShortestWorthSaving, (is_known ? 4 : 2) * longest))
     wanted_signature_ = ticket.signature;
-  }
 }
 
 void Launches::NoteObstacle(Obstacle obstacle) {

@@ -135,7 +135,8 @@ Twin::Twin(cl_kernel original, const KernelObject& object, cl_device_id device)
   std::copy_n(most_local.begin(), std::min(most_local.size(), most_local_.size()), most_local_.begin());
   required_local_ =
       Info<contract::NdRange::Sizes>(query, original, device, CL_KERNEL_COMPILE_WORK_GROUP_SIZE);
-  most_group_size_ = Info<std::size_t>(query, original, device, CL_KERNEL_WORK_GROUP_SIZE);
+  most_group_size_ =
+      std::max(contract_.proven_group, Info<std::size_t>(query, original, device, CL_KERNEL_WORK_GROUP_SIZE));
   const auto all_bytes = Info<cl_ulong>(driver.clGetDeviceInfo, device, CL_DEVICE_LOCAL_MEM_SIZE);
   most_local_bytes_ =
       all_bytes - std::min(all_bytes, Info<cl_ulong>(query, original, device, CL_KERNEL_LOCAL_MEM_SIZE));
