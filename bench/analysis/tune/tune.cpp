@@ -33,8 +33,9 @@ constexpr double kLeastToOpen = 0.93;  // for a rewrite that others need
 constexpr double kLostInSearch = 0.95;
 constexpr double kLostInPruning = 0.5;  // a change that stays is reported with its gain, which must be right
 constexpr double kLeastInexactGain = 1.1;
-constexpr std::size_t kFewestTries = 3;     // whatever the budget
-constexpr double kLeastBudgetToCount = 12;  // seconds
+constexpr std::size_t kFewestTries = 3;         // whatever the budget
+constexpr double kLeastBudgetToCount = 12;      // seconds
+constexpr std::size_t kProposalsOfBuilder = 4;  // since most do not apply
 constexpr double kClearGain = 1.5;
 constexpr double kLeastShare = 0.03;  // of the time, for a kernel to be rewritten
 
@@ -221,7 +222,7 @@ class Tuner {
   void Explore() {
     Search search(space_.axes().size(), space_.neighbourhoods());
     for (;;) {
-      const std::vector<Combination> proposals = search.Propose(1 + builders_.size());
+      const std::vector<Combination> proposals = search.Propose(1 + kProposalsOfBuilder * builders_.size());
       if (proposals.empty()) return;
       if (budget_.tries() >= kFewestTries && !HasTimeFor(2 * Best().changes.size() + 1)) {
         tuning_.ending = Tuning::Ending::kOutOfTime;
@@ -237,8 +238,12 @@ class Tuner {
 
   void BuildAhead(const std::vector<Combination>& combinations) {
     std::vector<Builders::Job> jobs;
+    std::size_t ahead = 0;
     for (const Combination& combination : combinations) {
-      if (builders_.size() == 0 || !built_ahead_.insert(combination).second) continue;
+      if (ahead == builders_.size()) break;
+      if (space_.IsResolved(combination) && !Applies(combination)) continue;
+      ++ahead;
+      if (!built_ahead_.insert(combination).second) continue;
       if (!space_.IsResolved(combination)) {
         jobs.emplace_back(
             [&description = description_, at = PointAt(space_.KnobsOf(combination))](Worker& builder) {
@@ -259,13 +264,20 @@ class Tuner {
     builders_.Add(std::move(jobs));
   }
 
-  // Null if the change that the search wanted does not apply, or gives nothing new.
-  const Candidate* MakeNew(const Combination& combination) {
+  // Whether all that it changes of the best can be made.
+  bool Applies(const Combination& combination) {
     const Candidate& candidate = space_.Make(combination);
     for (std::size_t axis = 0; axis < combination.size(); ++axis) {
       if (combination[axis] != Best().combination[axis] && candidate.combination[axis] != combination[axis])
-        return nullptr;
+        return false;
     }
+    return true;
+  }
+
+  // Null if it does not apply, or gives nothing new.
+  const Candidate* MakeNew(const Combination& combination) {
+    if (!Applies(combination)) return nullptr;
+    const Candidate& candidate = space_.Make(combination);
     const auto is_same = [&](const Candidate* other) {
       return space_.KnobsOf(other->combination) == space_.KnobsOf(combination) &&
              IsSame(other->workload, candidate.workload);
