@@ -14,16 +14,7 @@
 // The ablations of ablations/, each with its parameters.
 namespace clgauge::source {
 
-// One access to memory, as the counts name it.
-struct SiteKey {
-  Line line;
-  std::string text;
-
-  auto operator<=>(const SiteKey&) const = default;
-  CLGAUGE_SERIALIZABLE(line, text)
-};
-
-using ChosenSites = std::map<SiteKey, std::size_t>;      // each with how often a work-item comes to it
+using ChosenSites = std::map<Mention, std::size_t>;      // accesses, and how often a work-item comes to each
 using BufferBytes = std::map<std::string, std::size_t>;  // by parameter; the least in any launch
 
 struct Coalesce {
@@ -46,10 +37,6 @@ struct SeparateBanks {
   static constexpr const char* kName = "separate_banks";
   ChosenSites sites;
   CLGAUGE_SERIALIZABLE(sites)
-};
-
-struct SeparateAtomics : SeparateBanks {
-  static constexpr const char* kName = "separate_atomics";
 };
 
 struct ShrinkPrivateArray {

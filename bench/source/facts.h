@@ -26,6 +26,8 @@ struct Line {
 struct Mention {
   std::string text;
   Line line;
+
+  auto operator<=>(const Mention&) const = default;
   CLGAUGE_SERIALIZABLE(text, line)
 };
 

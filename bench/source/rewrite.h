@@ -61,13 +61,19 @@ struct Room {
   CLGAUGE_SERIALIZABLE(parameter, bytes)
 };
 
-struct Rewritten {
-  std::vector<Edit> edits;
+// What a rewrite has done to a kernel.
+struct Change {
+  std::string summary;       // as "swap dimensions 0 and 1"
   std::optional<Line> line;  // where the time was lost
   contract::Terms terms;     // under which any launch keeps its result
+  CLGAUGE_SERIALIZABLE(summary, line, terms)
+};
+
+struct Rewritten {
+  Change change;
+  std::vector<Edit> edits;
   std::optional<Room> room;
-  std::string summary;  // as "swap dimensions 0 and 1"
-  CLGAUGE_SERIALIZABLE(edits, line, terms, room, summary)
+  CLGAUGE_SERIALIZABLE(change, edits, room)
 };
 
 }  // namespace clgauge::source

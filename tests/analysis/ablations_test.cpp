@@ -18,7 +18,7 @@ void Coalesce(const std::string& body) {
                                             "kernel void k(global int* next, int at, int n) {{ {} }}", body)),
                                         .steps = {Launch{"k"}}}};
   Ablate(front_end, workload,
-         source::RequestOf("k", source::Coalesce{.sites = {{{{"k.cl", 1}, "next[at]"}, 1}},
+         source::RequestOf("k", source::Coalesce{.sites = {{{"next[at]", {"k.cl", 1}}, 1}},
                                                  .buffer_bytes = {{"next", 4096}}}));
 }
 

@@ -92,7 +92,7 @@ TEST_P(PlantedCause, IsSuspectedOnItsLineAndTakenAway) {
   const Experiment& last = experiments.back();  // the ablation, if the cause has one
   Finding finding{.bound = 1000};
   cause.explain(subject, {.experiment = last}, finding);
-  const source::Line place = finding.place ? *finding.place : last.apply(workload).place.value();
+  const source::Line place = finding.place ? *finding.place : last.apply(workload).line.value();
   EXPECT_THAT(Split(workload.procedure.program.texts.at(place.file), '\n').at(place.number - 1),
               HasSubstr(GetParam().code));
   if (last.effect != Effect::kGivesBound) return;
@@ -148,7 +148,7 @@ TEST(TooFewWorkItems, AreTimedAgainstCopiesOfTheLaunch) {
   source::FrontEnd front_end = test::FrontEndFor();
   const Counts counts;
   const Cause& cause = *std::ranges::find(Causes(), "too_few_work_items", &Cause::id);
-  const Change change = cause.ExperimentsOn({workload, gpu, "k", front_end, &counts}).back().apply(workload);
+  const Changed change = cause.ExperimentsOn({workload, gpu, "k", front_end, &counts}).back().apply(workload);
   EXPECT_GT(change.work, 1);
   EXPECT_EQ(Volume(LaunchesOf(change.workload).front()->global), 512 * change.work);
   EXPECT_FALSE(change.workload.keeps_result);

@@ -25,7 +25,7 @@ class Conclusions : public testing::Test {
     diagnosis.trials.push_back({.cause = &*std::ranges::find(Causes(), id, &Cause::id),
                                 .experiment = {.kernel = "k", .effect = effect},
                                 .verdict = Verdict::kFaster,
-                                .change = Change{workload},
+                                .change = Changed{{}, workload},
                                 .gain = Gain{ratio, 1}});
   }
 

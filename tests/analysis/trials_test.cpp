@@ -48,7 +48,7 @@ struct Simulation {
     for (const auto& [cause, seconds] : experiments) {
       const auto apply = [taken = seconds](const Workload&) {
         if (taken == 0) throw Unsupported("it has no loop");
-        return Change{Taking(taken)};
+        return Changed{{}, Taking(taken)};
       };
       trials.push_back({.cause = cause, .experiment = {.apply = apply}});
     }

@@ -34,8 +34,8 @@ Workload WorkloadOf(const std::string& body, const Launch& shape = kShape) {
       {"k"}, shape);
 }
 
-std::optional<analysis::Change> Apply(Bench& bench, Rewrite rewrite, const Workload& workload,
-                                      std::size_t variant = 0) {
+std::optional<analysis::Changed> Apply(Bench& bench, Rewrite rewrite, const Workload& workload,
+                                       std::size_t variant = 0) {
   try {
     return bench.Variants(rewrite, workload, "k", DeviceType::kGpu).at(variant).apply(workload);
   } catch (const Unsupported&) {
@@ -285,13 +285,21 @@ TEST(Rewrites, PadALocalArgumentAndItsSize) {
   EXPECT_EQ(bench.Run(padded, "k"), bench.Run(original, "k"));
 }
 
+TEST(Rewrites, MarkNoBufferRestrictThroughWhichAGroupMayTalk) {
+  Bench bench;
+  const Workload talking = WorkloadOf("out[i] = in[i]; barrier(CLK_LOCAL_MEM_FENCE); bins[i] = out[i ^ 1];");
+  const std::string marked =
+      Bench::TextOf(Apply(bench, analysis::RestrictPointers, talking).value().workload);
+  EXPECT_THAT(marked, testing::AllOf(HasSubstr("restrict bins"), testing::Not(HasSubstr("restrict out"))));
+}
+
 TEST(Rewrites, KeepTheLineEndingsOfTheFile) {
   Bench bench;
   const Workload original = Bench::WorkloadOf(
       "\xef\xbb\xbfkernel void k(global uint* out, const int n) {\r\n\tout[get_global_id(0)] /= n;\r\n}\r\n",
       {"k"}, {.global = {64}, .arguments = {"out", Int(3)}});
-  const analysis::Change change = Apply(bench, analysis::FixArguments, original).value();
-  EXPECT_EQ(change.place.value().number, 2);
+  const analysis::Changed change = Apply(bench, analysis::FixArguments, original).value();
+  EXPECT_EQ(change.line.value().number, 2);
   EXPECT_THAT(Bench::TextOf(change.workload),
               HasSubstr("\r\n  int n = 3;\r\n  out[get_global_id(0)] /= n;\r\n}\r\n"));
 }

@@ -53,7 +53,7 @@ class RewriteProperty : public testing::TestWithParam<Stack> {
         return is_last && one.name.find(GetParam().variant) == std::string::npos;
       });
       try {
-        const analysis::Change change = variants.at(Below(variants.size())).apply(workload);
+        const analysis::Changed change = variants.at(Below(variants.size())).apply(workload);
         workload = change.workload;
         terms = Compose(terms, change.terms);
       } catch (const Unsupported&) {

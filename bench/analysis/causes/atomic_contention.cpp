@@ -32,7 +32,7 @@ std::vector<const AccessCounts*> Atomics(const Subject& subject) {
 }
 
 // On a CPU the cores contend for cache lines, and each runs whole groups. On a GPU all work-items contend.
-Change Spread(const Subject& subject, const source::ChosenSites& sites, const Workload& workload) {
+Changed Spread(const Subject& subject, const source::ChosenSites& sites, const Workload& workload) {
   const source::SpreadAtomics how = subject.device.is_cpu()
                                         ? source::SpreadAtomics{.sites = sites,
                                                                 .is_by_group = true,
@@ -50,7 +50,7 @@ Change Spread(const Subject& subject, const source::ChosenSites& sites, const Wo
     argument = room.name;
   }
   spread.own_buffers.push_back(room);
-  return {.workload = spread, .summary = "atomics that never meet"};
+  return {{"atomics that never meet"}, spread};
 }
 
 Experiments Cures(const Subject& subject) {
@@ -61,8 +61,10 @@ Experiments Propose(const Subject& subject) {
   const std::vector<const AccessCounts*> atomics = Atomics(subject);
   if (atomics.empty()) return {};
   if (atomics.front()->site.space == source::Space::kLocal) {
-    return {Ablation(subject, source::SeparateAtomics{{SitesOf(subject, atomics)}},
-                     "local atomics that never meet")};
+    Experiment separate =
+        Ablation(subject, source::SeparateBanks{SitesOf(subject, atomics)}, "local atomics that never meet");
+    separate.name = "separate_atomics";
+    return {separate};
   }
   const Experiment spread{.name = source::SpreadAtomics::kName,
                           .kernel = subject.kernel,

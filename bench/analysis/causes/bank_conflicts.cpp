@@ -26,8 +26,9 @@ Experiments Cures(const Subject& subject) {
 }
 
 Experiments Propose(const Subject& subject) {
+  if (subject.device.is_cpu()) return {};
   const std::vector<const AccessCounts*> conflicting = Conflicting(subject);
-  if (subject.device.is_cpu() || conflicting.empty()) return {};
+  if (conflicting.empty()) return {};
   return Joined({Cures(subject),
                  {Ablation(subject, source::SeparateBanks{SitesOf(subject, conflicting)},
                            "a bank for each work-item")}});

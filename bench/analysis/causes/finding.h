@@ -3,21 +3,12 @@
 #include <optional>
 #include <string>
 
+#include "analysis/experiments/cure.h"
 #include "analysis/experiments/experiment.h"
 
 namespace clgauge::analysis {
 
 struct Cause;
-
-// A change that was measured, and passed the checks.
-struct Cure {
-  std::string summary;
-  double speedup = 1;
-  std::string patch;  // against the user's files; empty if they stay, or if the change is inside a macro
-  std::string assumes;
-  std::string host_change;
-  bool gives_up_accuracy = false;
-};
 
 // A cause that costs time in this workload on this device.
 struct Finding {

@@ -30,8 +30,9 @@ Experiments Cures(const Subject& subject) {
 }
 
 Experiments Propose(const Subject& subject) {
+  if (subject.device.is_cpu()) return {};
   const std::vector<const AccessCounts*> indexed = Indexed(subject);
-  if (subject.device.is_cpu() || indexed.empty()) return {};
+  if (indexed.empty()) return {};
   const std::string summary = fmt::format("{} as one element", indexed.front()->site.name);
   return Joined(
       {Cures(subject), {Ablation(subject, source::ShrinkPrivateArray{SitesOf(subject, indexed)}, summary)}});

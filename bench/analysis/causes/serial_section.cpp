@@ -31,7 +31,7 @@ Experiments Propose(const Subject& subject) {
 }
 
 void Explain(const Subject& subject, const Trial& /*proof*/, Finding& finding) {
-  finding.place = Ablation(subject, source::ShortSections(), "").apply(subject.workload).place;
+  finding.place = Ablation(subject, source::ShortSections(), "").apply(subject.workload).line;
   finding.seen = "One work-item, or a few, run this loop while the others have nothing to do.";
   finding.advice = "Give each work-item some of the loop's passes, and combine their results in a tree.";
   finding.example =

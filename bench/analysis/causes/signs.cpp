@@ -85,7 +85,7 @@ std::optional<source::Line> BusiestLine(const Subject& subject) {
 source::ChosenSites SitesOf(const Subject& subject, const std::vector<const AccessCounts*>& accesses) {
   source::ChosenSites sites;
   for (const AccessCounts* access : accesses) {
-    sites[{access->site.line, access->site.text}] =
+    sites[{access->site.text, access->site.line}] =
         static_cast<std::size_t>(std::ceil(access->executions / CountsOf(subject).work_items));
   }
   return sites;

@@ -37,7 +37,7 @@ bool CallsPow(const LineCounts& line) {
 
 Experiment NativeFunctions(const Subject& subject) {
   const auto apply = [&front_end = subject.source, kernel = subject.kernel](const Workload& workload) {
-    Change change{.workload = workload, .summary = "native_ functions"};
+    Changed change{{"native_ functions"}, workload};
     Program& program = ProgramOf(change.workload, kernel);
     program = source::Edited(
         program,

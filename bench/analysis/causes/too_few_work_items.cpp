@@ -55,11 +55,11 @@ void PutInWords(const std::string& shortage, const Device& device, Finding& find
 
 // A device with idle parts does the same launch many times at once in little more time than one. The copies
 // lie along a new dimension, which the kernel does not ask about.
-Change SideBySide(const std::string& kernel, const Device& device, const Workload& workload) {
+Changed SideBySide(const std::string& kernel, const Device& device, const Workload& workload) {
   constexpr std::size_t kMostCopies = 32;
   const std::size_t fills = device.is_cpu() ? 2 : 8;  // times what the device needs at least
   const Needs needs = NeedsOf(device);
-  Change change{.workload = workload};
+  Changed change{{}, workload};
   if (LaunchesOf(workload, kernel).size() != workload.procedure.steps.size())
     throw Unsupported("other steps come between its launches");
   const Launch& first = *LaunchesOf(workload, kernel).front();

@@ -69,7 +69,7 @@ std::optional<Handover> HandoverOf(const Subject& subject) {
   return largest;
 }
 
-Change WithoutHandover(source::FrontEnd& front_end, const Handover& handover, const Workload& workload) {
+Changed WithoutHandover(source::FrontEnd& front_end, const Handover& handover, const Workload& workload) {
   const auto name_in = [&](const Launch& launch) {
     const std::vector<source::Parameter> parameters = FactsOf(front_end, workload, launch.kernel).parameters;
     const std::size_t index = IndexOf(handover.buffer, launch);
@@ -83,9 +83,7 @@ Change WithoutHandover(source::FrontEnd& front_end, const Handover& handover, co
   const Ablated unread =
       Ablate(front_end, unwritten.workload,
              source::RequestOf(handover.reader->kernel, source::WithoutLoads{name_in(*handover.reader)}));
-  return {.workload = unread.workload,
-          .summary = fmt::format("{} neither written nor read", handover.buffer),
-          .place = unwritten.place};
+  return {{fmt::format("{} neither written nor read", handover.buffer), unwritten.place}, unread.workload};
 }
 
 Experiments Propose(const Subject& subject) {

@@ -36,16 +36,18 @@ const Trial* Best(const std::vector<Trial>& trials, const Cause& cause, const st
 }
 
 Cure CureOf(const Subject& subject, const Trial& trial) {
-  const Change& change = *trial.change;
+  const Changed& change = *trial.change;
   const Program& before = ProgramOf(subject.workload, subject.kernel);
   const Program& after = ProgramOf(change.workload, subject.kernel);
   const contract::Parameters parameters = ParametersOf(subject.source, subject.workload, subject.kernel);
   const std::string rule = contract::InWords(change.terms.rule, parameters);
   const std::string options = after.options.substr(std::min(before.options.size(), after.options.size()));
-  return {.summary = change.summary,
+  return {.cause = std::string(trial.cause->id),
+          .kernel = subject.kernel,
+          .summary = change.summary,
+          .assumes = Join(contract::InWords(change.terms.conditions, parameters), "; "),
           .speedup = trial.gain->Ratio(),
           .patch = before.files == after.files ? Patch(before, after) : "",
-          .assumes = Join(contract::InWords(change.terms.conditions, parameters), "; "),
           .host_change = !rule.empty()      ? "launch it with " + rule
                          : !options.empty() ? "build with " + Trim(options)
                                             : "",
@@ -76,7 +78,7 @@ std::optional<Finding> Proven(const Cause& cause, const Subject& subject, bool i
   const Trial* proof = SavesNearlyAll(cure, estimate) ? cure : bound;
   if (proof == nullptr) return std::nullopt;
 
-  Finding finding{.kernel = proof->experiment.kernel, .place = proof->change->place};
+  Finding finding{.kernel = proof->experiment.kernel, .place = proof->change->line};
   if (cure != nullptr) finding.cure = CureOf(subject, *cure);
   if (proof == cure) finding.speedup = cure->gain->Ratio();
   // An estimate says nothing beside a cure that beats it.

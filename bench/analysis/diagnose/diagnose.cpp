@@ -172,7 +172,7 @@ Diagnosis Diagnose(Worker& worker, source::FrontEnd& front_end, Workload workloa
           },
       .apply =
           [&](const Experiment& experiment) {
-            Change change = settings.apply(experiment, workload);
+            Changed change = settings.apply(experiment, workload);
             guard.RequireShort(change.workload);
             return change;
           },

@@ -17,7 +17,7 @@ struct DiagnoseSettings {
   // It was lifted out of a program, whose profile knows what builds and transfers cost.
   bool is_captured = false;
   // Makes a change of the workload, or throws Unsupported.
-  std::function<Change(const Experiment&, const Workload&)> apply =
+  std::function<Changed(const Experiment&, const Workload&)> apply =
       [](const Experiment& experiment, const Workload& workload) { return experiment.apply(workload); };
   Progress progress = [](std::string_view) {};
 };

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "analysis/diagnose/roofline.h"
-#include "analysis/experiments/trials.h"
+#include "analysis/experiments/timing.h"
 #include "counts/counts.h"
 #include "model/device.h"
 

@@ -34,10 +34,11 @@ Trial TryBatch(const Workload& as_written, const TakeSamples& sample) {
   } else {
     Workload single = as_written;
     single.scope = Scope::kStepsByWall;
-    trial.change = Change{.workload = single, .summary = fmt::format("{} uses for each wait", kBatchSize)};
+    trial.change = Changed{{fmt::format("{} uses for each wait", kBatchSize)}, single};
     trial.change->workload.batch = kBatchSize;
-    const std::vector<Measurement> both = sample({single, trial.change->workload}, {.count = kBatchPairs});
-    Judge(both[0], both[1], &Repetition::wall_seconds, trial);
+    Judge(Confirm(sample, single, {trial.change->workload}, {.count = kBatchPairs}, &Repetition::wall_seconds)
+              .front(),
+          0, trial);
   }
   return trial;
 }
@@ -52,7 +53,7 @@ std::optional<WholeUse> TryWholeUse(Trial trial, Origin origin, const std::optio
   const Measurement measured = settings.sample({workload}, {.seconds = 0}).front();
   std::optional<WholeUse> use;
   if (measured.error) {
-    Judge(measured, measured, &Repetition::seconds, trial);
+    Judge(*measured.error, 0, trial);
   } else {
     PhaseSeconds phases = measured.Typical().phases;
     use = {measured.Typical().seconds, phases[Phase::kBuild],
@@ -90,7 +91,7 @@ void MeasureWholeUses(const Workload& as_written, const Measurement& measured, c
     // A use from a cache needs an earlier process to fill that.
     const double needed = against ? 2 * found.first_use->seconds : 2 * seconds;
     if (watch.Seconds() + needed <= settings.budget_seconds) {
-      return TryWholeUse({.experiment = {.name = name}, .change = Change{as_written, summary}}, origin,
+      return TryWholeUse({.experiment = {.name = name}, .change = Changed{{summary}, as_written}}, origin,
                          against, settings, trials);
     }
     trials.push_back({.experiment = {.name = name},

@@ -51,7 +51,7 @@ Ablated Ablate(source::FrontEnd& front_end, const Workload& workload, const sour
   if (std::ranges::any_of(ablated.procedure.steps, waits)) {
     throw Unsupported("the number of launches depends on the result");
   }
-  return {ablated, rewritten.room, rewritten.line};
+  return {ablated, rewritten.room, rewritten.change.line};
 }
 
 Workload SomeGroups(source::FrontEnd& front_end, const Workload& workload, const std::string& kernel,
@@ -66,8 +66,7 @@ Experiment Ablation(const Subject& subject, const source::RewriteRequest& reques
           .effect = Effect::kGivesBound,
           .apply = [&front_end = subject.source, request, summary](const Workload& workload) {
             Ablated ablated = Ablate(front_end, workload, request);
-            return Change{
-                .workload = std::move(ablated.workload), .summary = summary, .place = ablated.place};
+            return Changed{{summary, ablated.place}, std::move(ablated.workload)};
           }};
 }
 

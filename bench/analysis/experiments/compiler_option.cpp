@@ -7,7 +7,7 @@ namespace clgauge::analysis {
 Experiments WithOption(const Subject& subject, const std::string& name, const std::string& option) {
   if (ProgramOf(subject.workload, subject.kernel).options.find(option) != std::string::npos) return {};
   const auto apply = [option](const Workload& workload) {
-    Change change{.workload = workload, .summary = option};
+    Changed change{{option}, workload};
     const auto add = [&](Program& program) {
       program.options += (program.options.empty() ? "" : " ") + option;
     };

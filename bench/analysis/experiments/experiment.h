@@ -1,14 +1,12 @@
 #pragma once
 
 #include <functional>
-#include <optional>
 #include <string>
 #include <vector>
 
-#include "contract/terms.h"
 #include "model/device.h"
 #include "model/workload.h"
-#include "source/facts.h"
+#include "source/rewrite.h"
 
 namespace clgauge::source {
 class FrontEnd;
@@ -35,12 +33,9 @@ enum class Effect {
 };
 
 // What an experiment made of a workload.
-struct Change {
-  Workload workload;
-  std::string summary;                // as "local size 256" or "pad tile to 32 x 33"
-  std::optional<source::Line> place;  // where the time was lost, in the workload that it was given
-  contract::Terms terms;              // of the launches that it was given; the workload's meet them
-  double work = 1;  // an ablation may do the work several times over; its time is divided by this
+struct Changed : source::Change {
+  Workload workload;  // its launches meet the terms, which are over those that the experiment was given
+  double work = 1;    // an ablation may do the work several times over; its time is divided by this
 };
 
 // Stacked experiments are applied in this order, so that each can build on those before it.
@@ -74,7 +69,7 @@ struct Experiment {
   Stacking stacking;
   // Takes the subject's workload, or one that other experiments have made of it. Throws Unsupported, with
   // the reason, where it would not be valid or would change nothing.
-  std::function<Change(const Workload&)> apply;
+  std::function<Changed(const Workload&)> apply;
 };
 
 using Experiments = std::vector<Experiment>;

@@ -92,22 +92,19 @@ Program& OwnProgramOf(Workload& workload, const std::string& kernel) {
   return ProgramOf(workload, kernel);
 }
 
-Change Rewrite(source::FrontEnd& front_end, const source::RewriteRequest& request, Form form,
-               const Workload& workload) {
+Changed Rewrite(source::FrontEnd& front_end, const source::RewriteRequest& request, Form form,
+                const Workload& workload) {
   const std::string& kernel = request.kernel;
-  Change change{.workload = workload};
+  Workload changed = workload;
   const source::Rewritten rewritten =
-      Edit(front_end, WithHints(request, workload), form, OwnProgramOf(change.workload, kernel));
-  for (Launch* launch : LaunchesOf(change.workload, kernel)) {
+      Edit(front_end, WithHints(request, workload), form, OwnProgramOf(changed, kernel));
+  for (Launch* launch : LaunchesOf(changed, kernel)) {
     const DescribedCall call(*launch, workload.AllBuffers());
-    const std::optional<contract::Dispatch> dispatch = contract::Apply(rewritten.terms, call.get());
+    const std::optional<contract::Dispatch> dispatch = contract::Apply(rewritten.change.terms, call.get());
     if (!dispatch) throw Unsupported("its conditions do not hold for every launch");
-    Redirect(rewritten.terms.rule, *dispatch, *launch);
+    Redirect(rewritten.change.terms.rule, *dispatch, *launch);
   }
-  change.summary = rewritten.summary;
-  change.place = rewritten.line;
-  change.terms = rewritten.terms;
-  return change;
+  return {rewritten.change, std::move(changed)};
 }
 
 // The experiments of one rewrite are alternatives.
@@ -376,11 +373,11 @@ Experiments ChooseLocalSizes(const Subject& subject) {
 
 Experiment Stacked(const Experiment& first, const Experiment& second) {
   const auto apply = [first, second](const Workload& workload) {
-    const Change before = first.apply(workload);
-    Change change = second.apply(before.workload);
+    const Changed before = first.apply(workload);
+    Changed change = second.apply(before.workload);
     change.summary = fmt::format("{}, and {}", before.summary, change.summary);
     change.terms = contract::Compose(before.terms, change.terms);
-    change.place = before.place;
+    change.line = before.line;
     return change;
   };
   return {.name = first.name + '+' + second.name,

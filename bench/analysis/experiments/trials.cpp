@@ -17,7 +17,7 @@ namespace {
 
 constexpr std::size_t kPairs = 9;
 constexpr double kLongRunSeconds = 0.05;  // such a workload gets the fewest pairs
-constexpr double kHopeless = 2;           // so much slower in its first run, an experiment gets no second
+constexpr double kHopeless = 2;           // so much slower in one try, an experiment gets no pairs
 constexpr std::size_t kRivals = 2;        // of one kind that are confirmed, if they are close
 constexpr double kClose = 1.1;
 // Of one kind. Only one that has shown a gain gets more than the fewest.
@@ -28,7 +28,6 @@ constexpr double kLongestLaunchOverhead = 50e-6;
 
 constexpr double kLeastForPairs = 0.2;  // of the budget
 constexpr double kMostForPairs = 0.5;
-constexpr double kShortRepetition = 0.005;  // seconds
 
 // The experiments of one cause among which only the best matters.
 using Kind = std::tuple<const Cause*, std::string, Effect, std::string>;
@@ -55,12 +54,9 @@ std::vector<Alternatives> AlternativesIn(std::vector<Trial>& trials) {
 }
 
 // As if it had done the work once.
-Measurement PerUse(Measurement measurement, const Trial& trial) {
-  for (Repetition& one : measurement.repetitions) {
-    one.seconds /= trial.change->work;
-    one.wall_seconds /= trial.change->work;
-  }
-  return measurement;
+Gain PerUse(const Gain& gain, const Trial& trial) {
+  const double work = trial.change->work;
+  return {gain.before_seconds, gain.after_seconds / work, gain.least * work, gain.most * work};
 }
 
 void Fail(const RowError& error, Trial& trial) {
@@ -84,12 +80,10 @@ void TryNext(const Repetition& typical, const TrialSettings& settings, Alternati
     alternatives.waiting.pop_front();
     settings.progress("trying " + trial.experiment.name);
     if (!Apply(settings, trial)) continue;
-    const Measurement once =
-        settings.sample({trial.change->workload}, {.give_up_seconds = kHopeless * typical.wall_seconds})
-            .front();
-    if (once.error) return Fail(*once.error, trial);
+    const ValueOrError<Gain> screened = Screen(settings.sample, typical.seconds, trial.change->workload);
+    if (const auto* error = std::get_if<RowError>(&screened)) return Fail(*error, trial);
     trial.verdict = Verdict::kTriedOnce;
-    trial.gain = Gain{typical.seconds, once.Typical().seconds / trial.change->work};
+    trial.gain = PerUse(std::get<Gain>(screened), trial);
     alternatives.best_ratio = std::max(alternatives.best_ratio, trial.gain->Ratio());
     return;
   }
@@ -103,8 +97,8 @@ void LeaveOut(Alternatives& alternatives, Verdict verdict, const std::string& me
 }
 
 // In each round, every kind gets one more try. After the first, those that gained most go first.
-void Screen(const Repetition& typical, const TrialSettings& settings, double seconds,
-            std::vector<Trial>& trials) {
+void ScreenAll(const Repetition& typical, const TrialSettings& settings, double seconds,
+               std::vector<Trial>& trials) {
   const Stopwatch watch;
   std::vector<Alternatives> all = AlternativesIn(trials);
   double last_try_seconds = 0;
@@ -170,27 +164,25 @@ void RunPairs(const Workload& as_written, const Repetition& typical, const Trial
   constexpr double kFewest = stats::kFewestPairs;
   const double overhead = typical.wall_seconds - typical.seconds;
   double round_seconds = std::max(pairing.repetition_seconds, typical.wall_seconds);
-  std::vector<Workload> workloads{as_written};
+  std::vector<Workload> workloads;
   for (const Trial* trial : trials) {
     const double own =
         std::max(pairing.repetition_seconds, trial->gain->after_seconds * trial->change->work + overhead);
-    if (workloads.size() > pairing.least_trials &&
+    if (workloads.size() >= pairing.least_trials &&
         (kFewest + kRunsToVerify) * (round_seconds + own) > pairing.seconds)
       break;
     round_seconds += own;
     workloads.push_back(trial->change->workload);
   }
-  if (workloads.size() == 1) return;
-  settings.progress(fmt::format("timing {} of the experiments in paired runs", workloads.size() - 1));
+  if (workloads.empty()) return;
+  settings.progress(fmt::format("timing {} of the experiments in paired runs", workloads.size()));
   const double most = typical.wall_seconds > kLongRunSeconds ? kFewest : kPairs;
   const auto pairs =
       static_cast<std::size_t>(std::clamp(pairing.seconds / round_seconds - kRunsToVerify, 2., most));
-  const std::vector<Measurement> fresh =
-      settings.sample(workloads, {.count = pairs, .seconds = pairing.repetition_seconds});
-  for (std::size_t index = 1; index < fresh.size(); ++index) {
-    Trial& trial = *trials[index - 1];
-    Judge(fresh.front(), PerUse(fresh[index], trial), &Repetition::seconds, trial);
-  }
+  const std::vector<ValueOrError<Gain>> gains =
+      Confirm(settings.sample, as_written, std::move(workloads),
+              {.count = pairs, .seconds = pairing.repetition_seconds});
+  for (std::size_t index = 0; index < gains.size(); ++index) Judge(gains[index], overhead, *trials[index]);
 }
 
 }  // namespace
@@ -203,21 +195,19 @@ void RunTrials(const Workload& as_written, const Measurement& measured, const Tr
   const double budget = std::max(0., settings.budget_seconds);
   const double for_pairs =
       std::clamp(kRunsToConfirm * typical.wall_seconds, kLeastForPairs * budget, kMostForPairs * budget);
-  Screen(typical, settings, budget - for_pairs, trials);
+  ScreenAll(typical, settings, budget - for_pairs, trials);
   RunPairs(as_written, typical, settings, Promising(trials), {budget - watch.Seconds(), Rounds().seconds, 1});
   RunPairs(as_written, typical, settings, Doubtful(trials),
            {(budget - watch.Seconds()) / 2, kShortRepetition});
 }
 
-void Judge(const Measurement& before, const Measurement& after, double Repetition::*clock, Trial& trial) {
-  if (after.error) return Fail(*after.error, trial);
-  if (before.error)
-    return Fail({.message = "the kernel as written failed beside it: " + before.error->message}, trial);
-  trial.gain = PairedGain(TimesOf(before, clock), TimesOf(after, clock));
+void Judge(const ValueOrError<Gain>& confirmed, double overhead_seconds, Trial& trial) {
+  if (const auto* error = std::get_if<RowError>(&confirmed)) return Fail(*error, trial);
+  trial.gain = PerUse(std::get<Gain>(confirmed), trial);
   // A kernel much shorter than its launch can get faster without the use that it is part of doing so.
   const double saved = trial.gain->before_seconds - trial.gain->after_seconds;
-  const double use_seconds = std::min(std::ranges::min(TimesOf(before, &Repetition::wall_seconds)),
-                                      trial.gain->before_seconds + kLongestLaunchOverhead);
+  const double use_seconds =
+      trial.gain->before_seconds + std::clamp(overhead_seconds, 0., kLongestLaunchOverhead);
   const bool matters = saved > (kSmallestGain - 1) * use_seconds;
   trial.verdict = matters && trial.gain->IsCertain() ? Verdict::kFaster : Verdict::kWithinNoise;
 }

@@ -8,8 +8,7 @@
 #include <vector>
 
 #include "analysis/experiments/experiment.h"
-#include "analysis/experiments/gain.h"
-#include "runner/client.h"
+#include "analysis/experiments/timing.h"
 
 // Runs experiments, and keeps what they show.
 namespace clgauge::analysis {
@@ -32,27 +31,26 @@ struct Trial {
 
   Verdict verdict = Verdict::kNotTried;
   std::string message;  // why it has no gain
-  std::optional<Change> change;
+  std::optional<Changed> change;
   std::optional<Gain> gain;
 };
 
-using TakeSamples = std::function<std::vector<Measurement>(const std::vector<Workload>&, const Rounds&)>;
 using Progress = std::function<void(std::string_view activity)>;
 
 struct TrialSettings {
   TakeSamples sample;
-  std::function<Change(const Experiment&)> apply;  // to the workload as written; throws Unsupported
+  std::function<Changed(const Experiment&)> apply;  // to the workload as written; throws Unsupported
   Progress progress = [](std::string_view) {};
   double budget_seconds = 0;  // for all trials; as it runs out, the later causes and guesses are left out
 };
 
-// Tries each experiment once. The best of each cause are then measured afresh, in paired runs with the
-// workload as written, since the best of several tries flatters itself. Time that is left goes to
-// pairs for the causes that showed no gain, since one try excludes nothing.
+// Tries each experiment once. The best of each cause are then confirmed against the workload as written. Time
+// that is left goes to pairs for the causes that showed no gain, since one try excludes nothing.
 void RunTrials(const Workload& as_written, const Measurement& measured, const TrialSettings& settings,
                std::vector<Trial>& trials);
 
-// Gives the trial its verdict, from one round of paired runs.
-void Judge(const Measurement& before, const Measurement& after, double Repetition::*clock, Trial& trial);
+// Gives the trial its verdict, from paired runs. `overhead_seconds` is what a use takes beside the gain's
+// times.
+void Judge(const ValueOrError<Gain>& confirmed, double overhead_seconds, Trial& trial);
 
 }  // namespace clgauge::analysis

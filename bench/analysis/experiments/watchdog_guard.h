@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "analysis/experiments/trials.h"
+#include "analysis/experiments/timing.h"
 #include "model/measurement.h"
 #include "model/workload.h"
 #include "source/client.h"

@@ -68,7 +68,7 @@ Workload Resolved(Worker& worker, const profile::DescribedLaunch& launch) {
   return std::get<Workload>(std::move(resolved));
 }
 
-Change KeepingFree(const profile::Varied& varied, Change change) {
+Changed KeepingFree(const profile::Varied& varied, Changed change) {
   if (FixesWhatVaried(change.terms, varied))
     throw Unsupported("it would make a constant of what varies in the program");
   return change;
@@ -100,7 +100,7 @@ Diagnosis DiagnoseCaptured(const profile::CapturedKernel& kernel, const Allowanc
     if (experiment.effect == Effect::kGivesBound) return experiment.apply(first);
     Workload all = first;
     for (const Workload& other : others) AppendLaunches(other, all);
-    Change change = KeepingFree(kernel.varied, experiment.apply(all));
+    Changed change = KeepingFree(kernel.varied, experiment.apply(all));
     change.workload.problem = first.problem;
     change.workload.procedure.written = first.procedure.written;
     change.workload.procedure.steps.resize(first.procedure.steps.size());

@@ -1,9 +1,8 @@
 #pragma once
 
 #include <cstddef>
-#include <optional>
 
-#include "analysis/experiments/gain.h"
+#include "analysis/experiments/timing.h"
 #include "analysis/experiments/watchdog_guard.h"
 #include "runner/client.h"
 
@@ -16,7 +15,7 @@ class CandidateTimer {
   CandidateTimer(Worker& worker, source::FrontEnd& front_end, const Workload& original,
                  const Measurement& measured);
 
-  // Its gain over the best so far. A glance settles that if it is large, or below `lost`; paired runs settle
+  // Its gain over the best so far. Screening settles that if it is large, or below `lost`; paired runs settle
   // the rest, and time the best anew.
   ValueOrError<Gain> Compare(const Workload& best, double best_seconds, const Workload& candidate,
                              double lost);
@@ -25,7 +24,7 @@ class CandidateTimer {
   ValueOrError<Gain> Measure(const Workload& before, const Workload& after, std::size_t pairs);
 
  private:
-  Worker* worker_;
+  TakeSamples sample_;
   WatchdogGuard guard_;
 };
 

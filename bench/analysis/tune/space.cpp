@@ -163,10 +163,10 @@ const Candidate& Space::Make(const Combination& combination) {
   before[last] = 0;
   Candidate candidate = Make(before);
   try {
-    Change change = axes_[last].values[combination[last]].experiment->apply(candidate.workload);
+    Changed change = axes_[last].values[combination[last]].experiment->apply(candidate.workload);
     candidate.combination[last] = combination[last];
     candidate.workload = std::move(change.workload);
-    candidate.changes.push_back({last, change.summary, change.terms});
+    candidate.changes.push_back({change, last});
   } catch (const Unsupported&) {  // NOLINT(bugprone-empty-catch): the combination shows that it is left out
   }
   return made_[combination] = std::move(candidate);

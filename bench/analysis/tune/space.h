@@ -28,11 +28,9 @@ struct TuningAxis {
   Stacking stacking;
 };
 
-// What one experiment did to a candidate.
-struct AppliedChange {
+// With the axis whose experiment made it.
+struct AppliedChange : source::Change {
   std::size_t axis = 0;
-  std::string summary;
-  contract::Terms terms;
 };
 
 struct Candidate {

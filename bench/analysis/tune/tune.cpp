@@ -78,7 +78,7 @@ class Tuner {
       tuning_.ending = Tuning::Ending::kInterrupted;
     }
     builders_.Stop();
-    Confirm();
+    ConfirmBest();
     return Report();
   }
 
@@ -373,7 +373,7 @@ class Tuner {
     for (const TuningAxis::Value& value : InexactExperiments(kernels_)) {
       if (!HasTimeFor(1)) return;
       try {
-        const Change change = value.experiment->apply(Best().workload);
+        const Changed change = value.experiment->apply(Best().workload);
         settings_.progress("trying " + change.summary);
         const ValueOrError<Gain> compared =
             timer_->Compare(Best().workload, BestSeconds(), change.workload, kLeastInexactGain);
@@ -421,7 +421,7 @@ class Tuner {
   }
 
   // One that fails gives way to the best before it.
-  void Confirm() {
+  void ConfirmBest() {
     for (; Best().combination != steps_.front().candidate->combination; steps_.pop_back(), worth_.clear()) {
       settings_.progress("confirming the best, and trying it on other launches");
       worker_.SetTimeout(settings_.worker.timeout_seconds);

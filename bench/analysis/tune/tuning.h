@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "analysis/experiments/cure.h"
 #include "analysis/experiments/gain.h"
 #include "analysis/tune/verifier.h"
 #include "contract/contract.h"
@@ -17,14 +18,6 @@ namespace clgauge::analysis {
 
 // What `tune` found.
 struct Tuning {
-  struct Contribution {
-    std::string id;  // of the cause that it cures
-    std::string kernel;
-    std::string summary;
-    std::string assumes;            // its conditions in words
-    std::optional<double> speedup;  // of the winner with it over the winner without; nothing if time ran out
-  };
-
   struct Candidate {
     std::vector<std::size_t> values;  // on each axis
     double speed = 1;                 // over that of the one that was chosen, as the search saw them
@@ -55,9 +48,9 @@ struct Tuning {
   std::vector<contract::Contract> contracts;
   Evidence evidence;
 
-  std::vector<Contribution> changes;
-  std::vector<Contribution> inexact;  // would gain more, but give up precision: not applied
-  std::string diff;                   // from each kernel to its most general tier, to read
+  std::vector<Cure> changes;
+  std::vector<Cure> inexact;  // would gain more, but give up precision: not applied
+  std::string diff;           // from each kernel to its most general tier, to read
 
   std::vector<Axis> axes;
   std::vector<Candidate> candidates;  // those that ran, the fastest first

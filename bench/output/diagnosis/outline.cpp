@@ -143,7 +143,7 @@ std::string CureText(const Finding& finding) {
   if (!finding.cure) return "";
   const analysis::Cure& cure = *finding.cure;
   return Sentences({fmt::format("{} ({}): {}.", finding.speedup ? "Measured cure" : "A partial cure",
-                                FormatRatio(cure.speedup), cure.summary),
+                                FormatRatio(cure.speedup.value()), cure.summary),
                     cure.assumes.empty() ? "" : fmt::format("It assumes that {}.", cure.assumes),
                     cure.gives_up_accuracy
                         ? "It gives up accuracy, though the result on this input is within tolerance."

@@ -46,11 +46,11 @@ void WriteSearch(const Tuning& tuning, JsonWriter& json) {
 
 }  // namespace
 
-void WriteChanges(const std::vector<Tuning::Contribution>& changes, JsonWriter& json) {
+void WriteChanges(const std::vector<analysis::Cure>& changes, JsonWriter& json) {
   json.Array([&] {
-    for (const Tuning::Contribution& change : changes) {
+    for (const analysis::Cure& change : changes) {
       json.Object([&] {
-        json.Field("id", change.id);
+        json.Field("id", change.cause);
         json.Field("kernel", change.kernel);
         json.Field("text", change.summary);
         json.Field("speedup", change.speedup);

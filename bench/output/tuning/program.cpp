@@ -92,7 +92,7 @@ Section OfKernel(const KernelOutcome& kernel) {
   section.heading =
       fmt::format("{}: each change, and what it gains in the captured launches", kernel.captured.name);
   section.passages.push_back(Paragraph(EvidenceText(*kernel.tuning)));
-  for (const analysis::Tuning::Contribution& change : kernel.tuning->inexact) {
+  for (const analysis::Cure& change : kernel.tuning->inexact) {
     section.passages.push_back(
         Paragraph(fmt::format("With --relax-accuracy it could gain {} more: {}.",
                               FormatRatio(change.speedup.value_or(1)), change.summary)));
@@ -153,9 +153,8 @@ std::string ProgramJson(const ProgramTuning& tuning, const TunedFiles& files) {
           json.Field("launches_tuned", kernel.is_tuned() ? kernel.launches_tuned : 0);
           json.Field("status", WordsFor(kernel.status).id);
           json.Field("reason", DetailOf(kernel));
-          WriteChanges(
-              kernel.is_tuned() ? kernel.tuning->changes : std::vector<analysis::Tuning::Contribution>(),
-              json.Key("changes"));
+          WriteChanges(kernel.is_tuned() ? kernel.tuning->changes : std::vector<analysis::Cure>(),
+                       json.Key("changes"));
         });
       }
     });

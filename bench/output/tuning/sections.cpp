@@ -43,11 +43,11 @@ Section Answer(const Tuning& tuning) {
                        Paragraph(EvidenceText(tuning))}};
 }
 
-Passage ChangeText(const Tuning& tuning, const Tuning::Contribution& change) {
+Passage ChangeText(const Tuning& tuning, const analysis::Cure& change) {
   return Paragraph(
       fmt::format("{}{}{} ({}).", change.speedup ? FormatRatio(*change.speedup) + ": " : "",
                   HasSeveralKernels(tuning) && !change.kernel.empty() ? "in " + change.kernel + ", " : "",
-                  change.summary, change.id));
+                  change.summary, change.cause));
 }
 
 Section Diff(const Tuning& tuning, const TunedFiles& files, bool cuts_diff) {
@@ -62,8 +62,7 @@ Section Diff(const Tuning& tuning, const TunedFiles& files, bool cuts_diff) {
 
 Section Inexact(const Tuning& tuning) {
   Section section{"Not applied, since they give up precision (--relax-accuracy allows them)"};
-  for (const Tuning::Contribution& change : tuning.inexact)
-    section.passages.push_back(ChangeText(tuning, change));
+  for (const analysis::Cure& change : tuning.inexact) section.passages.push_back(ChangeText(tuning, change));
   return section;
 }
 
@@ -189,8 +188,7 @@ Section ChangesSection(const Tuning& tuning) {
   if (!knobs.empty())
     section.passages.push_back(
         Paragraph(fmt::format("Knobs, for these params alone: {}.", Join(knobs, ", "))));
-  for (const Tuning::Contribution& change : tuning.changes)
-    section.passages.push_back(ChangeText(tuning, change));
+  for (const analysis::Cure& change : tuning.changes) section.passages.push_back(ChangeText(tuning, change));
   return section;
 }
 

@@ -36,7 +36,7 @@ Section ChangesSection(const analysis::Tuning& tuning);
 Section RulesSection(const analysis::Tuning& tuning);
 std::string EvidenceText(const analysis::Tuning& tuning);
 std::string EffectsCard(const analysis::Tuning& tuning);  // empty if nothing was varied
-void WriteChanges(const std::vector<analysis::Tuning::Contribution>& changes, JsonWriter& json);
+void WriteChanges(const std::vector<analysis::Cure>& changes, JsonWriter& json);
 
 // What a host must do for each tier, in words.
 std::vector<std::string> LaunchRules(const analysis::Tuning& tuning);

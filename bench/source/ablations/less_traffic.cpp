@@ -82,7 +82,7 @@ void DropStores(Rewriting& rewriting, const WithoutStores& without) {
                     type, sum));
     rewriting.editor.Wrap(*store, fmt::format("clgauge_store_{}(&", type), ")");
     rewriting.editor.Replace(unit.SpanOf(store->getOperatorLoc()), ",");
-    rewriting.result.line = unit.LineOf(*store);
+    rewriting.result.change.line = unit.LineOf(*store);
   }
   Define(rewriting, fmt::format("{}", fmt::join(helpers, "")));
 }
@@ -108,9 +108,9 @@ void DropImageReads(Rewriting& rewriting, const WithoutImageReads& /*parameters*
     rewriting.editor.Replace(Span{whole.file, whole.begin, coordinates.begin},
                              fmt::format("convert_{}((", TypeName(call->getType()).value()));
     rewriting.editor.Replace(Span{whole.file, coordinates.end, whole.end}, ").xyyx)");
-    rewriting.result.line = unit.LineOf(*call);
+    rewriting.result.change.line = unit.LineOf(*call);
   }
-  if (!rewriting.result.line) throw Decline("it reads no image of two or three dimensions");
+  if (!rewriting.result.change.line) throw Decline("it reads no image of two or three dimensions");
 }
 
 const Registration kLoadOnce(SendToOneElement);

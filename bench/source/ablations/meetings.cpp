@@ -58,9 +58,9 @@ void DropTrees(Rewriting& rewriting, const WithoutTrees& /*parameters*/) {
     if (!HasBarrier(*loop) || !ScalesItsCounter(*loop)) continue;
     RequireCountedLoops(rewriting.unit, *loop);
     rewriting.editor.Wrap(rewriting.unit.StatementSpan(BodyOf(*loop)), "{ break; ", " }");
-    rewriting.result.line = rewriting.unit.LineOf(*loop);
+    rewriting.result.change.line = rewriting.unit.LineOf(*loop);
   }
-  if (!rewriting.result.line) throw Decline("it has no tree");
+  if (!rewriting.result.change.line) throw Decline("it has no tree");
 }
 
 // Whether the value comes from a work-item's id, and from no memory.
@@ -118,9 +118,9 @@ void ShortenSections(Rewriting& rewriting, const ShortSections& /*parameters*/) 
     if (!in_helpers.contains(loop) && !IsRunByFew(unit, *loop)) continue;
     RequireCountedLoops(unit, *loop);
     rewriting.editor.Wrap(unit.StatementSpan(BodyOf(*loop)), "{ ", " break; }");
-    if (!rewriting.result.line) rewriting.result.line = unit.LineOf(*loop);
+    if (!rewriting.result.change.line) rewriting.result.change.line = unit.LineOf(*loop);
   }
-  if (!rewriting.result.line) throw Decline("no loop of it is left to the first work-items");
+  if (!rewriting.result.change.line) throw Decline("no loop of it is left to the first work-items");
 }
 
 const Registration kWithoutBarriers(DropBarriers);

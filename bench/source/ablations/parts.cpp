@@ -5,7 +5,6 @@
 #include <clang/AST/Stmt.h>
 #include <fmt/format.h>
 
-#include "source/ablations.h"
 #include "source/edits/syntax.h"
 #include "source/frontend/syntax.h"
 
@@ -114,8 +113,8 @@ void RunFirst(Rewriting& rewriting, const std::string& statements) {
   rewriting.editor.InsertAfter(rewriting.unit.SpanOf(rewriting.kernel.getBody()->getBeginLoc()), statements);
 }
 
-SiteKey SiteOf(const Unit& unit, const Access& access) {
-  return {unit.LineOf(*access.node), unit.ExpandedText(access.node->getSourceRange())};
+Mention SiteOf(const Unit& unit, const Access& access) {
+  return {unit.ExpandedText(access.node->getSourceRange()), unit.LineOf(*access.node)};
 }
 
 std::vector<KernelAccess> ChosenAccesses(const Rewriting& rewriting, const ChosenSites& sites) {

@@ -19,7 +19,7 @@ void Define(Rewriting& rewriting, std::string_view definitions = "");
 
 void RunFirst(Rewriting& rewriting, const std::string& statements);
 
-SiteKey SiteOf(const Unit& unit, const Access& access);
+Mention SiteOf(const Unit& unit, const Access& access);
 
 // Those of the kernel's accesses that are at these sites, and that Redirect() can move.
 std::vector<KernelAccess> ChosenAccesses(const Rewriting& rewriting, const ChosenSites& sites);

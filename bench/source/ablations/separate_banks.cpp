@@ -1,7 +1,6 @@
 // Keeps each chosen access to local memory in its row of the banks, and gives each work-item its own place in
 // that row. Neither banks nor addresses then collide.
 #include <bit>
-#include <concepts>
 #include <string>
 
 #include "source/ablations/parts.h"
@@ -15,8 +14,7 @@ __local char* clgauge_own_bank(__local char* address, uint bytes) {
 }
 )";
 
-template <std::derived_from<SeparateBanks> Parameters>
-void Separate(Rewriting& rewriting, const Parameters& chosen) {
+void Separate(Rewriting& rewriting, const SeparateBanks& chosen) {
   bool has_moved = false;
   for (const auto& [access, function, origins] : ChosenAccesses(rewriting, chosen.sites)) {
     if (access.space != Space::kLocal) continue;
@@ -29,8 +27,7 @@ void Separate(Rewriting& rewriting, const Parameters& chosen) {
   Define(rewriting, kOwnBank);
 }
 
-const Registration kForBanks(Separate<SeparateBanks>);
-const Registration kForAtomics(Separate<SeparateAtomics>);
+const Registration kSeparate(Separate);
 
 }  // namespace
 }  // namespace clgauge::source

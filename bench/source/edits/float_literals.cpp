@@ -54,9 +54,9 @@ void UseFloatLiterals(Rewriting& rewriting, const FloatLiterals& /*parameters*/)
     literals.push_back(literal);
   }
   if (literals.empty()) throw Decline("it has no double literal");
-  rewriting.result.summary = "write the literals as floats";
-  rewriting.result.line = InnermostLine(rewriting.unit, literals);
-  rewriting.result.terms.Permit(contract::Permission::kPrecision);
+  rewriting.result.change.summary = "write the literals as floats";
+  rewriting.result.change.line = InnermostLine(rewriting.unit, literals);
+  rewriting.result.change.terms.Permit(contract::Permission::kPrecision);
 }
 
 const Registration kUseFloatLiterals(UseFloatLiterals);

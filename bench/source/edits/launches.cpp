@@ -51,7 +51,7 @@ void RequireDisjoint(Rewriting& rewriting, const clang::ParmVarDecl& buffer) {
     const bool is_memory = other.kind == Parameter::Kind::kImage ||
                            (other.kind == Parameter::Kind::kPointer && other.space != Space::kLocal);
     if (index != own && is_memory && (other.is_written || parameters[own].is_written))
-      rewriting.result.terms.Require(contract::Disjoint{own, index});
+      rewriting.result.change.terms.Require(contract::Disjoint{own, index});
   }
 }
 
@@ -64,7 +64,7 @@ void RequireSameValue(Rewriting& rewriting, const clang::ParmVarDecl& scalar) {
                                             : contract::SignedArgument(index);
   const std::optional<std::int64_t> value = contract::Evaluate(argument, {.arguments = arguments});
   if (!value) throw Decline("{} is beyond 63 bits", scalar.getNameAsString());
-  rewriting.result.terms.Require(contract::Equals{argument, *value});
+  rewriting.result.change.terms.Require(contract::Equals{argument, *value});
 }
 
 std::vector<const clang::ParmVarDecl*> BufferParameters(const clang::FunctionDecl& kernel) {

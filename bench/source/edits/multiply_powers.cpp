@@ -39,9 +39,9 @@ class PowerMultiplier {
       ReplaceUnder(*body_, rewriting_.editor);
     }
     if (replaced_.empty()) throw Decline("it calls pow with no small whole exponent");
-    rewriting_.result.terms.Permit(contract::Permission::kRounding);
-    rewriting_.result.summary = "multiply in place of pow";
-    rewriting_.result.line = InnermostLine(unit_, replaced_);
+    rewriting_.result.change.terms.Permit(contract::Permission::kRounding);
+    rewriting_.result.change.summary = "multiply in place of pow";
+    rewriting_.result.change.line = InnermostLine(unit_, replaced_);
   }
 
  private:

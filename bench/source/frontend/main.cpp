@@ -32,14 +32,29 @@ Reply AnswerTo(const RewriteRequest& request, const Unit& unit) { return ApplyRe
 
 Reply AnswerTo(const BesideRequest& request, const Unit& unit) { return Beside(unit, request); }
 
-Reply Serve(const Request& request) try {
-  Reply reply;
-  Parse(request.program, request.device, [&](const Unit& unit) {
-    reply = std::visit([&](const auto& question) { return AnswerTo(question, unit); }, request.question);
-  });
-  return reply;
+Reply AnswerTo(const Request& request, const Unit& unit) try {
+  return std::visit([&](const auto& question) { return AnswerTo(question, unit); }, request.question);
 } catch (const std::exception& error) {
   return Declined{error.what()};
+}
+
+// Sends the reply, and waits for the next request.
+std::optional<Request> NextAfter(const std::optional<Reply>& reply) {
+  if (reply) SendToParent(EncodeReply(*reply));
+  std::optional<std::string> message = ReceiveFromParent();
+  return message ? std::optional(DecodeRequest(std::move(*message))) : std::nullopt;
+}
+
+// A search asks about one program many times in a row, and parsing is most of an answer's time. So this goes
+// on until a request is about another, and returns that. A client has one device.
+std::optional<Request> Serve(const Request& first) try {
+  std::optional<Request> request = first;
+  Parse(first.program, first.device, [&](const Unit& unit) {
+    while (request && request->program == first.program) request = NextAfter(AnswerTo(*request, unit));
+  });
+  return request;
+} catch (const std::exception& error) {
+  return NextAfter(Declined{error.what()});
 }
 
 }  // namespace
@@ -47,7 +62,5 @@ Reply Serve(const Request& request) try {
 
 int main() {
   namespace source = clgauge::source;
-  while (std::optional<std::string> request = clgauge::ReceiveFromParent()) {
-    clgauge::SendToParent(source::EncodeReply(source::Serve(source::DecodeRequest(std::move(*request)))));
-  }
+  for (auto request = source::NextAfter(std::nullopt); request;) request = source::Serve(*request);
 }

@@ -218,14 +218,14 @@ std::map<std::string, Schedule>& Schedules() {
 
 void Registration::Add(const char* name, bool inlines_all,
                        const std::function<void(Scheduling&, const RewriteRequest&)>& apply) {
-  Schedules()[name] = {
-      inlines_all, [apply](Kernel& kernel, const Device& device, const RewriteRequest& request) {
-        Scheduling scheduling(kernel, device, request);
-        apply(scheduling, request);
-        kernel = std::move(scheduling.kernel);
-        kernel.body = Simplified(std::move(kernel.body));
-        return Rewritten{.line = scheduling.line, .terms = scheduling.terms, .summary = scheduling.summary};
-      }};
+  Schedules()[name] = {inlines_all,
+                       [apply](Kernel& kernel, const Device& device, const RewriteRequest& request) {
+                         Scheduling scheduling(kernel, device, request);
+                         apply(scheduling, request);
+                         kernel = std::move(scheduling.kernel);
+                         kernel.body = Simplified(std::move(kernel.body));
+                         return Rewritten{scheduling};
+                       }};
 }
 
 }  // namespace clgauge::source::nest

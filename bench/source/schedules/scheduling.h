@@ -18,14 +18,11 @@ namespace clgauge::source::nest {
 
 // What a schedule is given. It changes the kernel and says on which terms, or throws Decline with the reason.
 // The request's launches are only hints: the kernel must be right for every launch that meets the terms.
-class Scheduling {
+class Scheduling : public Change {
  public:
   Scheduling(Kernel lifted, const Device& device, const RewriteRequest& request);
 
   Kernel kernel;
-  contract::Terms terms;
-  std::string summary;       // as "swap dimensions 0 and 1"
-  std::optional<Line> line;  // where the time was lost
 
   const Device& device() const { return *device_; }
   const std::vector<Launch>& launches() const { return request_->launches; }
