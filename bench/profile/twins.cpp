@@ -1,8 +1,11 @@
 #include "profile/twins.h"
 
 #include <algorithm>
+#include <atomic>
 #include <exception>
+#include <future>
 #include <optional>
+#include <thread>
 
 #include <fmt/format.h>
 
@@ -12,6 +15,7 @@
 #include "support/channel.h"
 #include "support/files.h"
 #include "support/hash.h"
+#include "support/interrupt.h"
 #include "support/process.h"
 #include "support/terminal.h"
 #include "support/text.h"
@@ -76,23 +80,31 @@ void AddTwins(const Contract& contract, const opencl::Inventory& inventory, Cach
   }
 }
 
-// Stores each one's entry. A crash costs the one that was being built.
-void BuildInChild(std::vector<Contract> contracts) {
+// Stores its entry, also if the compiler crashes.
+void BuildInChild(const Contract& contract) {
   const ScratchDirectory scratch;
-  const fs::path file = scratch.path() / "contracts";
-  while (!contracts.empty()) {
-    ShowProgress(fmt::format("building {}, once", Counted(contracts.size(), "tuned kernel")));
-    ReplaceFile(file, Encode(contracts));
-    // Under `profile`, this build is not the program's.
-    const Completed run =
-        RunCommand({.words = {OwnExecutable(), kBuildTwinsCommand, file},
-                    .environment = {{layer::kLogFolderVariable, ""}, {layer::kUseFolderVariable, ""}}});
-    std::erase_if(contracts, [](const Contract& contract) { return !IsToBeBuilt(contract); });
-    if (contracts.empty()) break;
-    StoreTwins(contracts.front(),
-               {.failure = fmt::format("the build {}: {}", run.exit.Describe(), Trim(run.err))});
-    contracts.erase(contracts.begin());
-  }
+  const fs::path file = scratch.path() / "contract";
+  ReplaceFile(file, Encode(contract));
+  // Under `profile`, this build is not the program's.
+  const Completed run =
+      RunCommand({.words = {OwnExecutable(), kBuildTwinsCommand, file},
+                  .environment = {{layer::kLogFolderVariable, ""}, {layer::kUseFolderVariable, ""}}});
+  if (IsToBeBuilt(contract))
+    StoreTwins(contract, {.failure = fmt::format("the build {}: {}", run.exit.Describe(), Trim(run.err))});
+}
+
+void BuildSideBySide(const std::vector<Contract>& contracts) {
+  constexpr unsigned kMostAtOnce = 4;  // each has a context on the device
+  ShowProgress(fmt::format("building {}, once", Counted(contracts.size(), "tuned kernel")));
+  ThrowIfInterrupted();
+  std::atomic<std::size_t> next = 0;
+  const auto work_off = [&] {
+    ResumeAfterInterrupt();  // the caller has answered those so far
+    for (std::size_t index = next++; index < contracts.size(); index = next++) BuildInChild(contracts[index]);
+  };
+  std::vector<std::future<void>> threads(std::clamp(std::thread::hardware_concurrency(), 1U, kMostAtOnce));
+  for (std::future<void>& thread : threads) thread = std::async(std::launch::async, work_off);
+  for (std::future<void>& thread : threads) thread.get();
   ClearProgress();
 }
 
@@ -108,13 +120,11 @@ void StoreTwins(const Contract& contract, const CachedTwins& cached) {
 }
 
 void BuildTwinsHere(const fs::path& file) {
-  const opencl::Inventory inventory = opencl::FindDevices();
-  for (const Contract& contract : Decode<std::vector<Contract>>(ReadFile(file))) {
-    CachedTwins cached = LoadTwins(contract).value_or(CachedTwins());
-    cached.is_stale = false;
-    AddTwins(contract, inventory, cached);
-    StoreTwins(contract, cached);
-  }
+  const auto contract = Decode<Contract>(ReadFile(file));
+  CachedTwins cached = LoadTwins(contract).value_or(CachedTwins());
+  cached.is_stale = false;
+  AddTwins(contract, opencl::FindDevices(), cached);
+  StoreTwins(contract, cached);
 }
 
 std::vector<BuiltTwins> BuildTwins(const std::vector<Contract>& contracts) {
@@ -128,7 +138,7 @@ std::vector<BuiltTwins> BuildTwins(const std::vector<Contract>& contracts) {
   if (missing.empty()) return all;
   // Before the builds, so that a cache that cannot be written does not cost them at every run.
   StoreTwins(missing.front(), LoadTwins(missing.front()).value_or(CachedTwins{.is_stale = true}));
-  BuildInChild(std::move(missing));
+  BuildSideBySide(missing);
   for (std::size_t i = 0; i < all.size(); ++i) {
     if (all[i].is_new) all[i].cached = LoadTwins(contracts[i]).value_or(CachedTwins());
   }

@@ -30,12 +30,12 @@ struct BuiltTwins {
   bool is_new = false;  // this call has built them
 };
 
-// One for each contract. Builds what the cache lacks, in a child process, for each driver that has the
+// One for each contract. Builds what the cache lacks, in child processes, for each driver that has the
 // contract's device. Where the cache has all, this opens no driver. Throws UsageError if the cache cannot be
 // written.
 std::vector<BuiltTwins> BuildTwins(const std::vector<contract::Contract>& contracts);
 
-// The child's part. The file has the contracts.
+// The child's part. The file has one contract.
 void BuildTwinsHere(const std::filesystem::path& file);
 
 // Throws UsageError.
