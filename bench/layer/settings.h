@@ -18,6 +18,7 @@ struct Settings {
   Nanoseconds origin = std::atoll(Variable(kOriginVariable).c_str());
   bool traces = !Variable(kTraceVariable).empty();
   bool compares_transfers = !Variable(kCompareVariable).empty();
+  bool may_be_stopped = !Variable(kStopVariable).empty();
   std::string capture_folder = Variable(kCaptureFolderVariable);
   std::string only = Variable(kOnlyVariable);
   std::string use_folder = Variable(kUseFolderVariable);

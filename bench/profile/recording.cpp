@@ -16,6 +16,7 @@ Recording Record(const Request& request) {
   instructions.insert({{layer::kLogFolderVariable, logs.path()},
                        {layer::kTraceVariable, request.traces ? "1" : ""},
                        {layer::kCompareVariable, request.compares_transfers ? "1" : ""},
+                       {layer::kStopVariable, request.program.stop_after_seconds != kNoTimeout ? "1" : ""},
                        {layer::kCaptureFolderVariable, ""}});
 
   DriverWatch watch;

@@ -12,7 +12,8 @@ using testing::HasSubstr;
 using testing::Not;
 
 // Usage: app N PASSES [idle]. The kernel is a string, and its step changes with each launch. The sum is exact
-// in any order. `idle` adds a kernel that leaves its zeros as they are.
+// in any order. `idle` adds a kernel that leaves its zeros as they are. With QUEUE_ALL set it never waits
+// between passes.
 constexpr const char* kApp = R"app(#define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
 #include <stdio.h>
@@ -47,8 +48,9 @@ int main(int count, char** words) {
     clSetKernelArg(kernel, 2, sizeof step, &step);
     clEnqueueNDRangeKernel(queue, kernel, 1, 0, &global, &local, 0, 0, 0);
     if (count > 3) clEnqueueNDRangeKernel(queue, idle, 1, 0, &global, &local, 0, 0, 0);
-    clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, n * sizeof(float), values, 0, 0, 0);
+    if (!getenv("QUEUE_ALL")) clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, n * sizeof(float), values, 0, 0, 0);
   }
+  clFinish(queue);
   double sum = 0;
   for (int i = 0; i < n; i++) sum += values[i] * (i % 13);
   printf("%.0f\n", sum);
@@ -113,6 +115,15 @@ TEST_F(TuneProgram, DiagnoseTakesTheSameRoadAndLeavesTheSourceToOpen) {
                              HasSubstr(R"("executions")"), Not(HasSubstr("cold_use"))));
   EXPECT_FALSE(std::filesystem::is_empty(folder_.path() / "cache/clgauge/sources"));
   EXPECT_EQ(Run({"diagnose", "--", "./app"}).exit.status, 1);
+}
+
+TEST_F(TuneProgram, TimesTheKernelsOfARunThatIsStoppedInItsFirstWait) {
+  ASSERT_TRUE(Run({"profile", "--", "./app", "262144", "1"}).exit.ok());  // fills the driver's cache
+  const Completed run = Run({"diagnose", "--stop-after", "3", "--budget", "0.1", "--no-ceilings", "--format",
+                             "json", "--", "./app", "262144", "2000"},
+                            {{"QUEUE_ALL", "1"}});
+  ASSERT_EQ(run.exit.status, 0) << run.err;
+  EXPECT_THAT(run.out, HasSubstr(R"("share": 1,)"));
 }
 
 TEST_F(TuneProgram, ShowsTheOutputOfAProgramThatFailsAndWritesNothing) {

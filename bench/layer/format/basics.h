@@ -16,6 +16,7 @@ inline constexpr const char* kLogFolderVariable = "CLGAUGE_PROFILE_LOGS";
 inline constexpr const char* kOriginVariable = "CLGAUGE_PROFILE_ORIGIN";  // when the run began
 inline constexpr const char* kTraceVariable = "CLGAUGE_PROFILE_TRACE";
 inline constexpr const char* kCompareVariable = "CLGAUGE_PROFILE_COMPARE";  // the data of transfers
+inline constexpr const char* kStopVariable = "CLGAUGE_PROFILE_STOP";        // the run may be cut short
 inline constexpr const char* kCaptureFolderVariable = "CLGAUGE_PROFILE_CAPTURE";
 inline constexpr const char* kOnlyVariable = "CLGAUGE_PROFILE_ONLY";  // kernels to capture, with commas
 inline constexpr const char* kUseFolderVariable = "CLGAUGE_USE";

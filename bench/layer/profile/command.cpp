@@ -26,7 +26,10 @@ thread_local Batch batch;
 constexpr std::size_t kMostLaunchesInStall = 8;
 constexpr Nanoseconds kLongestWorkInStall = 500'000;
 constexpr std::size_t kLargestTransferInStall = 4096;
-constexpr std::size_t kMostUnwatched = 2048;  // a driver may start a thread for its first callback
+
+// Timed commands without a callback. A driver may start a thread for its first, so they are rare, unless the
+// run may be stopped before it reads their times.
+std::size_t MostUnwatched() { return Asked().may_be_stopped ? 4 : 2048; }
 
 void EndBatch(Profiler& state, Nanoseconds waited) {
   const Batch ended = std::exchange(batch, {});
@@ -148,7 +151,7 @@ void Enqueueing::End(bool succeeded) {
     milestone_.number = ++queue->enqueued;
     if (event_ != nullptr && event_ != &own_event_) state->SlotOf(*event_) = {*event_, milestone_};
     Hold(*state, Count(*state, end));
-    watches = is_timed_ && !command_.blocks && queue->unwatched > kMostUnwatched;
+    watches = is_timed_ && !command_.blocks && queue->unwatched > MostUnwatched();
     if (watches && queue->is_in_order) queue->unwatched = 0;
   }
   if (watches) Watch(event.get(), milestone_);
