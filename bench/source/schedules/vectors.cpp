@@ -151,10 +151,11 @@ void MakeVectors(Scheduling& scheduling, const Vectors& shape) {
           ? fmt::format("{} work-items of dimension {} as the lanes of a vector", shape.lanes, order[0])
           : fmt::format("the work-items of dimension {} in a loop", order[0]);
   scheduling.summary = fmt::format("run {}{}{}", how, tile, shape.packs ? ", from a packed copy" : "");
-  whole.front() = Commented(
-      fmt::format("Neighbours in dimension {} are the lanes of a vector. A tile has {} x {} vectors.",
-                  order[0], shape.vectors, shape.rows),
-      whole.front());
+  const char* const unit = shape.lanes > 1 ? "vectors" : "of them";
+  std::string comment = fmt::format("Neighbours in dimension {} are the {}.", order[0],
+                                    shape.lanes > 1 ? "lanes of a vector" : "passes of a loop");
+  if (!tile.empty()) comment += fmt::format(" A tile has {} x {} {}.", shape.vectors, shape.rows, unit);
+  whole.front() = Commented(comment, whole.front());
   scheduling.kernel.body = std::move(whole);
   LaunchAs(scheduling, items, {1});
 }
