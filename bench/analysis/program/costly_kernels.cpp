@@ -58,7 +58,7 @@ CostlyKernels::CostlyKernels(const profile::Invocation& program, const std::vect
 
   progress("capturing its costly kernels");
   profile::CaptureFolder capture(folder_.path() / "kernels", only.empty() ? CostlyNames(profile_) : only);
-  RunProfiled(program, capture.environment());
+  run_seconds_ = std::min(profile_.wall_seconds, RunProfiled(program, capture.environment()).wall_seconds);
   for (profile::CapturedKernel& captured : capture.Describe(profile_)) {
     const double share = captured.share * seconds[captured.name] / std::max(KernelSeconds(profile_), 1e-9);
     kernels_.push_back({std::move(captured), share});

@@ -39,10 +39,14 @@ class CostlyKernels {
   const profile::Profile& profile() const { return profile_; }
   const std::vector<CostlyKernel>& kernels() const { return kernels_; }  // the costliest first
 
+  // What a further run will take. The first may have waited for the driver's compiler.
+  double run_seconds() const { return run_seconds_; }
+
  private:
   ScratchDirectory folder_;
   profile::Profile profile_;
   std::vector<CostlyKernel> kernels_;
+  double run_seconds_ = 0;
 };
 
 // One run with the layer. Throws FailsAsWritten, with its output, if the program fails.

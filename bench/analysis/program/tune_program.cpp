@@ -26,8 +26,7 @@ constexpr std::size_t kMostPairsOfRuns = 3;
 constexpr std::size_t kMostPairsAfterDropping = 2;
 static_assert(kMostRuns == 3 + 2 * (kMostPairsOfRuns + kMostPairsAfterDropping));
 constexpr double kShareOfTwins = 0.08;  // of the budget, to build them and to check them
-constexpr double kLeastSearchShare =
-    0.5;                               // where the runs alone would outlast the budget, that is the search's
+constexpr double kLeastSearchShare = 0.5;
 constexpr double kShortestSearch = 4;  // seconds
 
 CapturedUse UseOf(const profile::CapturedKernel& kernel) {
@@ -108,18 +107,18 @@ class ProgramTuner {
   }
 
  private:
-  double RunSeconds() const { return costly_.profile().wall_seconds; }
-
   std::size_t PlannedPairs() const {
     const auto affordable =
-        static_cast<std::size_t>(kShareOfPairs * settings_.budget_seconds / (2 * RunSeconds()));
+        static_cast<std::size_t>(kShareOfPairs * settings_.budget_seconds / (2 * costly_.run_seconds()));
     return std::clamp<std::size_t>(affordable, 1, kMostPairsOfRuns);
   }
 
   double SearchSeconds() const {
     const double budget = settings_.budget_seconds;
-    const double proof = kShareOfTwins * budget + static_cast<double>(1 + 2 * PlannedPairs()) * RunSeconds();
+    const double proof =
+        kShareOfTwins * budget + static_cast<double>(1 + 2 * PlannedPairs()) * costly_.run_seconds();
     const double left = budget - clock_.Seconds() - proof;
+    // Where the runs alone would outlast the budget, that is the search's.
     return left <= 0 ? budget : std::max(left, kLeastSearchShare * budget);
   }
 

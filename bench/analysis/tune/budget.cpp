@@ -14,6 +14,7 @@ constexpr double kMostForTrials = 0.15;
 
 constexpr double kSlowdownOfCounting = 100;  // at worst
 constexpr double kTriesOfTrials = 8;         // they take about as long as so many tries
+constexpr double kSecondsOfSlowBuild = 3;    // tiles and vectors, which gain most, compile slowest
 constexpr double kSecondsOfPairs = 1;
 constexpr std::size_t kFewestPairs = 2;  // enough for a large gain
 constexpr std::size_t kMostPairs = 15;
@@ -31,7 +32,8 @@ bool Budget::HasTimeFor(std::size_t tries, double pair_seconds) const {
 
 double Budget::LongestWait(double pair_seconds) const {
   const double fair = std::min(kMostForOneWait * seconds_, SpareSeconds(pair_seconds) / 2);
-  const double needed = 2 * std::max(set_up_seconds_, SecondsOfTry()) + 1;  // on this machine, under its load
+  // What tries need on this machine, under its load.
+  const double needed = 2 * std::max(set_up_seconds_, SecondsOfTry()) + kSecondsOfSlowBuild;
   return std::max(fair, needed);
 }
 

@@ -16,7 +16,7 @@ constexpr double kLeastStep = 1.03;    // for the search to move; a change stays
 constexpr double kLeastToOpen = 0.93;  // for a rewrite that others need
 constexpr double kLostInSearch = 0.95;
 constexpr double kLostInPruning = 0.5;   // a change that stays is reported with its gain, which must be right
-constexpr std::size_t kFewestTries = 3;  // whatever the budget
+constexpr std::size_t kFewestTries = 3;  // whatever the budget, until one gains clearly
 constexpr std::size_t kProposalsOfBuilder = 4;  // since most do not apply
 constexpr double kClearGain = 1.5;
 
@@ -48,11 +48,11 @@ Tuning::Ending Exploration::Explore() {
     const std::vector<Combination> proposals =
         search.Propose(1 + kProposalsOfBuilder * means_.builders.size());
     if (proposals.empty()) return Tuning::Ending::kConverged;
-    if (means_.budget.tries() >= kFewestTries && !HasTimeFor(2 * Best().changes.size() + 1))
-      return Tuning::Ending::kOutOfTime;
+    const double gain = original_seconds_ / best().seconds;
+    const bool may_end = means_.budget.tries() >= kFewestTries || gain > kClearGain;
+    if (may_end && !HasTimeFor(2 * Best().changes.size() + 1)) return Tuning::Ending::kOutOfTime;
     means_.settings.progress(fmt::format("{} tried, {} so far; {:.0f} s left", means_.budget.tries(),
-                                         FormatRatio(original_seconds_ / best().seconds),
-                                         means_.budget.SecondsLeft()));
+                                         FormatRatio(gain), std::max(means_.budget.SecondsLeft(), 0.0)));
     BuildAhead({proposals.begin() + 1, proposals.end()});
     Try(proposals.front(), search);
   }
