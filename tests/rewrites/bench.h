@@ -61,7 +61,7 @@ class Bench {
   const Device& device() const { return found_.facts; }
 
   // For a device of this type, which decides the variants.
-  analysis::Experiments Variants(Rewrite rewrite, const Workload& workload, const std::string& kernel,
+  analysis::Experiments Variants(const Rewrite& rewrite, const Workload& workload, const std::string& kernel,
                                  DeviceType type) {
     Device device = found_.facts;
     device.type = type;

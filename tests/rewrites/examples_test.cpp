@@ -34,7 +34,7 @@ Workload WorkloadOf(const std::string& body, const Launch& shape = kShape) {
       {"k"}, shape);
 }
 
-std::optional<analysis::Changed> Apply(Bench& bench, Rewrite rewrite, const Workload& workload,
+std::optional<analysis::Changed> Apply(Bench& bench, const Rewrite& rewrite, const Workload& workload,
                                        std::size_t variant = 0) {
   try {
     return bench.Variants(rewrite, workload, "k", DeviceType::kGpu).at(variant).apply(workload);

@@ -163,9 +163,10 @@ const Candidate& Space::Make(const Combination& combination) {
   before[last] = 0;
   Candidate candidate = Make(before);
   try {
-    Changed change = axes_[last].values[combination[last]].experiment->apply(candidate.workload);
+    Changed changed = axes_[last].values[combination[last]].experiment->apply(candidate.workload);
+    const source::Change& change = changed;
     candidate.combination[last] = combination[last];
-    candidate.workload = std::move(change.workload);
+    candidate.workload = std::move(changed.workload);
     candidate.changes.push_back({change, last});
   } catch (const Unsupported&) {  // NOLINT(bugprone-empty-catch): the combination shows that it is left out
   }

@@ -224,7 +224,8 @@ void Registration::Add(const char* name, bool inlines_all,
                          apply(scheduling, request);
                          kernel = std::move(scheduling.kernel);
                          kernel.body = Simplified(std::move(kernel.body));
-                         return Rewritten{scheduling};
+                         const Change& change = scheduling;
+                         return Rewritten{change};
                        }};
 }
 
