@@ -55,7 +55,8 @@ class Bench {
   }
 
   static const std::string& TextOf(const Workload& workload) {
-    return workload.procedure.program.texts.at("k.cl");
+    const Program& program = workload.procedure.program;
+    return program.texts.at(program.files.front());
   }
 
   const Device& device() const { return found_.facts; }

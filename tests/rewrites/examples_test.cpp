@@ -5,6 +5,8 @@
 
 #include <gmock/gmock.h>
 
+#include "analysis/experiments/ablate.h"
+#include "source/ablations.h"
 #include "tests/rewrites/bench.h"
 
 namespace clgauge::test {
@@ -302,6 +304,20 @@ TEST(Rewrites, KeepTheLineEndingsOfTheFile) {
   EXPECT_EQ(change.line.value().number, 2);
   EXPECT_THAT(Bench::TextOf(change.workload),
               HasSubstr("\r\n  int n = 3;\r\n  out[get_global_id(0)] /= n;\r\n}\r\n"));
+}
+
+// A quotient that is one too small can send a work-item home early, which would pass for a gain.
+TEST(WithoutDivisions, KeepsSmallQuotientsAndRemainders) {
+  Bench bench;
+  const Workload original = WorkloadOf(
+      "int a = (int)(in[i] % 999983) - 499991, b = (i % 2 ? 1 : -1) * (1 + i % 7);"
+      "uint multiple = i * n;"
+      "out[5 * i] = a / b; out[5 * i + 1] = a % b; out[5 * i + 2] = (long)a * n / (long)n;"
+      "out[5 * i + 3] = multiple / n; multiple %= n; out[5 * i + 4] = multiple;");
+  const auto ablation = [](const analysis::Subject& subject) {
+    return analysis::Experiments{analysis::Ablation(subject, source::WithoutDivisions(), "")};
+  };
+  EXPECT_EQ(bench.Run(Apply(bench, ablation, original).value().workload, "k"), bench.Run(original, "k"));
 }
 
 }  // namespace

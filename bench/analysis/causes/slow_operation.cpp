@@ -102,7 +102,7 @@ Experiments ProposeForIntegers(const Subject& subject) {
       {MayGainByConstants(subject) ? FixArguments(subject) : Experiments(),
        !is_cpu && divides ? DivideByMultiplying(subject) : Experiments(),
        is_cpu ? Experiments() : NarrowIndices(subject),
-       divides ? Experiments{Ablation(subject, source::WithoutDivisions(), "rough quotients of integers")}
+       divides ? Experiments{Ablation(subject, source::WithoutDivisions(), "integers divided in floats")}
                : Experiments()});
 }
 

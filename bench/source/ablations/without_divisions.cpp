@@ -1,5 +1,5 @@
-// Divides integers in floats. A quotient comes out a little small and a remainder stays below its divisor, so
-// an index that is made of them stays about where it was.
+// Divides integers in floats. Quotients below half a million are exact, since they may decide which
+// work-items do any work. A larger one comes out a little small, and its remainder stays below the divisor.
 #include <set>
 #include <string>
 
@@ -12,10 +12,13 @@ namespace clgauge::source {
 namespace {
 
 constexpr std::string_view kRoughDivision = R"(
-{0} clgauge_quotient_{0}({0} a, {0} b) {{ return ({0})((float)a * (0.999999f * native_recip((float)b))); }}
+{0} clgauge_quotient_{0}({0} a, {0} b) {{
+  const {0} small = ({0})((float)a * (0.999999f * native_recip((float)b)));
+  return abs(a - small * b) < abs(b) ? small : small + ((a < 0) == (b < 0) ? 1 : -1);
+}}
 {0} clgauge_remainder_{0}({0} a, {0} b) {{
   const {0} rest = a - clgauge_quotient_{0}(a, b) * b;
-  return rest < b ? rest : rest & (b - 1);
+  return abs(rest) < abs(b) ? rest : rest & (b - 1);
 }}
 )";
 
