@@ -218,12 +218,14 @@ Expr Lanes::HoldsInAll(const Expr& condition) {
                            (test->text[0] == '<' && test[0].type().bytes > kInt.bytes));
     const bool may_wrap =
         AnyPart(definitions_.Resolve(test), [](const Expr& part) { return part.type() == kUint; });
-    const auto stride = is_order && !may_wrap && !Varies(test[1]) ? StrideOf(test[0]) : std::nullopt;
+    const std::int64_t far = axis_.count + 1;
+    const std::int64_t stride =
+        is_order && !may_wrap && !Varies(test[1]) ? StrideOf(test[0]).value_or(far) : far;
     if (!Varies(test)) {
       all = And(all, test);
-    } else if (stride && std::abs(*stride) <= axis_.count && test[0].type().kind == Type::Kind::kSigned) {
-      all = And(all, AtLane(test, (*stride > 0) == (test->text[0] == '<') ? axis_.count - 1 : 0));
-    } else if (stride && std::abs(*stride) <= axis_.count) {
+    } else if (std::abs(stride) < far && test[0].type().kind == Type::Kind::kSigned) {
+      all = And(all, AtLane(test, (stride > 0) == (test->text[0] == '<') ? axis_.count - 1 : 0));
+    } else if (std::abs(stride) < far) {
       all = And(And(all, AtLane(test, 0)), AtLane(test, axis_.count - 1));
     } else {
       all = And(all, AllOn(scheduling_, Vector(test, {})));
